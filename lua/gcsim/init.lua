@@ -1,7 +1,7 @@
 --- gcsim, a garbage-collector laboratory. This is the public module.
-local compare = require "gcsim.compare"
+local compare = require "gcsim.run.compare"
 local core = require "gcsim.core"
-local experiments = require "gcsim.experiment"
+local experiments = require "gcsim.run.experiment"
 local failure = require "gcsim.failure"
 
 require "gcsim.viewer.dot" -- adds the one method that is written in Lua

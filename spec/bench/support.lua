@@ -1,7 +1,7 @@
 -- What the parts of the benchmark share.
 local core = require "gcsim.core"
 local layout = require "gcsim.format.layout"
-local statistics = require "gcsim.statistics"
+local statistics = require "gcsim.run.statistics"
 
 local bench = { median = statistics.median, shapes = { "list", "tree", "shuffled", "random" } }
 

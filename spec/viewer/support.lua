@@ -1,5 +1,5 @@
 -- Films scenarios, and plays films back as the page's script does.
-local experiments = require "gcsim.experiment"
+local experiments = require "gcsim.run.experiment"
 local viewer = require "gcsim.viewer"
 require "gcsim"
 

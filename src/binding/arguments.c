@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "binding.h"
+#include "binding/binding.h"
 
 /* The caller is the nearest function that has lines: helpers in C may lie between. */
 void push_error(lua_State *L, const char *format, ...) {

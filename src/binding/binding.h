@@ -9,6 +9,7 @@
 #include <lauxlib.h>
 #include <lua.h>
 
+#include "core/formats/formats.h"
 #include "core/gcsim.h"
 
 _Static_assert(sizeof(void *) == sizeof(Handle), "gcsim needs a 64-bit platform");
@@ -144,10 +145,10 @@ Host host_for(Box *box);                                      /* callbacks.c */
 Config check_options(lua_State *L, int index, int box_index); /* options.c */
 int check_strategy(lua_State *L, int index, int collector);
 const char *strategy_name(int strategy);
-void push_record(lua_State *L, Record record); /* figures.c */
-void push_root_name(lua_State *L, Root root);  /* chains.c */
-void push_chain_text(lua_State *L);            /* of vm_take_chain() */
-int run_lua_strategy(lua_State *L);            /* marker.c; its argument is the VM */
+void push_record(lua_State *L, PauseRecord record); /* figures.c */
+void push_root_name(lua_State *L, Root root);       /* chains.c */
+void push_chain_text(lua_State *L);                 /* of vm_take_chain() */
+int run_lua_strategy(lua_State *L);                 /* marker.c; its argument is the VM */
 
 void push_json_string(lua_State *L, Text escaped); /* snapshots.c */
 

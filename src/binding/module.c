@@ -1,5 +1,5 @@
 /* The module's entry point, and the beginning and end of a VM. */
-#include "binding.h"
+#include "binding/binding.h"
 
 const char box_tag = 0;
 

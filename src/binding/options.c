@@ -1,7 +1,7 @@
 /* The options of gcsim.new, and the lists that their names come from. */
 #include <math.h>
 
-#include "binding.h"
+#include "binding/binding.h"
 
 #define MAX_SETTING 1000000000000 /* for counts that have no use for math.huge */
 

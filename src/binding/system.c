@@ -11,7 +11,7 @@
 #include <sys/sysctl.h>
 #endif
 
-#include "binding.h"
+#include "binding/binding.h"
 
 #ifdef __clang__
 #define COMPILER "clang " __clang_version__

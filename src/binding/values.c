@@ -1,7 +1,7 @@
 /* Tables and userdata that many methods make. */
 #include <string.h>
 
-#include "binding.h"
+#include "binding/binding.h"
 
 void push_user_table(lua_State *L, int user_value) {
     if (lua_getiuservalue(L, 1, user_value) == LUA_TTABLE) return;

@@ -14,54 +14,24 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "map.h"
-#include "memory.h"
+#include "core/base/map.h"
+#include "core/base/memory.h"
+#include "core/base/status.h"
+#include "core/heap/object.h"
+#include "core/measure/event.h"
 
 typedef struct Vm Vm;
-
-typedef enum Status {
-    STATUS_OK,
-    STATUS_NO_MEMORY, /* the machine's; a full heap is STATUS_REFUSED */
-    STATUS_REFUSED,   /* vm_message() has the reason */
-    STATUS_LOST,      /* likewise, and vm_take_chain() leads to the object that marking missed */
-    STATUS_HOST,      /* one of the host's callbacks failed, and the host knows why */
-} Status;
-
-#define TRY(call)                             \
-    do {                                      \
-        Status tried = (call);                \
-        if (tried != STATUS_OK) return tried; \
-    } while (0)
 
 /* ---- Limits ---- */
 
 #define NO_LIMIT UINT64_MAX
-#define MAX_CELLS (UINT64_C(1) << 29) /* what a Ref can address */
-#define MAX_NODES (MAX_CELLS - 1)
-#define MAX_EDGES (2 * MAX_CELLS)
-#define MAX_SLOTS 100000000
-#define MAX_RECORD_BYTES ((UINT64_C(1) << 36) - 1)
 #define MAX_HEIGHT 100000000
 #define MAX_THREADS 256
 #define MAX_HISTORY 10000
 #define MAX_BUCKETS 512
-#define MAX_EVENTS 1000000
 #define MAX_MESSAGE 512
 
 /* ---- Objects ---- */
-
-/* An object's byte offset in the heap, with its Kind in the three low bits. */
-typedef uint32_t Ref;
-#define NIL ((Ref)0)
-
-typedef enum Kind { KIND_PAIR, KIND_RECORD, KIND_INT, KIND_WEAK, KIND_EPHEMERON, KINDS } Kind;
-extern const char *const kind_names[KINDS];
-
-enum { INT_BYTES = 16, PAIR_BYTES = 24, WEAK_BYTES = 16, EPHEMERON_BYTES = 24 }; /* simulated */
-
-static inline Kind kind_of(Ref ref) {
-    return (Kind)(ref & 7);
-}
 
 /* What a slot or a root can be given: an object, nil, or an integer to allocate first. */
 typedef struct Value {
@@ -120,7 +90,7 @@ typedef struct Effort {
     uint64_t marked, edges, worklist_peak, scratch_bytes;
 } Effort;
 
-typedef struct Record {
+typedef struct PauseRecord {
     Cause cause;
     PauseKind kind;
     int strategy;
@@ -128,7 +98,7 @@ typedef struct Record {
     uint64_t index, before, live, live_bytes, moved, work;
     uint64_t start_ns, mark_ns, sweep_ns;
     Effort effort;
-} Record;
+} PauseRecord;
 
 typedef struct Stats {
     uint64_t collections, minor_collections, pauses;
@@ -155,8 +125,8 @@ unsigned core_count(void);
 
 Stats vm_stats(const Vm *vm);
 void vm_reset_stats(Vm *vm);
-const Record *vm_history(const Vm *vm, size_t index);  /* oldest first; NULL past the end */
-const Bucket *vm_timeline(const Vm *vm, size_t index); /* likewise */
+const PauseRecord *vm_history(const Vm *vm, size_t index); /* oldest first; NULL past the end */
+const Bucket *vm_timeline(const Vm *vm, size_t index);     /* likewise */
 Status vm_mmu(const Vm *vm, double window_ns, double *utilisation, bool *exact);
 
 /* The stretches are in order, apart and within [0, total]. */
@@ -168,7 +138,7 @@ double minimum_utilisation(const Stretch *stretches, size_t count, double total,
 typedef struct Host {
     void *context;
     Status (*before_pause)(void *context); /* only while the VM is watched */
-    Status (*after_pause)(void *context, const Record *record);
+    Status (*after_pause)(void *context, const PauseRecord *record);
     Status (*mark)(void *context);
 } Host;
 
@@ -185,7 +155,7 @@ void vm_set_next_threshold(Vm *vm, uint64_t threshold);
 uint64_t vm_next_threshold(const Vm *vm);
 
 /* Runs a pause of that kind, or the next larger one that the collector has. */
-Status vm_pause(Vm *vm, PauseKind kind, Record *record);
+Status vm_pause(Vm *vm, PauseKind kind, PauseRecord *record);
 
 /* ---- The mutator ---- */
 
@@ -276,22 +246,6 @@ Status vm_why(Vm *vm, Ref object); /* the answer waits for vm_take_chain */
 Chain vm_take_chain(Vm *vm);       /* the host frees its links */
 Status vm_retained(const Vm *vm, Ref object, uint64_t *objects, uint64_t *bytes);
 
-typedef struct Retainer {
-    uint64_t id, objects, bytes;
-} Retainer;
-
-/* An object's depth is the number of slots on the shortest chain to it, and its fan-out is the
- * number of its slots that are not nil. Every object named here by its id has a handle. */
-typedef struct Survey {
-    uint64_t objects, bytes, references, leaves;
-    uint64_t depth_median, depth_max, fan_out_max;
-    uint64_t widest; /* 0 if nothing is reachable */
-    size_t retainer_count;
-} Survey;
-
-/* Fills an empty block with up to `wanted` Retainers: most bytes first, then most objects. */
-Status vm_survey(Vm *vm, size_t wanted, Survey *survey, Block *retainers);
-
 /* ---- Marking by the host: for use inside Host.mark only ---- */
 
 Ref hosted_next_root(Vm *vm, size_t *position); /* from position 0; NIL at the end */
@@ -301,126 +255,7 @@ uint32_t hosted_slot_count(const Vm *vm, Ref object); /* strong slots only */
 Ref hosted_get(Vm *vm, Ref object, uint32_t slot);
 Status hosted_set(Vm *vm, Ref object, uint32_t slot, Ref value);
 
-/* ---- Importing a graph ---- */
-
-typedef struct Text {
-    const char *bytes;
-    size_t length;
-} Text;
-
-typedef enum EdgeKind {
-    EDGE_UNNAMED,
-    EDGE_NUMBERED, /* its name is a number */
-    EDGE_NAMED,    /* its name is the number of a string */
-    EDGE_PROPERTY, /* likewise, and it can be cut */
-} EdgeKind;
-
-typedef uint32_t Target; /* a node's index plus 1 */
-#define NO_TARGET ((Target)0)
-
-/* It waits outside the heap until it is whole. Node 0 is the root. */
-typedef struct Graph Graph;
-
-Graph *graph_open(void); /* NULL when memory is short */
-void graph_close(Graph *graph);
-
-/* Gives the number of a string, which is kept once. */
-Status graph_intern(Graph *graph, Text text, uint32_t *string);
-
-/* A node owns the edges since the node before it. An edge is refused beyond MAX_SLOTS or MAX_EDGES,
- * and the host keeps within MAX_NODES. */
-Status graph_append_edge(Graph *graph, Target target, EdgeKind kind, uint32_t name);
-Status graph_append_node(Graph *graph, Kind kind, uint64_t bytes, uint32_t label);
-
-/* Allocates the nodes in order, as one batch, and pushes the first. It uses up the graph. */
-Status vm_import(Vm *vm, Graph *graph);
-
-/* ---- Importing a file ---- */
-
-typedef struct Input {
-    /* Fills `buffer` as fread does. After a failure, `*error` is an errno. */
-    size_t (*read)(void *context, char *buffer, size_t size, int *error);
-    void *context;
-    const char *name; /* for messages; may be NULL */
-} Input;
-
-/* A GarCoSim trace. After a failure, the lines before it have had their effect. */
-Status vm_replay(Vm *vm, Input input);
-
-/* A V8 heap snapshot. The host has a JSON library, so it decodes the header between the two halves
- * of the reading. No VM takes part, and snapshot_message() has the reason for STATUS_REFUSED. */
-typedef struct Snapshot Snapshot;
-
-enum { MAX_FIELDS = 64, MAX_TYPES = 255 };
-
-/* What the header says of one array. A field is given by its place among the `fields`. */
-typedef struct Layout {
-    unsigned fields, type;
-    unsigned name, id, self_size, edge_count; /* of nodes */
-    unsigned name_or_index, to_node;          /* of edges */
-    uint64_t count;                           /* NO_LIMIT if it does not say */
-    const char *types[MAX_TYPES];             /* NULL where it names none */
-} Layout;
-
-Snapshot *snapshot_open(Input input); /* NULL when memory is short */
-void snapshot_close(Snapshot *snapshot);
-const char *snapshot_message(const Snapshot *snapshot);
-
-Status snapshot_read_header(Snapshot *snapshot, Text *header);
-Status snapshot_refuse_header(Snapshot *snapshot, const char *problem);
-Status snapshot_read_rest(Snapshot *snapshot, const Layout *nodes, const Layout *edges);
-
-/* Clears the properties whose name `is_cut` accepts. It is asked once about each name, which still
- * has JSON's escapes, and it need not return. */
-Status snapshot_cut(Snapshot *snapshot, bool (*is_cut)(void *context, Text name), void *context);
-Graph *snapshot_graph(Snapshot *snapshot); /* closed with the snapshot */
-
-/* ---- What imported objects are called ---- */
-
-typedef struct Caption {
-    Text text;    /* good until the VM changes; `bytes` is NULL if there is none */
-    bool is_json; /* it still has JSON's escapes */
-    char spare[48];
-} Caption;
-
-void vm_imported_label(const Vm *vm, uint64_t id, Caption *label);
-void vm_imported_slot_name(const Vm *vm, uint64_t id, uint32_t slot, Caption *name);
-bool vm_file_id(const Vm *vm, uint64_t id, uint64_t *file_id); /* false if it came from no file */
-
-/* The latest object with that id in its file that has not been freed, or NIL. */
-Status vm_find_imported(Vm *vm, uint64_t file_id, Ref *object);
-
-/* Drops the names of the imports whose objects are all freed, as often as that is cheap. */
-void vm_prune_imports(Vm *vm);
-
 /* ---- Watching a collector ---- */
-
-typedef enum EventType {
-    EVENT_MARK,     /* reached for the first time */
-    EVENT_PUSH,     /* put on the worklist; a call, for `recursive` */
-    EVENT_POP,      /* taken off it; a return */
-    EVENT_SCANNED,  /* every slot has been read */
-    EVENT_PREFETCH, /* taken off the worklist, to wait in the ring until it is scanned */
-    EVENT_OVERFLOW, /* marked, but the worklist had no room */
-    EVENT_REVERSE,  /* `slot` now holds `other`, the way back */
-    EVENT_RESTORE,  /* `slot` holds `other`, its own target, again */
-    EVENT_READ,     /* a host's marker read `slot` */
-    EVENT_BARRIER,  /* the write barrier acts on the object */
-    EVENT_COUNT,    /* its reference count is now `other` */
-    EVENT_TRIAL,    /* trial deletion unmarked it */
-    EVENT_DOOM,     /* unreachable, but kept for its finalizer */
-    EVENT_CLEAR,    /* a weak object lost its target */
-    EVENT_FREE,
-    EVENT_MOVE,    /* `other` is its new address */
-    EVENT_ABANDON, /* every mark of this cycle is void; no object */
-    EVENT_TYPES,
-} EventType;
-
-typedef struct Event {
-    EventType type;
-    uint32_t slot;
-    uint64_t id, other; /* objects go by id, and nil is 0 */
-} Event;
 
 void vm_watch(Vm *vm);
 

@@ -1,10 +1,10 @@
 --- Looks for a program on which a marker or a built-in configuration fails, and shrinks it.
-local complete_settings = require("gcsim.settings").complete
-local configurations = require "gcsim.configuration"
+local complete_settings = require("gcsim.run.settings").complete
+local configurations = require "gcsim.run.configuration"
 local directed = require "gcsim.check.directed"
 local failure = require "gcsim.failure"
 local random = require "gcsim.check.random"
-local scripts = require "gcsim.script"
+local scripts = require "gcsim.run.script"
 local shrink = require "gcsim.check.shrink"
 local tables = require "gcsim.tables"
 local trials = require "gcsim.check.trial"

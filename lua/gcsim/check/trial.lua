@@ -1,9 +1,9 @@
 --- Runs one program in a new VM, beside the model, as far as its first fault.
 local core = require "gcsim.core"
 local failure = require "gcsim.failure"
-local guards = require "gcsim.guard"
+local guards = require "gcsim.check.guard"
 local judge = require "gcsim.check.judge"
-local marker = require "gcsim.guard.marker"
+local marker = require "gcsim.check.guard.marker"
 local models = require "gcsim.check.model"
 local operations = require "gcsim.check.operation"
 local tables = require "gcsim.tables"

@@ -1,5 +1,5 @@
 --- Writes a failing program as a scenario file.
-local configurations = require "gcsim.configuration"
+local configurations = require "gcsim.run.configuration"
 local routines = require "gcsim.check.routines"
 local tables = require "gcsim.tables"
 

@@ -2,7 +2,7 @@
 local core = require "gcsim.core"
 local destinations = require "gcsim.cli.destination"
 local failure = require "gcsim.failure"
-local scripts = require "gcsim.script"
+local scripts = require "gcsim.run.script"
 local shell = require "gcsim.cli.shell"
 
 local failure_files = {}

@@ -158,7 +158,7 @@ function flags.grid(args, defaults)
   return grid
 end
 
---- The options of one configuration. The strategy may be a file, as `gcsim.configuration` takes it.
+--- The options of one configuration. The strategy may be a file, as `gcsim.run.configuration` takes it.
 ---@param args table What argparse parsed.
 ---@param defaults? table The scenario's options.
 ---@return table

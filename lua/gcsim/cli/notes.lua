@@ -2,7 +2,7 @@
 local console = require "gcsim.cli.console"
 local core = require "gcsim.core"
 local json = require "gcsim.format.json"
-local results = require "gcsim.result"
+local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 local text = require "gcsim.format.text"
 local units = require "gcsim.format.units"

@@ -1,5 +1,5 @@
 --- The arguments that name an experiment: SCENARIO, --param and --seed.
-local experiments = require "gcsim.experiment"
+local experiments = require "gcsim.run.experiment"
 local failure = require "gcsim.failure"
 local flags = require "gcsim.cli.flags"
 local numbers = require "gcsim.cli.numbers"

@@ -1,5 +1,5 @@
 --- The columns of a comparison's table and the remarks below it, in the terminal and in a report.
-local results = require "gcsim.result"
+local results = require "gcsim.run.result"
 local units = require "gcsim.format.units"
 
 local columns = {}

@@ -1,5 +1,5 @@
 --- The lines above a table, which say what was run.
-local configurations = require "gcsim.configuration"
+local configurations = require "gcsim.run.configuration"
 local layout = require "gcsim.format.layout"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"

@@ -1,7 +1,7 @@
 --- What a group of results shows, in one sentence that claims no more than the ranking does.
 local columns = require "gcsim.format.columns"
 local heading = require "gcsim.format.heading"
-local inputs = require "gcsim.input"
+local inputs = require "gcsim.run.input"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
 

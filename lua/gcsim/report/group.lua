@@ -1,9 +1,9 @@
 --- Groups the results whose times can be compared: the same work on the same kind of machine.
-local configurations = require "gcsim.configuration"
+local configurations = require "gcsim.run.configuration"
 local heading = require "gcsim.format.heading"
 local json = require "gcsim.format.json"
-local rankings = require "gcsim.ranking"
-local results = require "gcsim.result"
+local rankings = require "gcsim.run.ranking"
+local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
 

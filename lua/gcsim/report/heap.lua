@@ -1,7 +1,7 @@
 --- The chart of the heap's size over one run, with its threshold.
 local axes = require "gcsim.report.axis"
 local charts = require "gcsim.report.chart"
-local results = require "gcsim.result"
+local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 local timeline = require "gcsim.report.timeline"
 local units = require "gcsim.format.units"

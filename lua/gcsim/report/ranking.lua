@@ -2,7 +2,7 @@
 local charts = require "gcsim.report.chart"
 local columns = require "gcsim.format.columns"
 local page = require "gcsim.format.page"
-local results = require "gcsim.result"
+local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
 

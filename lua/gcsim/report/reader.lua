@@ -1,8 +1,8 @@
 --- Reads saved results: JSON objects one after another, or in arrays, laid out in any way.
 local dkjson = require "dkjson"
-local experiments = require "gcsim.experiment"
+local experiments = require "gcsim.run.experiment"
 local failure = require "gcsim.failure"
-local inputs = require "gcsim.input"
+local inputs = require "gcsim.run.input"
 local tables = require "gcsim.tables"
 
 local reader = {}

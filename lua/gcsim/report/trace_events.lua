@@ -2,7 +2,7 @@
 --- records in any case, so it costs them no time.
 local heading = require "gcsim.format.heading"
 local json = require "gcsim.format.json"
-local results = require "gcsim.result"
+local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 
 local trace_events = {}

@@ -2,7 +2,7 @@
 #ifndef GCSIM_COLLECTOR_H
 #define GCSIM_COLLECTOR_H
 
-#include "../heap.h"
+#include "core/heap/heap.h"
 
 typedef struct Collector {
     Choice choice;

@@ -1,6 +1,6 @@
 /* The table of collectors, and which strategies each can use. */
-#include "../mark/strategies.h"
-#include "collector.h"
+#include "core/collect/collector.h"
+#include "core/mark/strategies.h"
 
 const Collector *collector_at(int index) {
     static const Collector *const table[] = {

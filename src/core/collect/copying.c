@@ -8,8 +8,8 @@
  *            old one. An old object is marked exactly when it has been copied.
  *
  * A copy cannot be undone, so all memory is reserved before the first. */
-#include "phases.h"
-#include "tracer.h"
+#include "core/phases/phases.h"
+#include "core/phases/tracer.h"
 
 #define SPACE_BYTES (MAX_CELLS * CELL_BYTES)
 

@@ -6,8 +6,8 @@
  *
  * Invariant: every old slot that holds a young object is in the remembered set, whose slots are
  *            roots for a minor collection. The write barrier sees to it. */
-#include "../verify.h"
-#include "phases.h"
+#include "core/inspect/verify.h"
+#include "core/phases/phases.h"
 
 typedef struct Generations {
     Cell boundary;

@@ -12,10 +12,10 @@
  *             can store garbage through a handle, so it shades what is stored too.
  *
  * New objects are black. Roots have a barrier as well, so that no last slice need rescan them. */
-#include "../policy.h"
-#include "../verify.h"
-#include "phases.h"
-#include "tracer.h"
+#include "core/inspect/verify.h"
+#include "core/phases/phases.h"
+#include "core/phases/tracer.h"
+#include "core/vm/policy.h"
 
 enum {
     PACE = 20,      /* units of work for each allocation: the heap grows by a sixth in a cycle */

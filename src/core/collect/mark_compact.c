@@ -2,7 +2,7 @@
  *
  * Afterwards the heap has no gaps, so objects allocated together stay together. The price is a
  * second visit to each live object, whenever any has to move. */
-#include "phases.h"
+#include "core/phases/phases.h"
 
 static Status collect(Vm *vm) {
     TRY(reserve_for_sliding(vm, FIRST_CELL));

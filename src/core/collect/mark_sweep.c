@@ -2,7 +2,7 @@
  *
  * It needs no barrier and moves nothing. A pause costs a visit to each live object and a few
  * instructions for each 64 cells of the heap. */
-#include "phases.h"
+#include "core/phases/phases.h"
 
 static Status collect(Vm *vm) {
     TRY(mark_phase(vm, FIRST_CELL, (Span){0}));

@@ -10,8 +10,8 @@
  * stays unmarked is garbage.
  *
  * Between collections, the mark bit says that an object is a suspect. */
-#include "phases.h"
-#include "tracer.h"
+#include "core/phases/phases.h"
+#include "core/phases/tracer.h"
 
 enum {
     END_OF_LIST = 1,   /* no object, as cell 0 holds none */

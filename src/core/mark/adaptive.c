@@ -2,7 +2,7 @@
  *
  * Two things make marking slow on a scattered heap: waiting for memory, and guessing wrongly
  * whether a child is marked. Neither happens where objects lie in the order of the walk, and there
- * any remedy only costs time. So there are two loops, in adaptive.h, and addresses choose:
+ * any remedy only costs time. So there are two loops, in batches.h, and addresses choose:
  *
  *   near  Depth first, straight from parent to child, with the stack only for siblings.
  *   far   In batches. One is prefetched while the one before it is scanned, and the children are
@@ -12,7 +12,7 @@
  * Time:      one visit to each object, with a batch's waits for memory overlapped.
  * Space:     that of `stack` where the heap is in order. Where it is not, it follows two batches
  *            of paths at once, so up to 2 * BATCH times the stack of a tree. */
-#include "adaptive.h"
+#include "core/mark/support/batches.h"
 
 static Status mark_all(Job *job) {
     Marker m = begin_marking(job);

@@ -8,7 +8,7 @@
  * Time:      an object overflows at most once and a card holds at most 8, so no object is
  *            scanned more than 9 times, whatever the graph and its layout.
  * Space:     the stack, and after the first overflow 12 bytes for every 512 cells. */
-#include "marker.h"
+#include "core/mark/support/marker.h"
 
 enum { CARD_CELLS = 8, WORD_CELLS = 64 * CARD_CELLS };
 

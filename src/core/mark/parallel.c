@@ -19,7 +19,7 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
-#include "adaptive.h"
+#include "core/mark/support/batches.h"
 
 enum {
     BATCHES_A_ROUND = 64, /* for a worker with an even share */

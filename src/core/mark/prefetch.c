@@ -7,7 +7,7 @@
  * Invariant: a marked object is on the stack or in the ring, or has only marked children.
  * Time:      that of `stack` and a little more, but up to RING waits for memory overlap.
  * Space:     it follows RING paths at once, so up to RING times the stack of a tree. */
-#include "marker.h"
+#include "core/mark/support/marker.h"
 
 enum { RING = 32 };
 

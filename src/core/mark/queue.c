@@ -4,7 +4,7 @@
  * Time:      one entry for each object. The next objects are known long before they are scanned,
  *            so the processor can wait for several of them at once.
  * Space:     4 bytes for each object of the widest level: half the heap, on a balanced tree. */
-#include "marker.h"
+#include "core/mark/support/marker.h"
 
 /* A ring whose size is a power of two. It holds the marker's `height` entries. */
 typedef struct Queue {

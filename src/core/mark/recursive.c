@@ -7,9 +7,9 @@
  *            cannot grow, so a deep heap is an error. */
 #include <inttypes.h>
 
-#include "../machine.h"
-#include "../vm.h"
-#include "marker.h"
+#include "core/base/machine.h"
+#include "core/mark/support/marker.h"
+#include "core/vm/vm.h"
 
 typedef struct Recursion {
     Marker marker;

@@ -8,7 +8,7 @@
  * Time:      each object with children is visited again after each of them, and each edge that is
  *            followed is written twice.
  * Space:     constant on pairs. A record on the path takes 4 bytes for the number of its slot. */
-#include "marker.h"
+#include "core/mark/support/marker.h"
 
 enum { VIA_RIGHT = 7 }; /* in place of a kind: a pair whose right slot is the reversed one */
 

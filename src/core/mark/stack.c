@@ -7,7 +7,7 @@
  * Time:      one push and one pop for each object. On a scattered heap, each pop waits for memory.
  * Space:     4 bytes for each object that waits: one entry on a list, the depth on a tree, and a
  *            fair share of the heap on a dense graph. */
-#include "marker.h"
+#include "core/mark/support/marker.h"
 
 static Status mark(Job *job) {
     Marker m = begin_marking(job);

@@ -1,5 +1,5 @@
 /* The table of strategies. To add one, write its file and name it here. */
-#include "marker.h"
+#include "core/mark/support/marker.h"
 
 /* clang-format off */
 #define STRATEGIES(each) \

@@ -2,8 +2,8 @@
 #ifndef GCSIM_STRATEGIES_H
 #define GCSIM_STRATEGIES_H
 
-#include "../events.h"
-#include "../roots.h"
+#include "core/measure/events.h"
+#include "core/vm/roots.h"
 
 /* Mark all that the roots lead to through strong slots, stopping at what is marked already. */
 typedef struct Job {

@@ -1,5 +1,5 @@
 local check = require "gcsim.check"
-local configurations = require "gcsim.configuration"
+local configurations = require "gcsim.run.configuration"
 local console = require "gcsim.cli.console"
 local core = require "gcsim.core"
 local failure = require "gcsim.failure"

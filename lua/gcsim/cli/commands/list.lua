@@ -4,7 +4,7 @@ local core = require "gcsim.core"
 local heading = require "gcsim.format.heading"
 local layout = require "gcsim.format.layout"
 local output = require "gcsim.cli.output"
-local scenarios = require "gcsim.scenario"
+local scenarios = require "gcsim.run.scenario"
 local tables = require "gcsim.tables"
 
 local NAME_WIDTH = 14

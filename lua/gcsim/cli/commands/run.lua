@@ -1,4 +1,4 @@
-local compare = require "gcsim.compare"
+local compare = require "gcsim.run.compare"
 local console = require "gcsim.cli.console"
 local exports = require "gcsim.cli.exports"
 local flags = require "gcsim.cli.flags"

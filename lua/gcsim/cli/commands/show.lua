@@ -1,5 +1,5 @@
-local compare = require "gcsim.compare"
-local configurations = require "gcsim.configuration"
+local compare = require "gcsim.run.compare"
+local configurations = require "gcsim.run.configuration"
 local console = require "gcsim.cli.console"
 local destinations = require "gcsim.cli.destination"
 local failure = require "gcsim.failure"

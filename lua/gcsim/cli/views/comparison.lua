@@ -2,7 +2,7 @@
 local columns = require "gcsim.format.columns"
 local heading = require "gcsim.format.heading"
 local layout = require "gcsim.format.layout"
-local rankings = require "gcsim.ranking"
+local rankings = require "gcsim.run.ranking"
 local tables = require "gcsim.tables"
 local text = require "gcsim.format.text"
 local units = require "gcsim.format.units"

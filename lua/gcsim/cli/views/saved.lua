@@ -1,10 +1,10 @@
 --- Results as JSON and CSV, for programs to read.
-local configurations = require "gcsim.configuration"
+local configurations = require "gcsim.run.configuration"
 local core = require "gcsim.core"
 local json = require "gcsim.format.json"
 local output = require "gcsim.cli.output"
-local results = require "gcsim.result"
-local statistics = require "gcsim.statistics"
+local results = require "gcsim.run.result"
+local statistics = require "gcsim.run.statistics"
 local tables = require "gcsim.tables"
 
 local saved = {}

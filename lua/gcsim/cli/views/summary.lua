@@ -1,7 +1,7 @@
 --- The figures of one run, for people.
 local heading = require "gcsim.format.heading"
 local layout = require "gcsim.format.layout"
-local results = require "gcsim.result"
+local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
 

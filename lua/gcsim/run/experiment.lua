@@ -1,0 +1,138 @@
+--- A scenario with its parameters and seed: the part that is the same in every run.
+local complete_settings = require("gcsim.run.settings").complete
+local configurations = require "gcsim.run.configuration"
+local core = require "gcsim.core"
+local failure = require "gcsim.failure"
+local guards = require "gcsim.check.guard"
+local results = require "gcsim.run.result"
+local scenarios = require "gcsim.run.scenario"
+local tables = require "gcsim.tables"
+
+local experiments = {}
+
+experiments.MAX_REPEATS = 1000
+
+local SETTINGS = {
+  repeats = { 1, 1, experiments.MAX_REPEATS },
+  seed = { 1, math.mininteger, math.maxinteger },
+}
+
+---@class gcsim.Watcher
+---@field start fun(vm: gcsim.VM, configuration: gcsim.Configuration) Called before each run.
+---@field finish fun(vm: gcsim.VM) Called after each run that succeeds, outside its timings.
+
+---@class gcsim.Experiment
+---@field scenario gcsim.OpenScenario
+---@field definition gcsim.Definition From the first load, to check options and parameters against.
+---@field unused? gcsim.Definition That same one, until a run takes it.
+---@field overrides table The caller's parameters.
+---@field seed integer
+---@field repeats integer
+---@field watcher? gcsim.Watcher
+---@field caller_seed integer
+local Experiment = {}
+Experiment.__index = Experiment
+
+---@param source gcsim.ScenarioSource
+---@param settings? gcsim.Settings
+---@return gcsim.Experiment
+function experiments.open(source, settings)
+  local complete = complete_settings(settings, SETTINGS)
+  local self = setmetatable({
+    seed = complete.seed,
+    repeats = complete.repeats,
+    scenario = scenarios.open(source),
+    overrides = {},
+    caller_seed = math.random(0),
+  }, Experiment)
+  self.definition = self:define()
+  self.unused = self.definition
+  return self
+end
+
+--- Lua cannot restore its generator. Seeding it from its own earlier output keeps the caller's
+--- numbers as repeatable, or as varied, as they were.
+function Experiment:__close()
+  math.randomseed(self.caller_seed)
+  if self.scenario.input then
+    self.scenario.input:close()
+  end
+end
+
+--- A definition that no run has used.
+---@return gcsim.Definition
+function Experiment:define()
+  local unused = self.unused
+  self.unused = nil
+  math.randomseed(self.seed)
+  return unused or self.scenario.define()
+end
+
+--- The type of a parameter's default. Refuses a name that the scenario does not take.
+---@param name any
+---@return string? type Nil if the scenario declares no parameters, and takes any.
+function Experiment:param_type(name)
+  local types = self.definition.param_types
+  if types and not types[name] then
+    local known = table.concat(tables.map(tables.keys(types), tostring), ", ")
+    local takes = known == "" and "none" or known
+    failure.usage("unknown param '%s': %s takes %s", name, self.scenario.name, takes)
+  end
+  return types and types[name]
+end
+
+---@param params? table
+function Experiment:set_params(params)
+  params = failure.optional_table(params, "params")
+  for _, name in ipairs(tables.keys(params)) do
+    self:param_type(name)
+    local value = params[name]
+    if math.type(value) and math.type(self.definition.params[name]) == "integer" then
+      value = math.tointeger(value) or value -- 1e6 is as good as 1000000
+    end
+    self.overrides[name] = value
+  end
+end
+
+--- Checks options of the caller's together with the scenario's.
+---@param options? table
+---@return gcsim.Configuration
+function Experiment:configure(options)
+  options = failure.optional_table(options, "options")
+  return configurations.new(options, self.definition.options, self.scenario.name)
+end
+
+---@param configuration gcsim.Configuration
+---@param result gcsim.Result Gets the figures.
+function Experiment:measure(configuration, result)
+  local definition = self:define()
+  local params = tables.deep_copy(tables.merge(definition.params, self.overrides))
+  local guard <close> = definition.guard and guards.new() or nil
+  local arguments = configuration:arguments(definition.options, guard)
+  math.randomseed(self.seed)
+  local vm <close> = core.new(arguments)
+  if self.watcher then
+    self.watcher.start(vm, configuration)
+  end
+  definition.run(vm, params)
+  results.add_figures(result, vm)
+  if self.watcher then
+    self.watcher.finish(vm)
+  end
+end
+
+--- Runs the scenario once, in a new VM.
+---@param configuration gcsim.Configuration
+---@return gcsim.Result result
+---@return any problem The error value itself, when the result has `error`.
+function Experiment:run(configuration)
+  local params = tables.deep_copy(tables.merge(self.definition.params, self.overrides))
+  local result = results.new(self.scenario.name, configuration.options, params, self.seed)
+  local ok, problem = pcall(self.measure, self, configuration, result)
+  if not ok then
+    result.error = failure.message(problem)
+  end
+  return result, problem
+end
+
+return experiments

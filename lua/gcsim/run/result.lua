@@ -1,0 +1,132 @@
+--- The result of a run. Users store these, so a field of format 1 keeps its name and its meaning
+--- for good; docs/scenarios.md describes them.
+local core = require "gcsim.core"
+local failure = require "gcsim.failure"
+local statistics = require "gcsim.run.statistics"
+local tables = require "gcsim.tables"
+local version = require "gcsim.version"
+
+local results = {}
+
+---@class gcsim.Result
+---@field format integer
+---@field scenario string
+---@field options table Every option, as the run began.
+---@field params table
+---@field seed integer
+---@field version string
+---@field machine table
+---@field command? string Once it is saved.
+---@field file? string Once it is read back.
+---@field error? string Why it failed. It then has none of the fields below.
+---@field stats? table
+---@field samples? table<string, integer>[] The times of each repeat, in the order of running.
+---@field start_ns? integer When the figures began, on the timeline's clock.
+---@field timeline? table[]
+---@field utilisation? { window_ns: integer, mmu: number, exact: boolean }[]
+
+local machine
+
+---@param scenario string
+---@param options table
+---@param params table
+---@param seed integer
+---@return gcsim.Result
+function results.new(scenario, options, params, seed)
+  machine = machine or core.machine()
+  return {
+    format = 1,
+    scenario = scenario,
+    options = options,
+    params = params,
+    seed = seed,
+    version = version,
+    machine = tables.merge(machine),
+  }
+end
+
+--- Minimum mutator utilisation in windows of 1, 2, 5, 10... microseconds, up to the whole run.
+---@param vm gcsim.VM
+---@param elapsed_ns integer
+---@return table[]
+local function utilisation_curve(vm, elapsed_ns)
+  local curve, decade = {}, 1000
+  while true do
+    for _, step in ipairs { 1, 2, 5 } do
+      local window_ns = math.max(1, math.min(step * decade, elapsed_ns))
+      local mmu, exact = vm:mmu(window_ns)
+      curve[#curve + 1] = { window_ns = window_ns, mmu = mmu, exact = exact }
+      if window_ns >= elapsed_ns then
+        return curve
+      end
+    end
+    decade = decade * 10
+  end
+end
+
+--- Adds the figures of a run that has just ended.
+---@param result gcsim.Result
+---@param vm gcsim.VM
+function results.add_figures(result, vm)
+  local stats, problem = failure.attempt(vm.stats, vm)
+  if not stats then
+    failure.input("%s left no figures to read: %s", result.scenario, problem)
+  end
+  local times = {}
+  for name, value in pairs(stats) do
+    times[name] = name:find("_ns$") and value or nil
+  end
+  result.utilisation = utilisation_curve(vm, stats.elapsed_ns)
+  result.start_ns, result.timeline = core.started_ns(vm), vm:timeline()
+  result.stats, result.samples = stats, { times }
+end
+
+---@param list gcsim.Result[]
+---@return gcsim.Result[] those That have no `error`.
+function results.succeeded(list)
+  return tables.map(list, function(result)
+    return result.stats and result
+  end)
+end
+
+--- Whether `worklist_peak` and `scratch_bytes` were measured. The core cannot see the memory of a
+--- strategy written in Lua, and its 0 would make that look the thriftiest.
+---@param result gcsim.Result
+---@return boolean
+function results.knows_space(result)
+  return tables.contains(core.strategies(), result.options.strategy)
+end
+
+--- What the result's thresholds count.
+---@param result gcsim.Result
+---@return "objects"|"bytes"
+function results.unit(result)
+  return result.options.unit == "bytes" and "bytes" or "objects"
+end
+
+--- The heap's size, in that unit, as the figures began.
+---@param result gcsim.Result One that has no `error`.
+---@return integer? size Nil for bytes that `reset_stats` found there, which nothing records.
+function results.first_size(result)
+  local objects = result.stats.objects + result.stats.freed - result.stats.allocated
+  return (objects == 0 or results.unit(result) == "objects") and objects or nil
+end
+
+--- One time from every repeat.
+---@param samples table<string, integer>[]
+---@param name string Such as "mark_ns".
+---@return integer[]
+function results.times(samples, name)
+  return tables.map(samples, function(sample)
+    return sample[name]
+  end)
+end
+
+---@param result gcsim.Result One that has no `error`.
+---@param name string Such as "mark_ns".
+---@return integer
+function results.median(result, name)
+  return statistics.median(results.times(result.samples, name))
+end
+
+return results

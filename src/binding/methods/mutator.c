@@ -1,0 +1,222 @@
+/* The methods with which a script builds and changes its heap. */
+#include "binding/binding.h"
+
+#define MAX_CHURN 100000000000
+
+static int push_int(lua_State *L) {
+    Box *box = box_to_change(L);
+    Value value = {.is_integer = true,
+                   .integer = check_integer(L, 2, "n", LUA_MININTEGER, LUA_MAXINTEGER)};
+    return return_top(L, box, vm_push(box->vm, value));
+}
+
+static int push(lua_State *L) {
+    Box *box = box_to_change(L);
+    return return_top(L, box, vm_push(box->vm, check_value(L, box->vm, 2)));
+}
+
+static void need_entries(lua_State *L, const Vm *vm, const char *method, lua_Integer count) {
+    if ((size_t)count > vm_height(vm))
+        raise_error(L, "%s needs a stack of height %I, but its height is %I", method, count,
+                    (lua_Integer)vm_height(vm));
+}
+
+static int push_from_two(lua_State *L, Box *box, Kind kind) {
+    Value first = check_value(L, box->vm, 2), second = check_value(L, box->vm, 3);
+    return return_top(L, box, vm_push_two(box->vm, kind, first, second));
+}
+
+static int push_pair(lua_State *L) {
+    Box *box = box_to_change(L);
+    int values = lua_gettop(L) - 1;
+    if (values == 2) return push_from_two(L, box, KIND_PAIR);
+    if (values != 0) raise_error(L, "push_pair takes two values or none, got %d", values);
+    need_entries(L, box->vm, "push_pair", 2);
+    return return_top(L, box, vm_join_top_two(box->vm));
+}
+
+static int push_ephemeron(lua_State *L) {
+    return push_from_two(L, box_to_change(L), KIND_EPHEMERON);
+}
+
+static int push_weak(lua_State *L) {
+    Box *box = box_to_change(L);
+    Value target = check_value(L, box->vm, 2);
+    return return_top(L, box, vm_push_two(box->vm, KIND_WEAK, target, (Value){.ref = NIL}));
+}
+
+static int push_new_record(lua_State *L) {
+    Box *box = box_to_change(L);
+    lua_Integer slots = check_integer(L, 2, "slots", 0, MAX_SLOTS);
+    lua_Integer bytes = opt_integer(L, 3, "bytes", 0, MAX_RECORD_BYTES, 8 + 8 * slots);
+    return return_top(L, box, vm_push_record(box->vm, (uint32_t)slots, (uint64_t)bytes));
+}
+
+static int build(lua_State *L) {
+    Box *box = box_to_change(L);
+    int shape = check_choice(L, 2, "shape", shape_choice);
+    lua_Integer pairs = check_integer(L, 3, "n", 1, MAX_CELLS - 1);
+    lua_Integer seed = opt_integer(L, 4, "seed", LUA_MININTEGER, LUA_MAXINTEGER, 1);
+    return return_top(L, box, vm_build(box->vm, shape, (uint32_t)pairs, (uint64_t)seed));
+}
+
+static int do_nothing(lua_State *L) {
+    (void)L;
+    return 0;
+}
+
+/* A call now and then lets a hook run, which is how the interpreter acts on Ctrl-C. */
+static int churn(lua_State *L) {
+    enum { ROUNDS_BETWEEN_CALLS = 1 << 20 };
+    Box *box = box_to_change(L);
+    lua_Integer rounds = check_integer(L, 2, "n", 0, MAX_CHURN);
+    Status status = STATUS_OK;
+    for (lua_Integer done = 0; status == STATUS_OK && done < rounds;) {
+        if (done > 0) {
+            lua_pushcfunction(L, do_nothing);
+            lua_call(L, 0, 0);
+            box_to_change(L);
+        }
+        lua_Integer end =
+            rounds - done > ROUNDS_BETWEEN_CALLS ? done + ROUNDS_BETWEEN_CALLS : rounds;
+        status = vm_churn(box->vm, (uint64_t)(end - done));
+        done = end;
+    }
+    conclude(L, box, status);
+    return 0;
+}
+
+static int pop(lua_State *L) {
+    Vm *vm = box_to_change(L)->vm;
+    lua_Integer count = lua_gettop(L) == 1 ? 1 : opt_integer(L, 2, "n", 0, LUA_MAXINTEGER, 1);
+    need_entries(L, vm, "pop", count);
+    push_ref(L, vm, vm_height(vm) > 0 ? vm_peek(vm, 1) : NIL);
+    vm_pop(vm, (size_t)count);
+    return 1;
+}
+
+static int peek(lua_State *L) {
+    Vm *vm = vm_to_read(L);
+    lua_Integer depth = opt_integer(L, 2, "the stack index i", 1, LUA_MAXINTEGER, 1);
+    need_entries(L, vm, "peek", depth);
+    push_ref(L, vm, vm_peek(vm, (size_t)depth));
+    return 1;
+}
+
+static int height(lua_State *L) {
+    lua_pushinteger(L, (lua_Integer)vm_height(vm_to_read(L)));
+    return 1;
+}
+
+static int leave_scope(lua_State *L, int outcome, lua_KContext earlier) {
+    bool failed = outcome != LUA_OK && outcome != LUA_YIELD;
+    if (failed && !to_box(L)->vm) return lua_error(L);
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    Vm *vm = box_to_change(L)->vm;
+    if (vm_height(vm) > (size_t)earlier) vm_pop(vm, vm_height(vm) - (size_t)earlier);
+    if (failed) return lua_error(L);
+
+    int last = lua_gettop(L);
+    for (int i = 2; i <= last; i++)
+        if (is_handle(L, i)) check_object(L, vm, i);
+    size_t kept = vm_height(vm);
+    for (int i = 2; i <= last; i++) {
+        if (!is_handle(L, i) && !lua_isnil(L, i)) continue;
+        Status status = vm_push(vm, check_value(L, vm, i));
+        if (status != STATUS_OK) vm_pop(vm, vm_height(vm) - kept);
+        check_status(L, status);
+    }
+    return last - 1;
+}
+
+static int scope(lua_State *L) {
+    lua_KContext earlier = (lua_KContext)vm_height(box_to_change(L)->vm);
+    if (!lua_isfunction(L, 2)) raise_error(L, "scope needs a function, got %s", describe(L, 2));
+    int outcome = lua_pcallk(L, lua_gettop(L) - 2, LUA_MULTRET, 0, earlier, leave_scope);
+    return leave_scope(L, outcome, earlier);
+}
+
+static int get(lua_State *L) {
+    Vm *vm = vm_to_read(L);
+    Ref object = check_object(L, vm, 2);
+    push_ref(L, vm, vm_get(vm, object, check_slot(L, vm, 3, object, vm_slot_count(vm, object))));
+    return 1;
+}
+
+static int set(lua_State *L) {
+    Box *box = box_to_change(L);
+    Ref object = check_object(L, box->vm, 2);
+    uint32_t slot = check_slot(L, box->vm, 3, object, vm_slot_count(box->vm, object));
+    Value value = check_value(L, box->vm, 4);
+    Status status = vm_set(box->vm, object, slot, value);
+    if (value.is_integer) conclude(L, box, status);
+    return 0;
+}
+
+/* Pushes the table of names, and returns the root that has the name at index 2. */
+static RootId find_root(lua_State *L) {
+    check_string(L, 2, "a root's name");
+    push_user_table(L, USER_ROOTS);
+    lua_pushvalue(L, 2);
+    lua_rawget(L, -2);
+    RootId id = (RootId)lua_tointeger(L, -1);
+    lua_pop(L, 1);
+    return id;
+}
+
+static int root(lua_State *L) {
+    vm_to_read(L);
+    RootId id = find_root(L);
+    Vm *vm = vm_to_read(L);
+    push_ref(L, vm, id == NO_ROOT ? NIL : vm_root(vm, id));
+    return 1;
+}
+
+/* Adds or removes both of a root's entries in the table of names, which is on top. */
+static void name_root(lua_State *L, RootId id, bool named) {
+    lua_pushvalue(L, 2);
+    named ? lua_pushinteger(L, id) : lua_pushnil(L);
+    lua_rawset(L, -3);
+    named ? lua_pushvalue(L, 2) : lua_pushnil(L);
+    lua_rawseti(L, -2, id);
+}
+
+static int set_root(lua_State *L) {
+    check_value(L, box_to_change(L)->vm, 3);
+    RootId id = find_root(L);
+    Box *box = box_to_change(L);
+    Value value = check_value(L, box->vm, 3);
+    if (lua_isnil(L, 3)) {
+        if (id == NO_ROOT) return 0;
+        vm_remove_root(box->vm, id);
+        name_root(L, id, false);
+        return 0;
+    }
+    Status status = vm_set_root(box->vm, &id, value);
+    if (status == STATUS_OK) name_root(L, id, true);
+    if (value.is_integer)
+        conclude(L, box, status);
+    else
+        check_status(L, status);
+    return 0;
+}
+
+const luaL_Reg mutator_methods[] = {
+    {"push", push},
+    {"push_int", push_int},
+    {"push_pair", push_pair},
+    {"push_record", push_new_record},
+    {"push_weak", push_weak},
+    {"push_ephemeron", push_ephemeron},
+    {"build", build},
+    {"churn", churn},
+    {"pop", pop},
+    {"peek", peek},
+    {"height", height},
+    {"scope", scope},
+    {"get", get},
+    {"set", set},
+    {"root", root},
+    {"set_root", set_root},
+    {NULL, NULL},
+};

@@ -1,0 +1,79 @@
+/* What the core asks of the machine, apart from memory. */
+#define _GNU_SOURCE
+#include "core/base/machine.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/base/bits.h"
+#include "core/gcsim.h"
+
+uint64_t now_ns(void) {
+    struct timespec now;
+#ifdef CLOCK_UPTIME_RAW
+    clock_gettime(CLOCK_UPTIME_RAW, &now); /* macOS rounds CLOCK_MONOTONIC to microseconds */
+#else
+    clock_gettime(CLOCK_MONOTONIC, &now);
+#endif
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+unsigned core_count(void) {
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return (unsigned)CPU_COUNT(&allowed);
+#endif
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    return cores > 0 ? (unsigned)cores : 1;
+}
+
+/* The lowest address of this thread's stack, or 0 if the system does not say. */
+static uintptr_t ask_stack_end(void) {
+    void *end = NULL;
+#if defined(__APPLE__)
+    end =
+        (char *)pthread_get_stackaddr_np(pthread_self()) - pthread_get_stacksize_np(pthread_self());
+#elif defined(__linux__)
+    pthread_attr_t attributes;
+    size_t size;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &end, &size);
+        pthread_attr_destroy(&attributes);
+    }
+#endif
+    return (uintptr_t)end;
+}
+
+static bool has_address_space(size_t size) {
+    void *start = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return start != MAP_FAILED && munmap(start, size) == 0;
+}
+
+enum { RED_ZONE = 32 << 10, ALWAYS_THERE = 64 << 10, MOST_USED = 1 << 30 };
+
+static _Thread_local uintptr_t stack_end;
+static _Thread_local bool space_is_limited;
+
+static uintptr_t room_below(uintptr_t frame) {
+    if (stack_end == 0) {
+        struct rlimit space;
+        space_is_limited = getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY;
+        stack_end = ask_stack_end(); /* slow: glibc reads a file for it */
+    }
+    return stack_end != 0 && stack_end < frame ? least(frame - stack_end, MOST_USED) : ALWAYS_THERE;
+}
+
+bool c_stack_is_short(void) {
+    return room_below((uintptr_t)__builtin_frame_address(0)) < RED_ZONE;
+}
+
+/* A stack takes address space as it grows, and to be refused that kills the process. */
+uintptr_t c_stack_floor(void) {
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0), room = room_below(here);
+    while (space_is_limited && room / 2 >= ALWAYS_THERE && !has_address_space(room)) room /= 2;
+    return here - room + RED_ZONE;
+}

@@ -1,0 +1,73 @@
+/* A file that is read once, from start to end, through a small window. */
+#ifndef GCSIM_SOURCE_H
+#define GCSIM_SOURCE_H
+
+#include "core/base/bits.h"
+#include "core/formats/formats.h"
+
+/* Set `input`, and leave the rest zero. */
+typedef struct Source {
+    Input input;
+
+    Block window;
+    const char *at, *end; /* the unread bytes; `*end` is 0, so a scan needs no other bound */
+    uint64_t end_offset;
+    bool ended;
+    int error;
+
+    Block *tape; /* while this is set, what is read is kept there */
+    const char *untaped;
+    size_t taped;
+
+    char message[MAX_MESSAGE]; /* the reason for STATUS_REFUSED */
+} Source;
+
+enum { END_OF_FILE = -1 };
+
+/* Skips a byte order mark, and refuses a file that is empty, compressed or no UTF-8 text. */
+Status source_begin(Source *source);
+void source_free(Source *source);
+
+void source_refill(Source *source);
+
+static inline int source_peek(Source *source) {
+    if (UNLIKELY(source->at == source->end)) source_refill(source);
+    return source->at == source->end ? END_OF_FILE : (unsigned char)*source->at;
+}
+
+/* Bytes count from 0. */
+static inline uint64_t source_offset(const Source *source) {
+    return source->end_offset - (uint64_t)(source->end - source->at);
+}
+
+static inline bool is_digit(int byte) {
+    return (unsigned)(byte - '0') < 10;
+}
+
+/* Reads a decimal number. False if there is none, or it is above 2^63 - 1. */
+HOT_INLINE bool source_number(Source *source, uint64_t *number) {
+    enum { MOST_DIGITS = 19 };
+    if (UNLIKELY(source->end - source->at <= MOST_DIGITS)) source_refill(source);
+    const char *first = source->at, *at = first;
+    uint64_t value = 0;
+    for (; is_digit(*at); at++) value = value * 10 + (uint64_t)(*at - '0');
+    source->at = at;
+    *number = value;
+    return at > first && at - first <= MOST_DIGITS && value <= INT64_MAX;
+}
+
+/* Appends what is read between these two calls to the first `length` bytes of a block.
+ * Afterwards `taped` is its new length, and a 0 follows that. */
+void source_start_tape(Source *source, Block *tape, size_t length);
+Status source_stop_tape(Source *source);
+
+/* Makes `source` read a tape, which it takes over. The tape began at `offset` in its file. */
+void source_play_tape(Source *source, Block *tape, size_t length, uint64_t offset);
+
+/* Keeps the reason, and returns STATUS_REFUSED. A failure to read comes before any reason. */
+Status source_refuse(Source *source, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Whether all that there was has been read without a failure. */
+Status source_check(Source *source);
+
+#endif

@@ -1,0 +1,66 @@
+/* A heap's beginning and end, and passes over all of it. */
+#include "core/heap/heap.h"
+
+#include "core/vm/handles.h"
+
+const char *const kind_names[KINDS] = {"pair", "record", "int", "weak", "ephemeron"};
+
+static void start_empty(Heap *heap) {
+    heap_rewind(heap, 0);
+    heap_group(heap, 0)->used = 1;
+    UNPOISON(heap->cells.data, CELL_BYTES);
+}
+
+bool heap_open(Heap *heap, size_t note_size) {
+    *heap = (Heap){.note_size = note_size, .unswept = ALL_SWEPT};
+    if (!heap_reserve(heap, GROUP_CELLS) || !handles_open(heap)) return false;
+    start_empty(heap);
+    return true;
+}
+
+void heap_close(Heap *heap) {
+    UNPOISON(heap->cells.data, heap->cells.size);
+    Block *blocks[] = {&heap->cells,  &heap->ids,   &heap->links, &heap->notes,
+                       &heap->groups, &heap->marks, &heap->pages, &heap->buckets};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) block_free(blocks[i]);
+}
+
+void heap_empty(Heap *heap) {
+    heap->cursor = 0;
+    FOR_EACH_GROUP(group, heap, 0) {
+        *heap_group(heap, group) = (Group){0};
+        heap_marks(heap)[group] = 0;
+        POISON(heap_words(heap, make_ref(group * GROUP_CELLS, 0)),
+               (size_t)GROUP_CELLS * CELL_BYTES);
+        if (group % PAGE_GROUPS == PAGE_GROUPS - 1) heap_retire_if_empty(heap, group / PAGE_GROUPS);
+    }
+    handles_forget_all(heap);
+    heap->live = (Tally){0};
+    heap->tail_cells = heap->weak_objects = heap->finalizable_objects = 0;
+    start_empty(heap);
+}
+
+void heap_unmark(Heap *heap, Cell from) {
+    FOR_EACH_GROUP(group, heap, from / GROUP_CELLS) {
+        heap_marks(heap)[group] &= group == from / GROUP_CELLS ? bit_at(from) - 1 : 0;
+    }
+}
+
+void heap_mark_range(Heap *heap, Cell from, Cell end) {
+    FOR_EACH_GROUP(group, heap, from / GROUP_CELLS) {
+        uint64_t objects = group_objects(heap_group(heap, group));
+        if (group > end / GROUP_CELLS) break;
+        if (group == end / GROUP_CELLS) objects &= bit_at(end) - 1;
+        heap_marks(heap)[group] |= objects;
+    }
+}
+
+Ref heap_next_object(const Heap *heap, Cell from) {
+    FOR_EACH_GROUP(group, heap, from / GROUP_CELLS) {
+        uint64_t objects = group_objects(heap_group(heap, group));
+        if (group == from / GROUP_CELLS) objects &= bits_from(from);
+        if (group >= heap->unswept) objects &= heap_marks(heap)[group];
+        if (objects) return heap_take_object(heap, group, &objects);
+    }
+    return NIL;
+}

@@ -1,0 +1,22 @@
+/* The dominator tree of the reachable objects.
+ *
+ * An object dominates another if every chain from a root to that other passes through it. So it
+ * alone keeps alive exactly what it dominates. Only strong slots count here: an ephemeron's value
+ * needs two objects at once, which no tree can say. */
+#ifndef GCSIM_DOMINATORS_H
+#define GCSIM_DOMINATORS_H
+
+#include "core/heap/heap.h"
+
+/* Vertex 0 stands for all the roots. The rest are objects, each after its dominators. */
+typedef struct Dominators {
+    uint32_t count;
+    Block objects;  /* a Ref for each vertex */
+    Block retained; /* a Tally for each vertex */
+} Dominators;
+
+/* Start from zeros, and free the tree afterwards, whatever this returns. */
+Status dominators_build(const Vm *vm, Dominators *tree);
+void dominators_free(Dominators *tree);
+
+#endif

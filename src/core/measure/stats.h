@@ -1,0 +1,47 @@
+/* The ledger: totals, the latest records, a timeline of the whole run, and a histogram of pauses.
+ * Each part starts empty and has a bound, so its memory does not follow the length of the run. */
+#ifndef GCSIM_STATS_H
+#define GCSIM_STATS_H
+
+#include "core/heap/heap.h"
+
+typedef struct Ledger {
+    Stats totals;
+    uint64_t created_ns, started_ns;
+    uint64_t allocated_at_start, freed_at_start;
+    uint64_t pause_min_ns;
+    Block history; /* a ring of PauseRecords */
+    Block histogram;
+    Block timeline;
+    size_t buckets;
+    unsigned merges; /* a full bucket holds 2^merges pauses */
+} Ledger;
+
+void ledger_open(Ledger *ledger);
+void ledger_close(Ledger *ledger);
+
+/* After this, one ledger_add cannot fail. */
+Status ledger_reserve(Ledger *ledger);
+
+/* Numbers the record and keeps it. */
+void ledger_add(Ledger *ledger, PauseRecord *record, Tally before, uint64_t next_threshold);
+void ledger_amend_threshold(Ledger *ledger, uint64_t next_threshold);
+
+/* The heap is at a peak just before something is freed, so allocation need not look. */
+static inline void ledger_note_peak(Ledger *ledger, Tally size) {
+    ledger->totals.peak_objects = most(ledger->totals.peak_objects, size.objects);
+    ledger->totals.peak_bytes = most(ledger->totals.peak_bytes, size.bytes);
+}
+
+static inline void add_effort(Effort *total, Effort more) {
+    total->marked += more.marked;
+    total->edges += more.edges;
+    total->worklist_peak = most(total->worklist_peak, more.worklist_peak);
+    total->scratch_bytes = most(total->scratch_bytes, more.scratch_bytes);
+}
+
+static inline uint64_t pause_ns(const PauseRecord *record) {
+    return record->mark_ns + record->sweep_ns;
+}
+
+#endif

@@ -1,0 +1,251 @@
+/* What a program does to the heap: allocate, push, pop, read and write.
+ *
+ * Any allocation may collect, and a collection may move objects. So a call first reserves the
+ * memory that it will need, keeps its arguments among the operands while it allocates, and
+ * changes the stack or a slot only when nothing can fail any more. */
+#include <inttypes.h>
+
+#include "core/vm/policy.h"
+#include "core/vm/vm.h"
+
+/* ---- The stack ---- */
+
+static Ref *stack_of(const Vm *vm) {
+    return vm->roots.stack.data;
+}
+
+HOT_INLINE Status reserve_entry(Vm *vm) {
+    Roots *roots = &vm->roots;
+    if (UNLIKELY(roots->height == MAX_HEIGHT))
+        return vm_refuse(vm, "the stack is full: it holds at most %d entries", MAX_HEIGHT);
+    bool reserved = block_reserve(&roots->stack, (roots->height + 1) * sizeof(Ref));
+    return reserved ? STATUS_OK : STATUS_NO_MEMORY;
+}
+
+HOT_INLINE void push(Vm *vm, Ref ref) {
+    Ref *entry = &stack_of(vm)[vm->roots.height++];
+    *entry = NIL;
+    store_root(vm, entry, ref);
+    if (UNLIKELY(vm->roots.height > vm->ledger.totals.peak_height))
+        vm->ledger.totals.peak_height = vm->roots.height;
+}
+
+HOT_INLINE void pop(Vm *vm) {
+    store_root(vm, &stack_of(vm)[--vm->roots.height], NIL);
+}
+
+void vm_pop(Vm *vm, size_t count) {
+    while (count-- > 0) pop(vm);
+    vm->roots.old_entries = least(vm->roots.old_entries, vm->roots.height);
+}
+
+Ref vm_peek(const Vm *vm, size_t depth) {
+    return stack_of(vm)[vm->roots.height - depth];
+}
+
+size_t vm_height(const Vm *vm) {
+    return vm->roots.height;
+}
+
+/* ---- Allocation ---- */
+
+static Status refuse_growth(Vm *vm, uint64_t cells) {
+    if (vm->heap.top * GROUP_CELLS + cells <= MAX_CELLS) return STATUS_NO_MEMORY;
+    return vm_refuse(vm, "out of memory: a heap holds at most %" PRIu64 " cells of 8 bytes",
+                     MAX_CELLS);
+}
+
+/* When the heap cannot grow, it is full, and a collection may still make room. */
+static Status find_cells_by_collecting(Vm *vm, uint32_t cells, Cell *first) {
+    TRY(pause_run(vm, PAUSE_FULL, CAUSE_HEAP_FULL));
+    *first = heap_find_run(&vm->heap, cells);
+    return *first ? STATUS_OK : refuse_growth(vm, cells);
+}
+
+HOT_INLINE bool is_below_pause_limit(const Vm *vm, uint64_t bytes) {
+    return vm->heap.live.objects < vm->pause_limit.objects &&
+           vm->heap.live.bytes + bytes < vm->pause_limit.bytes;
+}
+
+/* The caller fills the slots, and then announces the object. */
+HOT_INLINE Status allocate(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes, Ref *object) {
+    Heap *heap = &vm->heap;
+    if (UNLIKELY(!is_below_pause_limit(vm, bytes))) TRY(policy_make_room(vm, (Tally){1, bytes}));
+    uint32_t cells = cells_for(kind, slots);
+    Cell first = cells == 1 ? heap_find_cell(heap) : heap_find_run(heap, cells);
+    if (UNLIKELY(first == 0)) {
+        Cell found;
+        TRY(find_cells_by_collecting(vm, cells, &found));
+        first = found;
+    }
+    *object = heap_place(heap, first, kind, slots, bytes, ++vm->last_id);
+    return STATUS_OK;
+}
+
+HOT_INLINE void announce(Vm *vm, Ref object) {
+    if (vm->collector.after_allocation) vm->collector.after_allocation(vm, object);
+}
+
+HOT_INLINE Status allocate_int(Vm *vm, int64_t integer, Ref *object) {
+    TRY(allocate(vm, KIND_INT, 0, INT_BYTES, object));
+    heap_set_first_cell(&vm->heap, *object, (uint64_t)integer);
+    announce(vm, *object);
+    return STATUS_OK;
+}
+
+HOT_INLINE Status to_ref(Vm *vm, Value value, Ref *ref) {
+    *ref = value.ref;
+    return value.is_integer ? allocate_int(vm, value.integer, ref) : STATUS_OK;
+}
+
+Status vm_push(Vm *vm, Value value) {
+    Ref ref;
+    TRY(reserve_entry(vm));
+    TRY(to_ref(vm, value, &ref));
+    push(vm, ref);
+    return STATUS_OK;
+}
+
+/* While nothing is due and no barrier watches, a push that is popped at once leaves no trace. */
+static uint64_t churn_unobserved(Vm *vm, uint64_t round, uint64_t rounds) {
+    Heap *heap = &vm->heap;
+    if (vm->collector.after_allocation || vm->collector.before_root_write ||
+        !is_below_pause_limit(vm, INT_BYTES))
+        return round;
+    uint64_t calm = least(vm->pause_limit.objects - heap->live.objects,
+                          (vm->pause_limit.bytes - heap->live.bytes - 1) / INT_BYTES);
+    uint64_t count = heap_place_ints(heap, least(calm, rounds - round), round, vm->last_id + 1);
+    vm->last_id += count;
+    return round + count;
+}
+
+Status vm_churn(Vm *vm, uint64_t rounds) {
+    TRY(reserve_entry(vm));
+    for (uint64_t round = 0; round < rounds; round = churn_unobserved(vm, round + 1, rounds)) {
+        Ref object;
+        TRY(allocate_int(vm, (int64_t)round, &object));
+        push(vm, object);
+        pop(vm);
+    }
+    return STATUS_OK;
+}
+
+Status vm_push_record(Vm *vm, uint32_t slots, uint64_t bytes) {
+    Ref record;
+    TRY(reserve_entry(vm));
+    TRY(allocate(vm, KIND_RECORD, slots, bytes, &record));
+    announce(vm, record);
+    push(vm, record);
+    return STATUS_OK;
+}
+
+/* `roots` points at two roots, which are read only after any collection has updated them. */
+HOT_INLINE Status allocate_from(Vm *vm, Kind kind, Ref *(*roots)(Vm *), Ref *object) {
+    TRY(allocate(vm, kind, 0, bytes_for(kind), object));
+    heap_words(&vm->heap, *object)[0] = roots(vm)[0];
+    heap_words(&vm->heap, *object)[1] = roots(vm)[1];
+    announce(vm, *object);
+    return STATUS_OK;
+}
+
+static Ref *top_two(Vm *vm) {
+    return &stack_of(vm)[vm->roots.height - 2];
+}
+
+static Ref *operands(Vm *vm) {
+    return vm->roots.operands;
+}
+
+Status vm_join_top_two(Vm *vm) {
+    Ref pair;
+    TRY(allocate_from(vm, KIND_PAIR, top_two, &pair));
+    vm_pop(vm, 2);
+    push(vm, pair);
+    return STATUS_OK;
+}
+
+static Status hold_new_int(Vm *vm, Ref *operand, int64_t integer) {
+    Ref object;
+    TRY(allocate_int(vm, integer, &object));
+    store_root(vm, operand, object);
+    return STATUS_OK;
+}
+
+/* Both objects are held before either integer is allocated. */
+HOT_INLINE Status hold_operands(Vm *vm, Value first, Value second) {
+    store_root(vm, &operands(vm)[0], first.ref);
+    store_root(vm, &operands(vm)[1], second.ref);
+    if (first.is_integer) TRY(hold_new_int(vm, &operands(vm)[0], first.integer));
+    if (second.is_integer) TRY(hold_new_int(vm, &operands(vm)[1], second.integer));
+    return STATUS_OK;
+}
+
+HOT_INLINE void release_operands(Vm *vm) {
+    store_root(vm, &operands(vm)[0], NIL);
+    store_root(vm, &operands(vm)[1], NIL);
+}
+
+Status vm_push_two(Vm *vm, Kind kind, Value first, Value second) {
+    Ref object = NIL;
+    TRY(reserve_entry(vm));
+    Status status = hold_operands(vm, first, second);
+    if (status == STATUS_OK) {
+        /* A constant kind lets the compiler drop all that a pair does not need. */
+        status = kind == KIND_PAIR ? allocate_from(vm, KIND_PAIR, operands, &object)
+                                   : allocate_from(vm, kind, operands, &object);
+    }
+    if (status == STATUS_OK) push(vm, object);
+    release_operands(vm);
+    return status;
+}
+
+Status reservation_begin(Vm *vm, Tally size, uint64_t cells, Reservation *batch) {
+    if (cells >= MAX_CELLS) return refuse_growth(vm, cells);
+    TRY(reserve_entry(vm));
+    uint64_t pauses = vm->ledger.totals.pauses;
+    TRY(policy_make_room(vm, size));
+    bool has_collected = vm->ledger.totals.pauses > pauses && vm->pause.record.kind == PAUSE_FULL;
+    Cell first = heap_find_run(&vm->heap, (uint32_t)cells);
+    if (first == 0 && has_collected) return refuse_growth(vm, cells);
+    if (first == 0) TRY(find_cells_by_collecting(vm, (uint32_t)cells, &first));
+    *batch = (Reservation){first, first};
+    return STATUS_OK;
+}
+
+void reservation_end(Vm *vm, const Reservation *batch, Ref root) {
+    for (Cell cell = batch->first; vm->collector.after_allocation && cell < batch->next;) {
+        Ref object = heap_object_at(&vm->heap, cell);
+        announce(vm, object);
+        cell += heap_cell_count(&vm->heap, object);
+    }
+    push(vm, root);
+}
+
+/* ---- Reading and writing ---- */
+
+Ref vm_get(Vm *vm, Ref object, uint32_t slot) {
+    if (is_weak(object) && vm->collector.before_weak_read)
+        vm->collector.before_weak_read(vm, object, slot);
+    return heap_slots(&vm->heap, object).at[slot];
+}
+
+Status vm_set(Vm *vm, Ref object, uint32_t slot, Value value) {
+    if (!value.is_integer) {
+        store_slot(vm, object, &heap_slots(&vm->heap, object).at[slot], value.ref);
+        return STATUS_OK;
+    }
+    Status status = hold_operands(vm, (Value){.ref = object}, value);
+    const Ref *held = operands(vm);
+    if (status == STATUS_OK)
+        store_slot(vm, held[0], &heap_slots(&vm->heap, held[0]).at[slot], held[1]);
+    release_operands(vm);
+    return status;
+}
+
+Status vm_set_root(Vm *vm, RootId *id, Value value) {
+    Ref ref;
+    TRY(to_ref(vm, value, &ref));
+    if (*id == NO_ROOT) return vm_add_root(vm, (Root){.kind = ROOT_NAMED, .ref = ref}, id);
+    vm_write_root(vm, *id, ref);
+    return STATUS_OK;
+}

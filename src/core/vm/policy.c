@@ -1,0 +1,116 @@
+#include "core/vm/policy.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/vm/vm.h"
+
+#define MAX_HEAP_BYTES (UINT64_C(1) << 62) /* so that no sum of sizes overflows */
+
+const Choice *policy_choice(int index) {
+    static const Choice policies[POLICY_HOST] = {
+        [POLICY_GROW] = {"grow", "Collect when the heap has grown by a factor of `growth`"},
+        [POLICY_FIXED] = {"fixed", "Collect whenever the heap reaches `threshold`"},
+        [POLICY_INTERVAL] = {"interval", "Collect when the heap has grown by `threshold`"},
+        [POLICY_MANUAL] = {"manual", "Collect only on request, or when the heap is full"},
+        [POLICY_SQRT] = {"sqrt", "Leave headroom in proportion to the root of a collection's cost"},
+    };
+    return index < POLICY_HOST ? &policies[index] : NULL;
+}
+
+const Choice *unit_choice(int index) {
+    static const Choice units[] = {
+        [UNIT_OBJECTS] = {"objects", "`max_heap` and `threshold` count objects"},
+        [UNIT_BYTES] = {"bytes", "`max_heap` and `threshold` count simulated bytes"},
+    };
+    return (size_t)index < COUNT_OF(units) ? &units[index] : NULL;
+}
+
+uint64_t in_units(const Vm *vm, Tally size) {
+    return vm->config.unit == UNIT_BYTES ? size.bytes : size.objects;
+}
+
+static uint64_t round_down(double count) {
+    return count < 0x1p63 ? (uint64_t)count : INT64_MAX;
+}
+
+/* Kirisame, Shenoy and Panchekha: a cycle that costs `work` and comes every `headroom` units of
+ * allocation wastes least time and memory together when headroom grows as the root of work. */
+static uint64_t square_root_headroom(const Vm *vm, uint64_t work) {
+    Tally live = vm->heap.live;
+    double units_an_object = (double)most(in_units(vm, live), 1) / (double)most(live.objects, 1);
+    return round_down(sqrt((double)vm->config.threshold * (double)work * units_an_object));
+}
+
+uint64_t policy_next_threshold(const Vm *vm, uint64_t work) {
+    uint64_t threshold = vm->config.threshold, live = in_units(vm, vm->heap.live);
+    if (vm->config.policy == POLICY_HOST) return vm->next_threshold;
+    if (vm->config.policy == POLICY_MANUAL || threshold == NO_LIMIT) return NO_LIMIT;
+    switch (vm->config.policy) {
+    case POLICY_GROW: return most(threshold, round_down((double)live * vm->config.growth));
+    case POLICY_INTERVAL: return least(live + threshold, INT64_MAX);
+    case POLICY_SQRT:
+        return least(most(threshold, live + square_root_headroom(vm, work)), INT64_MAX);
+    default: return threshold;
+    }
+}
+
+static uint64_t threshold_in_force(const Vm *vm) {
+    return vm->in_cycle ? NO_LIMIT : vm->next_threshold;
+}
+
+static uint64_t step_in_force(const Vm *vm) {
+    return vm->config.policy == POLICY_MANUAL ? NO_LIMIT : vm->step_due;
+}
+
+void policy_update(Vm *vm) {
+    uint64_t limit = least(threshold_in_force(vm), vm->config.max_heap);
+    bool bytes = vm->config.unit == UNIT_BYTES;
+    vm->pause_limit.bytes = least(bytes ? limit : NO_LIMIT, MAX_HEAP_BYTES);
+    vm->pause_limit.objects = least(bytes ? NO_LIMIT : limit, step_in_force(vm));
+    if (vm->config.stress || vm->collector.before_allocation) vm->pause_limit.objects = 0;
+}
+
+void vm_set_next_threshold(Vm *vm, uint64_t threshold) {
+    vm->next_threshold = vm->config.policy == POLICY_MANUAL ? NO_LIMIT : threshold;
+    policy_update(vm);
+}
+
+void vm_set_threshold(Vm *vm, uint64_t threshold) {
+    vm->config.threshold = threshold;
+    vm_set_next_threshold(vm, threshold);
+}
+
+uint64_t vm_next_threshold(const Vm *vm) {
+    return vm->next_threshold;
+}
+
+static bool has_room(const Vm *vm, Tally wanted) {
+    return in_units(vm, vm->heap.live) + in_units(vm, wanted) <= vm->config.max_heap &&
+           wanted.bytes <= MAX_HEAP_BYTES - vm->heap.live.bytes;
+}
+
+static Status run_due_pause(Vm *vm, Tally wanted) {
+    bool at_threshold = in_units(vm, vm->heap.live) >= threshold_in_force(vm);
+    if (vm->config.stress) return pause_run(vm, PAUSE_FULL, CAUSE_STRESS);
+    if (at_threshold && !vm->collector.slice) return pause_run(vm, PAUSE_FULL, CAUSE_THRESHOLD);
+    if (!has_room(vm, wanted)) return pause_run(vm, PAUSE_FULL, CAUSE_HEAP_FULL);
+    if (!at_threshold && vm->heap.live.objects < step_in_force(vm)) return STATUS_OK;
+
+    do TRY(pause_run(vm, PAUSE_STEP, CAUSE_THRESHOLD));
+    while (vm->step_due == AT_ONCE);
+    return STATUS_OK;
+}
+
+Status policy_make_room(Vm *vm, Tally wanted) {
+    if (vm->collector.before_allocation) TRY(vm->collector.before_allocation(vm));
+    TRY(run_due_pause(vm, wanted));
+    if (has_room(vm, wanted)) return STATUS_OK;
+    if (wanted.bytes > MAX_HEAP_BYTES - vm->heap.live.bytes)
+        return vm_refuse(vm, "out of memory: a heap holds at most 2^62 simulated bytes");
+    return vm_refuse(vm,
+                     "out of memory: max_heap is %" PRIu64 " %s; %" PRIu64
+                     " survived a collection, and this call needs %" PRIu64 " more",
+                     vm->config.max_heap, unit_choice((int)vm->config.unit)->name,
+                     in_units(vm, vm->heap.live), in_units(vm, wanted));
+}

@@ -1,0 +1,46 @@
+/* The roots: the table, the stack and the operands of the present call.
+ * Each is a dense array of Refs, so every collection scans them in the same order. */
+#ifndef GCSIM_ROOTS_H
+#define GCSIM_ROOTS_H
+
+#include "core/gcsim.h"
+
+enum { OPERANDS = 2 };
+
+typedef struct Roots {
+    Block stack;
+    size_t height;
+    size_t old_entries; /* so many at the bottom hold no young object; pop lowers it */
+
+    Ref operands[OPERANDS];
+
+    Block table, entries; /* side by side: a Ref, and what that root is */
+    size_t table_size;
+    size_t old_roots; /* so many at its start hold no young object; a write moves one out */
+    Block positions;  /* for each RootId: its place in the table, or else the next free RootId */
+    RootId last_id, first_free_id;
+} Roots;
+
+typedef struct Span {
+    Ref *refs;
+    size_t count;
+} Span;
+
+/* The last span is the collector's to fill: a minor collection has its remembered set there. */
+enum { SPAN_TABLE, SPAN_STACK, SPAN_OPERANDS, SPAN_REMEMBERED, SPANS };
+
+typedef struct RootSet {
+    Span spans[SPANS];
+} RootSet;
+
+RootSet root_set(Roots *roots);
+void roots_trim(Roots *roots);
+void roots_close(Roots *roots);
+
+/* After this, `count` calls of vm_add_root cannot fail. */
+Status roots_reserve(Roots *roots, size_t count);
+
+Status vm_add_root(Vm *vm, Root root, RootId *id);
+void vm_write_root(Vm *vm, RootId id, Ref value);
+
+#endif

@@ -1,0 +1,118 @@
+/* A VM's life, its settings, and plain questions about its objects. */
+#include "core/vm/vm.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "core/vm/policy.h"
+
+Config default_config(void) {
+    return (Config){
+        .strategy = collector_default_strategy(0),
+        .max_heap = NO_LIMIT,
+        .threshold = 1000,
+        .growth = 2,
+        .max_depth = 100000,
+        .worklist = 1024,
+        .threads = least(core_count(), MAX_THREADS),
+        .nursery = 10000,
+        .step = 1000,
+    };
+}
+
+Vm *vm_open(const Config *config, Host host) {
+    Block self = {0};
+    if (!block_resize(&self, sizeof(Vm))) return NULL;
+    Vm *vm = self.data;
+    vm->self = self;
+    vm->config = *config;
+    vm->host = host;
+    vm->collector = *collector_at(config->collector);
+    vm->step_due = NO_LIMIT;
+    bool has_barrier = vm->collector.collect_minor || vm->collector.slice;
+    if (has_barrier && config->barrier == BARRIER_NONE) vm->config.verify = true;
+    if (!leases_open(&vm->leases) || !heap_open(&vm->heap, vm->collector.note_size) ||
+        !block_resize(&vm->collector_state, vm->collector.state_size) ||
+        (vm->collector.open && !vm->collector.open(vm))) {
+        vm_close(vm);
+        return NULL;
+    }
+    vm_set_threshold(vm, config->threshold);
+    c_stack_is_short(); /* the first question about the stack is slow, and no pause should pay */
+    ledger_open(&vm->ledger);
+    return vm;
+}
+
+void vm_close(Vm *vm) {
+    if (vm->collector.close && vm->collector_state.data) vm->collector.close(vm);
+    block_free(&vm->collector_state);
+    heap_close(&vm->heap);
+    roots_close(&vm->roots);
+    ledger_close(&vm->ledger);
+    origins_free(&vm->origins);
+    block_free(&vm->finalizers.due);
+    block_free(&vm->scratch);
+    for (size_t i = 0; i < vm->thread_scratch.size / sizeof(Block); i++)
+        block_free((Block *)vm->thread_scratch.data + i);
+    block_free(&vm->thread_scratch);
+    block_free(&vm->log.events);
+    block_free(&vm->chain.links);
+    Block self = vm->self;
+    block_free(&self);
+}
+
+const Config *vm_config(const Vm *vm) {
+    return &vm->config;
+}
+
+void vm_set_strategy(Vm *vm, int strategy) {
+    vm->config.strategy = strategy;
+}
+
+Status vm_refuse(Vm *vm, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(vm->message, sizeof vm->message, format, arguments);
+    va_end(arguments);
+    return STATUS_REFUSED;
+}
+
+const char *vm_message(const Vm *vm) {
+    return vm->message;
+}
+
+uint64_t vm_count(const Vm *vm) {
+    return vm->heap.live.objects;
+}
+
+uint64_t vm_id(const Vm *vm, Ref object) {
+    return *heap_id(&vm->heap, object);
+}
+
+int64_t vm_value(const Vm *vm, Ref object) {
+    return (int64_t)heap_first_cell(&vm->heap, object);
+}
+
+uint32_t vm_slot_count(const Vm *vm, Ref object) {
+    return heap_slots(&vm->heap, object).count;
+}
+
+/* A weak object that an incremental cycle has yet to clear reads as if it had. */
+Ref vm_slot(const Vm *vm, Ref object, uint32_t slot) {
+    const Heap *heap = &vm->heap;
+    const Ref *slots = heap_slots(heap, object).at;
+    if (is_weak(object) && slots[KEY] != NIL && heap_is_condemned(heap, slots[KEY])) return NIL;
+    return heap_is_condemned(heap, slots[slot]) ? NIL : slots[slot];
+}
+
+uint64_t vm_bytes(const Vm *vm, Ref object) {
+    return heap_bytes(&vm->heap, object);
+}
+
+uint64_t vm_address(const Vm *vm, Ref object) {
+    return vm->heap.origin + (uint64_t)cell_of(object) * CELL_BYTES;
+}
+
+Ref vm_next_object(const Vm *vm, Ref after) {
+    return heap_next_object(&vm->heap, cell_of(after) + 1);
+}

@@ -1,0 +1,87 @@
+/* The VM as the core sees it, and the only two ways to change what it points to. */
+#ifndef GCSIM_VM_H
+#define GCSIM_VM_H
+
+#include "core/collect/collector.h"
+#include "core/formats/origins.h"
+#include "core/heap/heap.h"
+#include "core/measure/events.h"
+#include "core/measure/stats.h"
+#include "core/vm/finalizers.h"
+#include "core/vm/handles.h"
+#include "core/vm/pause.h"
+#include "core/vm/roots.h"
+
+enum { AT_ONCE = 0 }; /* as `step_due`: small pauses, until the collector says otherwise */
+
+struct Vm {
+    Heap heap;
+    Roots roots;
+    uint64_t last_id;
+
+    /* While the heap is below both of these, an allocation needs nobody's attention. */
+    Tally pause_limit;
+    uint64_t next_threshold;
+    uint64_t step_due; /* the count of objects at which the collector wants a small pause */
+    bool in_cycle;     /* small pauses are under way, so the threshold has had its say */
+
+    Collector collector;
+    Block collector_state;
+    Block scratch;           /* a strategy's worklist, kept between collections */
+    Block thread_scratch;    /* likewise: a Block for each thread, once any has run */
+    struct Marking *marking; /* while the host marks */
+
+    Config config;
+    Host host;
+    Leases leases;
+    Finalizers finalizers;
+    Pause pause;
+    Ledger ledger;
+    Log log;
+    Origins origins;
+
+    Chain chain;
+    char message[MAX_MESSAGE];
+    Block self;
+};
+
+/* Keeps the reason, and returns STATUS_REFUSED. */
+Status vm_refuse(Vm *vm, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Every write to a slot or a root passes through one of these, where a barrier can see it. */
+static inline void store_slot(Vm *vm, Ref object, Ref *slot, Ref value) {
+    if (vm->collector.before_slot_write) vm->collector.before_slot_write(vm, object, slot, value);
+    *slot = value;
+}
+
+static inline void store_root(Vm *vm, Ref *root, Ref value) {
+    if (vm->collector.before_root_write) vm->collector.before_root_write(vm, *root, value);
+    *root = value;
+}
+
+static inline void vm_log(Vm *vm, EventType type, Ref object) {
+    log_event(&vm->log, &vm->heap, type, object);
+}
+
+/* ---- Many objects at once (mutator.c) ----
+ *
+ * A batch may collect once, as it begins. After that it cannot fail, and nothing may happen to
+ * the VM until it ends. Its slots are written directly, with NIL or objects of the batch. */
+
+typedef struct Reservation {
+    Cell first, next;
+} Reservation;
+
+/* `cells` is the sum of cells_for() over the objects, of which there is at least one. */
+Status reservation_begin(Vm *vm, Tally size, uint64_t cells, Reservation *batch);
+void reservation_end(Vm *vm, const Reservation *batch, Ref root); /* pushes the root */
+
+/* Objects lie one after another, so a Ref can be worked out before its object is made. */
+HOT_INLINE Ref reservation_add(Vm *vm, Reservation *batch, Kind kind, uint32_t slots,
+                               uint64_t bytes) {
+    Cell cell = batch->next;
+    batch->next += cells_for(kind, slots);
+    return heap_place(&vm->heap, cell, kind, slots, bytes, ++vm->last_id);
+}
+
+#endif
