@@ -163,7 +163,8 @@ void push_edge_name(lua_State *L, uint64_t id, uint32_t slot);
 extern const luaL_Reg mutator_methods[], question_methods[], control_methods[], figure_methods[],
     mmu_methods[], callback_methods[], chain_methods[], label_methods[], import_methods[],
     snapshot_methods[], capture_methods[];
-extern const luaL_Reg option_functions[], figure_functions[], callback_functions[],
-    watch_functions[], system_functions[], label_functions[], survey_functions[], mmu_functions[];
+extern const luaL_Reg option_functions[], catalog_functions[], figure_functions[],
+    callback_functions[], watch_functions[], system_functions[], label_functions[],
+    survey_functions[], mmu_functions[];
 
 #endif

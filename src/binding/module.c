@@ -78,6 +78,7 @@ __attribute__((visibility("default"))) int luaopen_gcsim_core(lua_State *L) {
     lua_newtable(L);
     int module = lua_gettop(L);
     luaL_setfuncs(L, option_functions, 0);
+    luaL_setfuncs(L, catalog_functions, 0);
     luaL_setfuncs(L, figure_functions, 0);
     luaL_setfuncs(L, mmu_functions, 0);
     luaL_setfuncs(L, callback_functions, 0);

@@ -1,29 +1,6 @@
 ---@meta gcsim.core
 -- The C module under `gcsim`. It is internal.
 
----@class gcsim.CatalogEntry
----@field name string
----@field summary string
-
----@class gcsim.CollectorEntry: gcsim.CatalogEntry
----@field strategies string[] Those that it can use. The first is its default.
----@field scripted boolean Whether it takes a strategy written in Lua.
-
----@class gcsim.Catalog
----@field strategies gcsim.CatalogEntry[]
----@field collectors gcsim.CollectorEntry[]
----@field policies gcsim.CatalogEntry[]
----@field barriers gcsim.CatalogEntry[]
----@field units gcsim.CatalogEntry[]
----@field shapes gcsim.CatalogEntry[]
-
----@class gcsim.Machine
----@field os string
----@field arch string
----@field cpu string
----@field cores integer
----@field compiler string
-
 ---@class gcsim.core
 local core = {}
 
@@ -65,28 +42,5 @@ function core.monitor(vm, f) end
 ---@param vm gcsim.VM
 ---@return integer
 function core.started_ns(vm) end
-
----The monotonic clock.
----@return integer
-function core.now_ns() end
-
----@param file file*
----@return boolean
-function core.is_terminal(file) end
-
----Equal for every path and link to one file.
----@param file string|file*
----@return string? identity Nil unless it is a regular file.
-function core.file_identity(file) end
-
----Makes Ctrl-C end the process at once, also inside C.
-function core.default_interrupt() end
-
----@param path string
----@return string[] names Unsorted.
-function core.list_directory(path) end
-
----@return gcsim.Machine
-function core.machine() end
 
 return core
