@@ -1,5 +1,5 @@
 # make            builds lua/gcsim/core.so
-# make test       runs the specs; SPECS="spec/vm --tags=parallel" chooses some
+# make test       runs the specs; SPECS="spec/vm --filter=weak" chooses some, LONG=1 adds the #long
 # make lint       runs the linters, the formatters' checks and the type checker
 # make format     formats all code in place
 # make install    is what LuaRocks calls
@@ -61,7 +61,7 @@ BUSTED ?= $(shell path=$$(command -v busted) && head -n 1 "$$path" | grep -q lua
 	&& echo "$(LUA) $$path" || echo busted)
 
 test: $(MODULE)
-	$(BUSTED) $(SPECS)
+	$(BUSTED) $(if $(LONG),,--exclude-tags=long) $(SPECS)
 
 lint:
 	.ci/run lint

@@ -83,7 +83,7 @@ exec '$build/lua5.4' -e '
 ' "\$@"
 WRAPPER
   chmod +x "$build/lua"
-  GCSIM_SANITIZED_LUA=$build/lua specs make test LUA="build/$1/lua" SPECS="${4:-}" \
+  GCSIM_SANITIZED_LUA=$build/lua specs make test LONG=1 LUA="build/$1/lua" SPECS="${4:-}" \
     BUILD="build/$1" MODULE="build/$1/core.so" CC=gcc LDFLAGS=-Wl,-z,nodelete \
     CFLAGS="-O1 -g -fno-omit-frame-pointer $3"
 }

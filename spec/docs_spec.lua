@@ -6,7 +6,7 @@ local function run_page(path)
   return process.run({ "lua5.4", runner, path }, { cwd = files.folder() })
 end
 
-local pages = files.list("docs", "*.md")
+local pages = files.manual()
 table.insert(pages, 1, "README.md")
 
 for _, page in ipairs(pages) do

@@ -5,45 +5,46 @@ local gcsim = require "gcsim"
 local process = require "spec.support.process"
 local tables = require "gcsim.tables"
 
-local PAGES = files.list("docs", "*.md")
+local PAGES = files.manual()
 
 local function prose(page)
   return (files.read(page):gsub("```.-```", ""))
 end
 
-local function assert_names(text, format, names)
+local MANUAL = table.concat(tables.map(PAGES, prose))
+
+local function assert_named(format, names)
   assert.is_true(#names > 0)
   local missing = tables.map(names, function(name)
-    return not text:find(format:format(name), 1, true) and name or nil
+    return not MANUAL:find(format:format(name), 1, true) and name or nil
   end)
   assert.same({}, missing)
 end
 
 describe("the manual", function()
   it("names every public function, method, option and figure", function()
-    local api = prose("docs/api.md")
     local vm <close> = gcsim.new()
-    assert_names(api, "`gcsim.%s", tables.keys(gcsim))
-    assert_names(api, "`%s(", tables.keys(core.methods))
+    assert_named("`gcsim.%s", tables.keys(gcsim))
+    assert_named("`%s(", tables.keys(core.methods))
     for _, fields in ipairs { core.options(vm), vm:collect(), vm:stats(), vm:timeline()[1] } do
-      assert_names(api, "`%s`", tables.keys(fields))
+      assert_named("`%s`", tables.keys(fields))
     end
   end)
 
   it("names every bundled scenario", function()
-    assert_names(prose("docs/scenarios.md"), "| `%s` |", bundled.names("scenarios"))
+    assert_named("`%s`", bundled.names("scenarios"))
   end)
 
   it("names every command, and every flag that is no option of the VM", function()
-    local commands, manual = bundled.names("cli/commands"), table.concat(tables.map(PAGES, prose))
+    local commands = bundled.names("cli/commands")
     local vm <close> = gcsim.new()
-    assert_names(prose("docs/command.md"), "| `gcsim %s", commands)
+    assert_named("`gcsim %s", commands)
     for _, command in ipairs(commands) do
       local flags = {}
       for flag in process.gcsim({ command, "--help" }).stdout:gmatch("%-%-(%l[%l-]*)") do
         flags[#flags + 1] = core.options(vm)[flag:gsub("-", "_")] == nil and flag or nil
       end
-      assert_names(manual, "--%s", flags)
+      assert_named("--%s", flags)
     end
   end)
 

@@ -3,4 +3,4 @@ need_specs
 need_debian graphviz parallel
 command -v node >/dev/null || need_debian nodejs
 
-specs make test
+specs make test LONG=1

@@ -51,6 +51,13 @@ function files.list(folder, glob)
   return paths
 end
 
+-- The pages of the manual, at any depth below docs/, sorted.
+function files.manual()
+  local paths = pl_dir.getallfiles("docs", "*.md")
+  table.sort(paths)
+  return paths
+end
+
 function files.remove_all()
   if scratch then
     assert(pl_dir.rmtree(scratch))

@@ -15,7 +15,7 @@ busted.subscribe({ "exit" }, function()
   files.remove_all()
   -- busted itself reports success when it finds nothing to run.
   if ran == 0 then
-    io.stderr:write("no spec ran\n")
+    io.stderr:write("no spec ran; make test runs those tagged #long only with LONG=1\n")
     os.exit(1)
   end
   return nil, true
