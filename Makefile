@@ -1,13 +1,18 @@
-# make            builds lua/gcsim/core.so
-# make test       runs the specs; SPECS="spec/vm --filter=weak" chooses some, LONG=1 adds the #long
-# make lint       runs the linters, the formatters' checks and the type checker
-# make format     formats all code in place
-# make install    is what LuaRocks calls
-# The files spec/*/*.mk add further targets.
+# make run           builds gcsim and compares the mark strategies; ARGS="list" runs another command
+# make test          runs the specs; LONG=1 adds the #long ones, SPECS="spec/vm" chooses some
+# make install-rock  installs gcsim for this user, with LuaRocks
+# make rock          writes a source rock
+# Those four first install the system packages that they lack. The others never do:
+# make               builds lua/gcsim/core.so
+# make install       is what LuaRocks calls
+# make lint and make format use CI's tools, and install them. The files spec/*/*.mk add targets.
 
+# These are looked up at each use, since Lua may be installed while make runs.
 LUA ?= $(shell command -v lua5.4 || command -v lua-5.4 || echo lua)
 LUA_HOMES = /usr /usr/local /opt/homebrew /opt/homebrew/opt/lua@5.4 /usr/local/opt/lua@5.4
-LUA_INCDIR ?= $(firstword $(wildcard $(LUA_HOMES:=/include/lua5.4)) /usr/local/include)
+LUA_INCDIR ?= $(firstword $(shell ls -d $(LUA_HOMES:=/include/lua5.4) 2>/dev/null) /usr/local/include)
+
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 CFLAGS ?= -O2
 WARNINGS ?= -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wvla
@@ -30,38 +35,64 @@ SOURCES := $(sort $(shell find src -name '*.c'))
 STRATEGIES := $(wildcard src/core/mark/*.c)
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(STRATEGIES:%.c=$(BUILD)/%.watched.o)
 
-.PHONY: all test lint tidy format install clean FORCE
+.PHONY: all run test rock install-rock prerequisites lint tidy format install clean FORCE
 .DELETE_ON_ERROR:
+
+# A short line stands in for each long command, unless make is silent. `make -n` shows the commands.
+announce = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo "$(1)"; )
 
 all: $(MODULE)
 
 $(MODULE): $(OBJECTS) $(BUILD)/link-command
 	@mkdir -p $(@D)
-	$(LINK) -o $@
+	@$(call announce,link $@)$(LINK) -o $@
 
 $(BUILD)/%.o: %.c $(BUILD)/compile-command
 	@mkdir -p $(@D)
-	$(COMPILE) -MMD -MP -c $< -o $@
+	@$(call announce,compile $<)$(COMPILE) -MMD -MP -c $< -o $@
 
 $(BUILD)/%.watched.o: %.c $(BUILD)/compile-command
 	@mkdir -p $(@D)
-	$(COMPILE) -DGCSIM_WATCHED -MMD -MP -c $< -o $@
+	@$(COMPILE) -DGCSIM_WATCHED -MMD -MP -c $< -o $@
 
 # These files are rewritten only when their text changes, and that rebuilds what depends on them.
 remember = mkdir -p $(@D); [ "$$(cat $@ 2>/dev/null)" = '$(1)' ] || echo '$(1)' > $@
 
-$(BUILD)/compile-command: FORCE
+$(BUILD)/compile-command: prerequisites
 	@$(call remember,$(COMPILE))
 
 $(BUILD)/link-command: FORCE
 	@$(call remember,$(LINK))
 
+SELF_SUFFICIENT_GOALS = $(filter run test rock install-rock,$(MAKECMDGOALS))
+
+prerequisites:
+ifneq ($(SELF_SUFFICIENT_GOALS),)
+	@CC="$(CC)" LUA="$(LUA)" LUA_INCDIR="$(LUA_INCDIR)" rockspec/prerequisites.sh $(SELF_SUFFICIENT_GOALS)
+endif
+
+# One such goal by itself builds on every core.
+ifeq ($(MAKELEVEL) $(words $(MAKECMDGOALS)) $(words $(SELF_SUFFICIENT_GOALS)),0 1 1)
+MAKEFLAGS += --jobs=$(JOBS)
+endif
+
+ARGS = compare shapes --param shape=shuffled --param n=1M
+
+run: $(MODULE)
+	$(LUA) lua/bin/gcsim $(ARGS)
+
 # Debian's busted is a script for whichever Lua is the default. LuaRocks's is a shell wrapper.
 BUSTED ?= $(shell path=$$(command -v busted) && head -n 1 "$$path" | grep -q lua \
 	&& echo "$(LUA) $$path" || echo busted)
 
+TAGS = $(if $(filter-out 0,$(LONG)),,--exclude-tags=long)
+
 test: $(MODULE)
-	$(BUSTED) $(if $(LONG),,--exclude-tags=long) $(SPECS)
+ifeq ($(SPECS),)
+	@spec/support/side_by_side.sh $(JOBS) $(BUSTED) $(TAGS)
+else
+	$(BUSTED) $(TAGS) $(SPECS)
+endif
 
 lint:
 	.ci/run lint
@@ -79,15 +110,31 @@ INST_BINDIR ?= $(PREFIX)/bin
 INST_LIBDIR ?= $(PREFIX)/lib/lua/5.4
 INST_LUADIR ?= $(PREFIX)/share/lua/5.4
 
+# A source rock carries the Lua libraries that gcsim uses, in libraries/.
 install: $(MODULE)
 	mkdir -p "$(INST_BINDIR)" "$(INST_LIBDIR)/gcsim" "$(INST_LUADIR)"
-	cp -R lua/gcsim "$(INST_LUADIR)"
+	cp -R lua/gcsim $(wildcard libraries/*.lua) "$(INST_LUADIR)"
 	rm -f "$(INST_LUADIR)/gcsim/core.so"
 	install $(MODULE) "$(INST_LIBDIR)/gcsim/core.so"
 	install lua/bin/gcsim "$(INST_BINDIR)/gcsim"
 
+ROCKSPEC := $(wildcard rockspec/*.rockspec)
+ROCK = $(notdir $(ROCKSPEC:.rockspec=.src.rock))
+LUAROCKS = luarocks --lua-version=5.4
+# LuaRocks refuses --local to root, but takes the same folder as a tree.
+TREE = $(HOME)/.luarocks
+
+rock: prerequisites
+	@LUA="$(LUA)" rockspec/pack.sh $(ROCKSPEC)
+	@echo "Wrote $(ROCK)"
+
+install-rock: rock
+	$(LUAROCKS) --tree="$(TREE)" install $(ROCK)
+	@echo "To put gcsim on your path, run this line and add it to your shell's profile:"
+	@echo '  eval "$$($(LUAROCKS)$(if $(filter command,$(origin TREE)), --tree="$(TREE)") path)"'
+
 clean:
-	rm -rf build $(MODULE)
+	rm -rf build $(MODULE) gcsim-*.rock
 
 -include $(OBJECTS:.o=.d)
 include $(wildcard spec/*/*.mk)

@@ -11,7 +11,7 @@ table.insert(pages, 1, "README.md")
 
 for _, page in ipairs(pages) do
   describe(page, function()
-    it("has examples that work", function()
+    it("has examples that work #long", function()
       local result = run_page(files.root .. "/" .. page)
       assert.equal(0, result.status, result.stderr)
     end)

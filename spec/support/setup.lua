@@ -13,8 +13,8 @@ end)
 
 busted.subscribe({ "exit" }, function()
   files.remove_all()
-  -- busted itself reports success when it finds nothing to run.
-  if ran == 0 then
+  -- busted itself reports success when it finds nothing to run. Side by side, the total decides.
+  if ran == 0 and not os.getenv("GCSIM_SIDE_BY_SIDE") then
     io.stderr:write("no spec ran; make test runs those tagged #long only with LONG=1\n")
     os.exit(1)
   end

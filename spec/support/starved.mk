@@ -3,7 +3,7 @@ ifneq ($(shell uname -s),Darwin)
 WRAPPED = malloc calloc realloc mmap mremap pthread_create
 
 $(BUILD)/starved.so: $(BUILD)/spec/support/starved.o $(OBJECTS) $(BUILD)/link-command
-	$(LINK) $< $(WRAPPED:%=-Wl,--wrap=%) -o $@
+	@$(call announce,link $@)$(LINK) $< $(WRAPPED:%=-Wl,--wrap=%) -o $@
 
 test: $(BUILD)/starved.so
 test: export GCSIM_STARVED = $(abspath $(BUILD)/starved.so)

@@ -1,10 +1,9 @@
 rockspec_format = "3.0"
 package = "gcsim"
-version = "0.1.0-1"
+version = "0.2.0-1"
 
--- `luarocks make` builds the checkout that it runs in. For `luarocks install`, put the address of a
--- clone here, such as "git+file:///srv/gcsim".
-source = { url = "." }
+-- This archive exists only inside the rock that `make rock` writes. `luarocks make` needs none.
+source = { url = "gcsim-0.2.0.tar.gz" }
 
 description = {
   summary = "A laboratory for garbage collectors",
@@ -17,7 +16,12 @@ description = {
 }
 
 supported_platforms = { "unix" }
-dependencies = { "lua >= 5.4, < 5.5", "argparse >= 0.7", "dkjson >= 2.6" }
+dependencies = {
+  -- LuaRocks knows no more of Lua's version than 5.4. The build refuses 5.4.0 and 5.4.1.
+  "lua >= 5.4, < 5.5",
+  "argparse >= 0.7",
+  "dkjson >= 2.6",
+}
 test_dependencies = { "busted >= 2.1" }
 
 build = {
