@@ -10,6 +10,7 @@
 --
 -- A value here is an object of the model, an integer or nil.
 local Model = require "spec.conformance.model"
+local configurations = require "spec.support.configurations"
 local shapes = require "spec.support.shapes"
 
 local Mirror = {}
@@ -160,7 +161,7 @@ function Mirror:call(allocations, apply, method, ...)
   self.first_pause, self.finalized = nil, {}
   local result = vm[method](vm, table.unpack(arguments, 1, arguments.n))
 
-  local sliced = self.first_pause == "step" and vm:collector() == "incremental"
+  local sliced = self.first_pause == "step" and configurations.traits[vm:collector()].slices
   local garbage = sliced and self:note_suspects(operands)
   local cycles = self.first_pause and vm:stats().collections or self.cycles
   -- Reading a weak slot shades its target, so looking after every slice would hide faults.

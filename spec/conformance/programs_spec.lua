@@ -65,20 +65,20 @@ end
 
 for _, configuration in ipairs(configurations.collectors) do
   describe(configuration.name .. " agrees with the model", function()
-    if configuration.collector == "incremental" then
+    if configuration.traits.slices then
       it("between many slices", function()
         agrees(configuration, 28, 800, union(WEAK, { step = 40, collect = 0, audit = 0 }), {})
       end)
-    elseif configuration.collector == "generational" then
+    elseif configuration.traits.generations > 1 then
       it("between many minor collections", function()
         agrees(configuration, 20, 600, union(WEAK, { minor = 8, collect = 0 }), {})
       end)
     end
 
-    it("on a heap of thousands of objects", function()
+    it("on a heap of thousands of objects #long", function()
       local options = { policy = "grow", threshold = 5000, nursery = 2000, step = 200 }
       local weights = union(WEAK, { collect = 0, audit = 0, churn = 0, build = 0 })
-      local length = configuration.collector == "refcount" and 2000 or 30000
+      local length = configuration.traits.counts and 2000 or 30000
       agrees(configuration, 1, length, weights, options)
     end)
   end)

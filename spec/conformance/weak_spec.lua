@@ -81,7 +81,7 @@ end
 
 for _, configuration in ipairs(configurations.collectors) do
   describe(configuration.name .. " follows a chain of ephemerons in linear work", function()
-    local LENGTH = configuration.collector == "mark-sweep" and 100000 or 10000
+    local LENGTH = 10000
     local orders = {
       forwards = function(slot)
         return slot

@@ -13,26 +13,34 @@ function Configuration:new_vm(options)
   return core.new(union(own, options))
 end
 
-local function add(list, collector, strategy, barrier)
-  local configuration = { collector = collector, strategy = strategy, barrier = barrier }
-  configuration.name = table.concat({ collector, strategy, barrier }, " ")
+local function add(list, traits, strategy, barrier)
+  local configuration =
+    { collector = traits.name, strategy = strategy, barrier = barrier, traits = traits }
+  configuration.name = table.concat({ traits.name, strategy, barrier }, " ")
   list[#list + 1] = setmetatable(configuration, Configuration)
+end
+
+-- "none" is wrong on purpose. Where that leaves no choice, the one entry is false.
+local function sound_barriers(traits)
+  local sound = {}
+  for _, barrier in ipairs(traits.barriers) do
+    sound[#sound + 1] = barrier ~= "none" and barrier or nil
+  end
+  return #sound > 1 and sound or { false }
 end
 
 configurations.all = {}
 -- Each collector and barrier once, with the collector's default strategy.
 configurations.collectors = {}
+-- Each collector's entry in the catalog, by its name.
+configurations.traits = {}
 
-local catalog = core.catalog()
-for _, collector in ipairs(catalog.collectors) do
-  local barriers = collector.name == "incremental" and catalog.barriers or { {} }
-  for _, barrier in ipairs(barriers) do
-    -- "none" is wrong on purpose.
-    if barrier.name ~= "none" then
-      add(configurations.collectors, collector.name, collector.strategies[1], barrier.name)
-      for _, strategy in ipairs(collector.strategies) do
-        add(configurations.all, collector.name, strategy, barrier.name)
-      end
+for _, traits in ipairs(core.catalog().collectors) do
+  configurations.traits[traits.name] = traits
+  for _, barrier in ipairs(sound_barriers(traits)) do
+    add(configurations.collectors, traits, traits.strategies[1], barrier or nil)
+    for _, strategy in ipairs(traits.strategies) do
+      add(configurations.all, traits, strategy, barrier or nil)
     end
   end
 end

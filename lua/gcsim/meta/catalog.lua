@@ -7,9 +7,20 @@
 ---@class gcsim.CollectorEntry: gcsim.CatalogEntry
 ---@field strategies string[] Those that it can use. The first is its default.
 ---@field scripted boolean Whether it takes a strategy written in Lua.
+---@field moves boolean An object's address can change.
+---@field spaces 1|2
+---@field generations 1|2
+---@field slices boolean The program runs in the middle of a cycle.
+---@field counts boolean It counts references, and frees outside pauses too.
+---@field barriers string[] Those that it tells apart, "none" included. Empty if it has no choice.
+---@field options string[] An option that some collector lists affects only those that list it.
+
+---@class gcsim.StrategyEntry: gcsim.CatalogEntry
+---@field worklist { name: string, kind: string } The kinds are in src/core/mark/traits.h.
+---@field options string[] An option that some strategy lists affects only those that list it.
 
 ---@class gcsim.Catalog
----@field strategies gcsim.CatalogEntry[]
+---@field strategies gcsim.StrategyEntry[]
 ---@field collectors gcsim.CollectorEntry[]
 ---@field policies gcsim.CatalogEntry[]
 ---@field barriers gcsim.CatalogEntry[]

@@ -2,16 +2,21 @@
 #ifndef GCSIM_COLLECTOR_H
 #define GCSIM_COLLECTOR_H
 
+#include "core/collect/traits.h"
+#include "core/gcsim.h"
 #include "core/heap/heap.h"
 
 typedef struct Collector {
     Choice choice;
+    Traits traits;
     const char *only_strategy; /* the one that describes how it marks, if it cannot use others */
     size_t state_size;         /* of vm->collector_state, which starts as zeros */
     size_t note_size;          /* for each cell; a free cell's note is zeros */
 
     bool (*open)(Vm *vm);
     void (*close)(Vm *vm);
+
+    Status (*before_pause)(Vm *vm); /* outside the pause's time and figures */
 
     /* Pauses. One that fails leaves every object as it was. */
     Status (*collect)(Vm *vm); /* leaves exactly the reachable objects */
@@ -28,7 +33,6 @@ typedef struct Collector {
 
 const Collector *collector_at(int index); /* NULL past the end */
 
-extern const Collector mark_sweep_collector, mark_compact_collector, copying_collector,
-    generational_collector, incremental_collector, refcount_collector;
+extern const Collector mark_sweep_collector; /* which others fall back on */
 
 #endif

@@ -1,31 +1,22 @@
-/* The table of collectors, and which strategies each can use. */
+/* The table of collectors. To add one, write its file and name it here. */
 #include "core/collect/collector.h"
-#include "core/mark/strategies.h"
+
+/* clang-format off */
+#define COLLECTORS(each) \
+    each(mark_sweep)     \
+    each(mark_compact)   \
+    each(copying)        \
+    each(generational)   \
+    each(incremental)    \
+    each(refcount)
+/* clang-format on */
+
+#define DECLARE(name) extern const Collector name##_collector;
+#define ENTRY(name) &name##_collector,
+
+COLLECTORS(DECLARE)
 
 const Collector *collector_at(int index) {
-    static const Collector *const table[] = {
-        &mark_sweep_collector,   &mark_compact_collector, &copying_collector,
-        &generational_collector, &incremental_collector,  &refcount_collector,
-    };
+    static const Collector *const table[] = {COLLECTORS(ENTRY)};
     return (size_t)index < COUNT_OF(table) ? table[index] : NULL;
-}
-
-const Choice *collector_choice(int index) {
-    return collector_at(index) ? &collector_at(index)->choice : NULL;
-}
-
-const Choice *strategy_choice(int index) {
-    return strategy_at(index) ? &strategy_at(index)->choice : NULL;
-}
-
-int collector_default_strategy(int collector) {
-    const char *only = collector_at(collector)->only_strategy;
-    int index = 0;
-    while (strcmp(strategy_at(index)->choice.name, only ? only : "adaptive") != 0) index++;
-    return index;
-}
-
-bool collector_can_use(int collector, int strategy) {
-    return !collector_at(collector)->only_strategy ||
-           strategy == collector_default_strategy(collector);
 }

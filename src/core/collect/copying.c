@@ -176,6 +176,7 @@ static void close_second_space(Vm *vm) {
 
 const Collector copying_collector = {
     .choice = {"copying", "Cheney's two spaces: copies the survivors, breadth first"},
+    .traits = {.moves = true, .two_spaces = true},
     .only_strategy = "queue",
     .state_size = sizeof(Heap),
     .open = open_second_space,

@@ -146,6 +146,10 @@ static void close_generations(Vm *vm) {
 
 const Collector generational_collector = {
     .choice = {"generational", "Collects a nursery often and the whole heap seldom"},
+    .traits = {.moves = true,
+               .generations = true,
+               .barriers = 1U << BARRIER_DIJKSTRA | 1U << BARRIER_NONE,
+               .options = {"nursery", "barrier"}},
     .state_size = sizeof(Generations),
     .note_size = 2 * sizeof(bool),
     .open = open_generations,

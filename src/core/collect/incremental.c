@@ -41,16 +41,6 @@ typedef struct Cycle {
     uint64_t debt; /* units of work that allocation has run up, and no slice has done */
 } Cycle;
 
-const Choice *barrier_choice(int index) {
-    static const Choice barriers[] = {
-        [BARRIER_DIJKSTRA] = {"dijkstra", "Shades the object that is stored"},
-        [BARRIER_STEELE] = {"steele", "Scans the object that was written to again"},
-        [BARRIER_YUASA] = {"yuasa", "Shades the object that is overwritten"},
-        [BARRIER_NONE] = {"none", "Shows the lost-object bug, and reports it"},
-    };
-    return (size_t)index < COUNT_OF(barriers) ? &barriers[index] : NULL;
-}
-
 static Cycle *cycle_of(const Vm *vm) {
     return vm->collector_state.data;
 }
@@ -292,6 +282,10 @@ static void close_cycle(Vm *vm) {
 
 const Collector incremental_collector = {
     .choice = {"incremental", "Marks and sweeps in short slices, behind a write barrier"},
+    .traits = {.slices = true,
+               .barriers = 1U << BARRIER_DIJKSTRA | 1U << BARRIER_STEELE | 1U << BARRIER_YUASA |
+                           1U << BARRIER_NONE,
+               .options = {"step", "barrier"}},
     .only_strategy = "stack",
     .state_size = sizeof(Cycle),
     .note_size = sizeof(bool),

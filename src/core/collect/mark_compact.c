@@ -14,5 +14,6 @@ static Status collect(Vm *vm) {
 
 const Collector mark_compact_collector = {
     .choice = {"mark-compact", "Marks, then slides the survivors together in order"},
+    .traits = {.moves = true},
     .collect = collect,
 };

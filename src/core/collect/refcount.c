@@ -292,6 +292,7 @@ static bool open_counts(Vm *vm) {
 
 const Collector refcount_collector = {
     .choice = {"refcount", "Frees at a count of zero, and finds cycles by trial deletion"},
+    .traits = {.counts = true},
     .only_strategy = "stack",
     .state_size = sizeof(Counts),
     .note_size = sizeof(Note),

@@ -27,4 +27,5 @@ static Status mark(Job *job) {
     return with_nil_marked(job, mark_all);
 }
 
-DEFINE_STRATEGY(adaptive, mark, "Follows near children at once, and prefetches far ones");
+DEFINE_STRATEGY(adaptive, mark, "Follows near children at once, and prefetches far ones",
+                .worklist = MARK_STACK);

@@ -81,4 +81,5 @@ static Status mark(Job *job) {
     return status;
 }
 
-DEFINE_STRATEGY(bounded, mark, "A stack of `worklist` entries that recovers from overflow");
+DEFINE_STRATEGY(bounded, mark, "A stack of `worklist` entries that recovers from overflow",
+                .worklist = MARK_STACK, .option = "worklist");

@@ -288,4 +288,5 @@ static Status mark(Job *job) {
     return with_nil_marked(job, mark_all);
 }
 
-DEFINE_STRATEGY(parallel, mark, "`threads` workers, each marking its own stripes of the heap");
+DEFINE_STRATEGY(parallel, mark, "`threads` workers, each marking its own stripes of the heap",
+                .worklist = MARK_STACK, .option = "threads");

@@ -35,4 +35,4 @@ static Status mark(Job *job) {
     return end_marking(&m, scratch_bytes);
 }
 
-DEFINE_STRATEGY(prefetch, mark, "A stack that feeds a prefetch ring");
+DEFINE_STRATEGY(prefetch, mark, "A stack that feeds a prefetch ring", .worklist = MARK_STACK);

@@ -56,4 +56,4 @@ static Status mark(Job *job) {
     return end_marking(&m, queue.size * sizeof(Ref));
 }
 
-DEFINE_STRATEGY(queue, mark, "Breadth first");
+DEFINE_STRATEGY(queue, mark, "Breadth first", .worklist = {"queue", "queue"});

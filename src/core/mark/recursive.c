@@ -60,4 +60,5 @@ static Status mark(Job *job) {
     return end_marking(&r.marker, first_frame - r.lowest_frame);
 }
 
-DEFINE_STRATEGY(recursive, mark, "Depth first on the C stack: the article's first version");
+DEFINE_STRATEGY(recursive, mark, "Depth first on the C stack: the article's first version",
+                .worklist = {"call stack", "calls"}, .option = "max_depth");

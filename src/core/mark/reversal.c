@@ -80,4 +80,5 @@ static Status mark(Job *job) {
     return end_marking(&m, sizeof(Position) + m.peak * sizeof(uint32_t));
 }
 
-DEFINE_STRATEGY(reversal, mark, "Deutsch-Schorr-Waite pointer reversal: constant space on pairs");
+DEFINE_STRATEGY(reversal, mark, "Deutsch-Schorr-Waite pointer reversal: constant space on pairs",
+                .worklist = {"reversed path", "reversed"});

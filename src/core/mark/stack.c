@@ -18,4 +18,5 @@ static Status mark(Job *job) {
     return end_marking(&m, m.peak * sizeof(Ref));
 }
 
-DEFINE_STRATEGY(stack, mark, "Depth first on an explicit stack: the article's second version");
+DEFINE_STRATEGY(stack, mark, "Depth first on an explicit stack: the article's second version",
+                .worklist = MARK_STACK);

@@ -2,6 +2,7 @@
 #ifndef GCSIM_STRATEGIES_H
 #define GCSIM_STRATEGIES_H
 
+#include "core/mark/traits.h"
 #include "core/measure/events.h"
 #include "core/vm/roots.h"
 
@@ -23,11 +24,14 @@ typedef struct Job {
 typedef struct Strategy {
     Choice choice;
     Status (*mark)(Job *job);
+    StrategyTraits traits;
 } Strategy;
 
 /* NULL past the end. The second list has the same strategies, compiled to log their steps. */
 const Strategy *strategy_at(int index);
 const Strategy *strategy_at_watched(int index);
+
+int strategy_named(const char *name); /* the index of one that exists */
 
 extern const Strategy hosted_strategy;
 

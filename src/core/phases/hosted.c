@@ -98,4 +98,4 @@ static Status mark(Job *job) {
     return verify_marks(vm, walk, job->first_unmarked, "the strategy");
 }
 
-const Strategy hosted_strategy = {{NULL, NULL}, mark};
+const Strategy hosted_strategy = {.mark = mark};

@@ -102,6 +102,7 @@ Status pause_run(Vm *vm, PauseKind kind, Cause cause) {
                                     [PAUSE_MINOR] = collector->collect_minor,
                                     [PAUSE_STEP] = collector->slice};
     while (!work[kind]) kind--;
+    if (collector->before_pause) TRY(collector->before_pause(vm));
 
     /* A walk for each slice would make a cycle quadratic; its marks are checked when they end. */
     Census census = {0};

@@ -24,6 +24,10 @@ RootSet root_set(Roots *roots) {
     }};
 }
 
+RootId root_id_at(const Roots *roots, size_t position) {
+    return ((const Entry *)roots->entries.data)[position].id;
+}
+
 Status roots_reserve(Roots *roots, size_t count) {
     size_t size = roots->table_size + count;
     bool reserved = size <= MAX_CELLS && block_reserve(&roots->table, size * sizeof(Ref)) &&

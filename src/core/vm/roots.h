@@ -34,6 +34,7 @@ typedef struct RootSet {
 } RootSet;
 
 RootSet root_set(Roots *roots);
+RootId root_id_at(const Roots *roots, size_t position); /* in the table */
 void roots_trim(Roots *roots);
 void roots_close(Roots *roots);
 

@@ -15,8 +15,9 @@
 #define VARIANT(name) name
 #endif
 
-#define DEFINE_STRATEGY(name, function, summary) \
-    const Strategy VARIANT(name##_strategy) = {{#name, summary}, function}
+/* The last arguments are its StrategyTraits. */
+#define DEFINE_STRATEGY(name, function, summary, ...) \
+    const Strategy VARIANT(name##_strategy) = {{#name, summary}, function, {__VA_ARGS__}}
 
 /* Kept in a local variable, so that it lives in registers. */
 typedef struct Marker {
