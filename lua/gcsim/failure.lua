@@ -42,6 +42,29 @@ function failure.message(problem)
   return text
 end
 
+--- Whether an error is the one that the interpreter raises at Ctrl-C. Only its text shows that.
+---@param problem any
+---@return boolean
+function failure.is_interrupt(problem)
+  return type(problem) == "string" and problem:find("interrupted!$") ~= nil
+end
+
+local function pass_interrupt(ok, ...)
+  if not ok and failure.is_interrupt((...)) then
+    error(..., 0)
+  end
+  return ok, ...
+end
+
+--- Like `pcall`, but Ctrl-C is nobody's fault, and goes on to the caller.
+---@param f function
+---@param ... any
+---@return boolean ok
+---@return any ...
+function failure.pcall(f, ...)
+  return pass_interrupt(pcall(f, ...))
+end
+
 --- Calls `f` for a public function, which must not tail-call this one. A failure is raised again at
 --- the line that called the public function; any other error passes unchanged.
 ---@generic T
@@ -64,7 +87,7 @@ end
 ---@return any value
 ---@return string? problem
 function failure.attempt(f, ...)
-  local ok, outcome = pcall(f, ...)
+  local ok, outcome = failure.pcall(f, ...)
   if ok then
     return outcome
   end

@@ -131,6 +131,7 @@ describe("gcsim", function()
     ["run small.lua --format xml"] = "json",
     ["run small.lua --seed 1.5"] = "seed must be an integer",
     ["run small.lua --param m=5"] = "'m'.*loud, n, name, rate, sizes",
+    ["run small.lua --param n=1 --param n=2"] = "n is given twice",
     ["run small.lua --param n"] = "NAME=VALUE",
     ["run small.lua --param n=few"] = "n takes a number",
     ["run small.lua --param sizes=1"] = "sizes is a table",

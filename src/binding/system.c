@@ -2,7 +2,9 @@
 #define _DEFAULT_SOURCE
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -40,6 +42,30 @@ static int file_identity(lua_State *L) {
     int failed = lua_isstring(L, 1) ? stat(lua_tostring(L, 1), &file) : fstat(descriptor(L), &file);
     if (failed || !S_ISREG(file.st_mode)) return 0;
     lua_pushfstring(L, "%I:%I", (lua_Integer)file.st_dev, (lua_Integer)file.st_ino);
+    return 1;
+}
+
+static int real_path(lua_State *L) {
+    char path[PATH_MAX];
+    lua_pushstring(L, realpath(luaL_checkstring(L, 1), path));
+    return 1;
+}
+
+static int copy_permissions(lua_State *L) {
+    struct stat original;
+    if (stat(luaL_checkstring(L, 2), &original) == 0) (void)fchmod(descriptor(L), original.st_mode);
+    return 0;
+}
+
+/* The hash FNV-1a. It skips carriage returns, so that a file is the same file after Windows. */
+static int digest(lua_State *L) {
+    static const uint64_t basis = 0xcbf29ce484222325, prime = 0x100000001b3;
+    size_t length;
+    const char *text = luaL_checklstring(L, 1, &length);
+    uint64_t hash = (uint64_t)luaL_optinteger(L, 2, (lua_Integer)basis);
+    for (size_t i = 0; i < length; i++)
+        if (text[i] != '\r') hash = (hash ^ (unsigned char)text[i]) * prime;
+    lua_pushinteger(L, (lua_Integer)hash);
     return 1;
 }
 
@@ -100,6 +126,9 @@ const luaL_Reg system_functions[] = {
     {"now_ns", now},
     {"is_terminal", is_terminal},
     {"file_identity", file_identity},
+    {"real_path", real_path},
+    {"copy_permissions", copy_permissions},
+    {"digest", digest},
     {"default_interrupt", default_interrupt},
     {"list_directory", list_directory},
     {"machine", machine},

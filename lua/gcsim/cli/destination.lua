@@ -5,7 +5,7 @@ local failure = require "gcsim.failure"
 
 local destinations = {}
 
-local NO_SUCH_FILE = 2 -- ENOENT
+local NO_SUCH_FILE, NOT_PERMITTED = 2, 13 -- ENOENT, EACCES
 
 ---@class gcsim.Destination
 ---@field path string
@@ -57,13 +57,47 @@ function destinations.claim(flag, path, in_use)
   return setmetatable({ path = path }, Destination)
 end
 
----@param content string
-function Destination:write(content)
-  local file = self.stream or open(self.path, "wb")
-  local _, unwritten = file:write(content)
+--- The text of a file, or a function that writes it.
+---@alias gcsim.Contents string|fun(file: file*)
+
+--- Writes and closes the file.
+---@param file file*
+---@param contents gcsim.Contents
+function Destination:fill(file, contents)
+  local unwritten
+  if type(contents) == "function" then
+    contents(file)
+  else
+    unwritten = select(2, file:write(contents))
+  end
   local _, unclosed = file:close()
   if unwritten or unclosed then
     failure.input("cannot write %s: %s", self.path, unwritten or unclosed)
+  end
+end
+
+--- A draft beside the file takes its place once it is whole, so a full disk destroys nothing.
+---@param contents gcsim.Contents
+function Destination:write(contents)
+  if self.stream then
+    return self:fill(self.stream, contents)
+  end
+  local path = core.real_path(self.path) or self.path
+  local draft_path = ("%s.gcsim-%x"):format(path:match("^.*/") or "", core.now_ns())
+  local draft, problem, reason = io.open(draft_path, "wb")
+  if reason == NOT_PERMITTED then -- the folder is locked, and the file may not be
+    return self:fill(open(self.path, "wb"), contents)
+  elseif draft then
+    core.copy_permissions(draft, path)
+    local ok, unfilled = pcall(self.fill, self, draft, contents)
+    problem = ok and select(2, os.rename(draft_path, path)) or nil
+    os.remove(draft_path)
+    if not ok then
+      error(unfilled, 0)
+    end
+  end
+  if problem then
+    failure.input("cannot write %s: %s", self.path, (problem:gsub("^.*: ", "")))
   end
 end
 

@@ -67,7 +67,7 @@ end
 
 --- Loads the snapshot again, whole, since it may hold garbage that no cut made.
 ---@param input gcsim.Input
----@param cut string
+---@param cut string|string[]
 ---@param survivors integer The objects that are reachable after the cut.
 function notes.idle_cut(input, cut, survivors)
   local vm <close> = core.new()
@@ -75,8 +75,8 @@ function notes.idle_cut(input, cut, survivors)
   if input:collect(vm) == survivors then
     console.note(
       "cutting '%s' freed nothing. Either no property has that name, or what it holds is also "
-        .. "held in another way, as a global variable is.",
-      text.line(cut)
+        .. "held in another way.",
+      text.line(type(cut) == "table" and table.concat(cut, "' and '") or cut)
     )
   end
 end

@@ -3,6 +3,7 @@ local experiments = require "gcsim.run.experiment"
 local failure = require "gcsim.failure"
 local flags = require "gcsim.cli.flags"
 local numbers = require "gcsim.cli.numbers"
+local tables = require "gcsim.tables"
 
 local scenario_args = {}
 
@@ -16,7 +17,7 @@ function scenario_args.add(command)
   command
     :option(
       "--param",
-      "Set a parameter of the scenario. For a snapshot, cut=NAME clears a property."
+      "Set a parameter of the scenario. For a snapshot, each cut=NAME clears a property."
     )
     :argname("NAME=VALUE")
     :count("*")
@@ -41,18 +42,25 @@ local function param_value(name, wanted, text)
 end
 
 ---@param args table What argparse parsed.
----@param repeats? number
+---@param settings? table Those of `gcsim.Settings`, and `shown`, which is true for `gcsim show`.
 ---@return gcsim.Experiment
-function scenario_args.open(args, repeats)
-  local seed = flags.number("--seed", args.seed)
-  local experiment = experiments.open(args.scenario, { seed = seed, repeats = repeats })
-  local params = {}
+function scenario_args.open(args, settings)
+  settings = tables.merge(settings or {}, { seed = flags.number("--seed", args.seed) })
+  local shown = settings.shown
+  settings.shown = nil
+  local experiment, params = experiments.open(args.scenario, settings, shown), {}
   for _, assignment in ipairs(args.param) do
     local name, text = assignment:match("^%s*([^=]-)%s*=(.*)$")
     if not name or name == "" then
       failure.usage("--param takes NAME=VALUE, not '%s'", assignment)
     end
-    params[name] = param_value(name, experiment:param_type(name), text)
+    local value, earlier = param_value(name, experiment:param_type(name), text), params[name]
+    if earlier ~= nil and name == "cut" and experiment.scenario.input then
+      value = tables.append(type(earlier) == "table" and earlier or { earlier }, { value })
+    elseif earlier ~= nil then
+      failure.usage("--param %s is given twice, and takes one value", name)
+    end
+    params[name] = value
   end
   experiment:set_params(params)
   return experiment

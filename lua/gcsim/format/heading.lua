@@ -12,10 +12,16 @@ local ALWAYS_SHOWN = { collector = true, strategy = true, policy = true, thresho
 ---@param params table
 ---@return string
 function heading.params(params)
-  local assignments = tables.map(tables.keys(params), function(name)
-    local value = params[name]
-    return ("%s=%s"):format(name, math.type(value) and value or units.value(value))
-  end)
+  local assignments = {}
+  for _, name in ipairs(tables.keys(params)) do
+    local is_list = name == "cut" and type(params.cut) == "table"
+    for _, value in ipairs(is_list and params.cut or { params[name] }) do
+      table.insert(
+        assignments,
+        ("%s=%s"):format(name, math.type(value) and value or units.value(value))
+      )
+    end
+  end
   return table.concat(assignments, " ")
 end
 

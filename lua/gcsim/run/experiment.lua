@@ -4,6 +4,7 @@ local configurations = require "gcsim.run.configuration"
 local core = require "gcsim.core"
 local failure = require "gcsim.failure"
 local guards = require "gcsim.check.guard"
+local locale = require "gcsim.run.locale"
 local results = require "gcsim.run.result"
 local scenarios = require "gcsim.run.scenario"
 local tables = require "gcsim.tables"
@@ -29,20 +30,25 @@ local SETTINGS = {
 ---@field seed integer
 ---@field repeats integer
 ---@field watcher? gcsim.Watcher
+---@field shown? boolean
+---@field invocation string Marks the results whose runs took turns.
 ---@field caller_seed integer
 local Experiment = {}
 Experiment.__index = Experiment
 
 ---@param source gcsim.ScenarioSource
 ---@param settings? gcsim.Settings
+---@param shown? boolean Whether the scenario's defaults for `gcsim show` apply.
 ---@return gcsim.Experiment
-function experiments.open(source, settings)
+function experiments.open(source, settings, shown)
   local complete = complete_settings(settings, SETTINGS)
   local self = setmetatable({
     seed = complete.seed,
     repeats = complete.repeats,
     scenario = scenarios.open(source),
     overrides = {},
+    shown = shown,
+    invocation = ("%x-%x"):format(os.time(), core.now_ns()),
     caller_seed = math.random(0),
   }, Experiment)
   self.definition = self:define()
@@ -65,7 +71,12 @@ function Experiment:define()
   local unused = self.unused
   self.unused = nil
   math.randomseed(self.seed)
-  return unused or self.scenario.define()
+  local definition = unused or self.scenario.define()
+  if self.shown then
+    definition.options = tables.merge(definition.options, definition.show.options)
+    definition.params = tables.merge(definition.params, definition.show.params)
+  end
+  return definition
 end
 
 --- The type of a parameter's default. Refuses a name that the scenario does not take.
@@ -114,7 +125,10 @@ function Experiment:measure(configuration, result)
   if self.watcher then
     self.watcher.start(vm, configuration)
   end
-  definition.run(vm, params)
+  do
+    local _ <close> = locale.keep()
+    definition.run(vm, params)
+  end
   results.add_figures(result, vm)
   if self.watcher then
     self.watcher.finish(vm)
@@ -128,7 +142,9 @@ end
 function Experiment:run(configuration)
   local params = tables.deep_copy(tables.merge(self.definition.params, self.overrides))
   local result = results.new(self.scenario.name, configuration.options, params, self.seed)
-  local ok, problem = pcall(self.measure, self, configuration, result)
+  result.digest, result.invocation = self.scenario.digest, self.invocation
+  result.strategy_digest = configuration.script and configuration.script:digest()
+  local ok, problem = failure.pcall(self.measure, self, configuration, result)
   if not ok then
     result.error = failure.message(problem)
   end

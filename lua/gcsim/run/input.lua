@@ -1,5 +1,6 @@
 --- A file that a user names: a V8 heap snapshot, a GarCoSim trace or Lua source. It can be read any
 --- number of times, even when it is a pipe.
+local core = require "gcsim.core"
 local failure = require "gcsim.failure"
 
 local inputs = {}
@@ -90,6 +91,18 @@ function Input:text()
   return checked(self.name, "read", self:rewind():read("a"))
 end
 
+--- Identifies the file by its content.
+---@return string
+function Input:digest()
+  local block, digest = checked(self.name, "read", self:rewind():read(BLOCK)) or "", nil
+  block = block:gsub("^\u{FEFF}", "")
+  while block do
+    digest = core.digest(block, digest)
+    block = checked(self.name, "read", self.file:read(BLOCK))
+  end
+  return ("%016x"):format(digest)
+end
+
 --- Calls a method of a VM, and blames this file for its error.
 ---@param method function
 ---@param ... any
@@ -104,7 +117,7 @@ end
 
 --- Loads the snapshot or replays the trace.
 ---@param vm gcsim.VM
----@param cut? string The property of a snapshot to clear.
+---@param cut? string|string[] The properties of a snapshot to clear.
 function Input:fill(vm, cut)
   if self.format == "snapshot" then
     self:blamed(vm.load, vm, self:rewind(), { cut = cut })

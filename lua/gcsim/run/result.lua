@@ -16,6 +16,10 @@ local results = {}
 ---@field seed integer
 ---@field version string
 ---@field machine table
+---@field digest? string Identifies the content of the scenario's file.
+---@field strategy_digest? string Likewise, for a strategy's file.
+---@field collector_digest? string Likewise, for a collector's file.
+---@field invocation? string Equal for the results whose runs took turns.
 ---@field command? string Once it is saved.
 ---@field file? string Once it is read back.
 ---@field error? string Why it failed. It then has none of the fields below.

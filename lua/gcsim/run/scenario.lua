@@ -13,6 +13,7 @@ local scenarios = {}
 ---@field options? table Defaults for the options of `gcsim.new`.
 ---@field params? table Defaults for the parameters.
 ---@field guard? boolean Whether to stop a marker in Lua that would not end by itself.
+---@field show? { options: table?, params: table? } Defaults that `gcsim show` puts over those.
 ---@field run fun(vm: gcsim.VM, params: table)
 
 ---@class gcsim.Definition
@@ -20,12 +21,15 @@ local scenarios = {}
 ---@field options table
 ---@field params table
 ---@field guard? boolean
+---@field show { options: table, params: table }
 ---@field param_types? table<string, string> The parameters that it takes; nil if it takes any.
 ---@field run fun(vm: gcsim.VM, params: table)
 
 ---@class gcsim.OpenScenario
 ---@field name string
+---@field digest? string Identifies a file's content, once `define` has been called.
 ---@field define fun(): gcsim.Definition Loads a file afresh at each call.
+---@field script? gcsim.Script Its source, if it is a Lua file.
 ---@field input? gcsim.Input The heap's file that it reads, which whoever opened it closes.
 
 local FIELD_TYPES =
@@ -34,15 +38,22 @@ local FIELD_TYPES =
 -- Other fields are the author's own business, but these would be ignored by mistake.
 local NEAR_MISSES = { option = "options", param = "params", parameters = "params" }
 
+---@param value any
+---@return table
+local function table_or_empty(value)
+  return type(value) == "table" and value or {}
+end
+
 ---@param scenario gcsim.Scenario
+---@param show_params table
 ---@return table<string, string>?
-local function param_types(scenario)
+local function param_types(scenario, show_params)
   local signature = debug.getinfo(scenario.run, "u")
   if not scenario.params and (signature.nparams >= 2 or signature.isvararg) then
     return nil
   end
   local types = {}
-  for name, default in pairs(scenario.params or {}) do
+  for name, default in pairs(tables.merge(show_params, scenario.params or {})) do
     types[name] = type(default)
   end
   return types
@@ -69,11 +80,14 @@ local function define(name, scenario)
       failure.input("%s: the field `%s` should be `%s`", name, field, NEAR_MISSES[field])
     end
   end
+  local show = table_or_empty(scenario.show)
+  show = { options = table_or_empty(show.options), params = table_or_empty(show.params) }
   return {
     description = scenario.description or "",
     options = scenario.options or {},
     params = scenario.params or {},
-    param_types = param_types(scenario),
+    param_types = param_types(scenario, show.params),
+    show = show,
     guard = scenario.guard,
     run = scenario.run,
   }
@@ -83,12 +97,13 @@ end
 ---@param script gcsim.Script
 ---@return gcsim.OpenScenario
 local function from_script(name, script)
-  return {
-    name = name,
-    define = function()
-      return define(script.name, script:run())
-    end,
-  }
+  local scenario = { name = name, script = script }
+  function scenario.define()
+    local definition = define(script.name, script:run())
+    scenario.digest = scenario.digest or script:digest()
+    return definition
+  end
+  return scenario
 end
 
 --- A heap's file is loaded or replayed, then collected once, which leaves its survivors.
@@ -99,6 +114,7 @@ local function from_heap(name, input)
   return {
     name = name,
     input = input,
+    digest = input:digest(),
     define = function()
       local definition = define(name, function(vm, params)
         input:fill(vm, params.cut)
@@ -117,7 +133,7 @@ local function from_file(path)
   if input.format ~= "lua" then
     return from_heap(path, input)
   end
-  local script = scripts.new(input.name, input:text())
+  local script = scripts.new(input.name, input:text(), path ~= "-" and path or nil)
   input:close()
   if not inputs.format_of_path(path) then
     local _, problem = load(script.text, "@" .. script.name, "t")

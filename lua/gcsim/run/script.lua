@@ -1,13 +1,20 @@
 --- A user's Lua file. It is read once and can be run many times, each time with globals of its own,
 --- so that nothing leaks from one run to the next. This is hygiene, and no sandbox.
+local core = require "gcsim.core"
 local failure = require "gcsim.failure"
 local inputs = require "gcsim.run.input"
+local locale = require "gcsim.run.locale"
+local tables = require "gcsim.tables"
 
 local scripts = {}
+
+local SIGNATURES = { strategy = "function(heap)", collector = "function(mem, size)" }
 
 ---@class gcsim.Script
 ---@field name string What messages call it.
 ---@field text string
+---@field folder? string Where it lies, with the last slash; nil if it came from no file.
+---@field modules table<string, gcsim.Script> The files beside it that it has required.
 local Script = {}
 Script.__index = Script
 
@@ -20,11 +27,13 @@ end
 
 ---@param name string
 ---@param text string
+---@param path? string
 ---@return gcsim.Script
-function scripts.new(name, text)
+function scripts.new(name, text, path)
   -- Like the interpreter, skip a byte-order mark and a `#!` line, but keep the line numbers.
   text = text:gsub("^\u{FEFF}", ""):gsub("^#[^\r\n]*", "")
-  return setmetatable({ name = name, text = text }, Script)
+  local folder = path and (path:match("^.*/") or "")
+  return setmetatable({ name = name, text = text, folder = folder, modules = {} }, Script)
 end
 
 ---@param path string
@@ -32,33 +41,99 @@ end
 ---@return gcsim.Script
 function scripts.read(path, name)
   local input <close> = inputs.open(path)
-  return scripts.new(name or path, input:text())
+  return scripts.new(name or path, input:text(), path)
 end
 
---- Runs the file afresh.
----@return any value What the file returns.
-function Script:run()
-  local globals = setmetatable({}, { __index = _G })
-  globals._G = globals
+---@param globals table
+---@return function
+function Script:compile(globals)
   local chunk, problem = load(self.text, "@" .. self.name, "t", globals)
   if not chunk and self.text:find("\0", 1, true) then
     failure.input("%s is not Lua source in UTF-8; save it again as that", self.name)
-  elseif not chunk then
-    failure.input("%s", problem)
   end
-  ---@cast chunk function
-  return (chunk())
+  return chunk or failure.input("%s", problem) --[[@as function]]
 end
 
---- Runs afresh a file that holds a mark strategy.
+--- The module of this name that lies beside the file, if there is one.
+---@param name string
+---@return gcsim.Script?
+function Script:module(name)
+  local stem = self.folder and self.folder .. name:gsub("%.", "/")
+  for _, ending in ipairs(stem and { ".lua", "/init.lua" } or {}) do
+    if not self.modules[name] and core.file_identity(stem .. ending) then
+      self.modules[name] = scripts.read(stem .. ending)
+    end
+  end
+  return self.modules[name]
+end
+
+--- Whether Lua's own `require` would find a module.
+---@param name string
+---@return boolean
+local function is_installed(name)
+  for _, search in ipairs(package.searchers) do
+    if package.loaded[name] or type((search(name))) == "function" then
+      return true
+    end
+  end
+  return false
+end
+
+--- A `require` that also looks beside the file. What it finds there stays out of `package.loaded`,
+--- where one student's `util` would stand in for the next one's.
+---@param globals table
+---@param beside_first? boolean
+---@return fun(name: string): any
+function Script:requirer(globals, beside_first)
+  local loaded = {}
+  return function(name)
+    local looks = type(name) == "string" and (beside_first or not is_installed(name))
+    local module = looks and self:module(name)
+    if not module then
+      return require(name)
+    elseif loaded[name] == nil then
+      local value = module:compile(globals)(name, module.name)
+      loaded[name] = value == nil or value
+    end
+    return loaded[name]
+  end
+end
+
+--- Runs the file afresh.
+---@param beside_first? boolean Whether a module beside it hides an installed one of that name.
+---@return any value What the file returns.
+function Script:run(beside_first)
+  local globals = setmetatable({}, { __index = _G })
+  globals._G, globals.require = globals, self:requirer(globals, beside_first)
+  local _ <close> = locale.keep()
+  return (self:compile(globals)())
+end
+
+--- Runs afresh a file that holds the value of an option.
+---@param option "strategy"|"collector"
+---@return function
+function Script:returned_function(option)
+  local value = self:run(true)
+  if type(value) ~= "function" then
+    local advice = ("a %s's file ends with `return %s ... end`"):format(option, SIGNATURES[option])
+    failure.input("%s returns %s, but %s", self.name, type(value), advice)
+  end
+  return value
+end
+
 ---@return function
 function Script:strategy()
-  local strategy = self:run()
-  if type(strategy) ~= "function" then
-    local advice = "a strategy's file ends with `return function(heap) ... end`"
-    failure.input("%s returns %s, but %s", self.name, type(strategy), advice)
+  return self:returned_function("strategy")
+end
+
+--- Identifies the content of the file, and of the modules beside it that it has required.
+---@return string
+function Script:digest()
+  local digest = core.digest(self.text)
+  for _, name in ipairs(tables.keys(self.modules)) do
+    digest = core.digest(self.modules[name].text, digest)
   end
-  return strategy
+  return ("%016x"):format(digest)
 end
 
 return scripts

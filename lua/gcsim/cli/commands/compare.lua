@@ -68,7 +68,7 @@ return {
   run = function(args, command_line)
     console.route_prints(args.format)
     local repeats = args["repeat"] and flags.number("--repeat", args["repeat"])
-    local experiment <close> = scenario_args.open(args, repeats)
+    local experiment <close> = scenario_args.open(args, { repeats = repeats })
     local plan, conflicts =
       compare.plan(experiment, flags.grid(args, experiment.definition.options))
     if not repeats then

@@ -46,7 +46,7 @@ local function draw_to_fit(list, varying, measure, ranking)
   local keys = columns.keys(measure)
   local drawn = draw(list, varying, keys, ranking)
   for _, spare in ipairs(VIEWS[measure].spare) do
-    if text.width(drawn:match("[^\n]*")) > layout.WIDTH then
+    if text.columns(drawn:match("[^\n]*")) > layout.WIDTH then
       keys = tables.map(keys, function(key)
         return key ~= spare and key or nil
       end)

@@ -1,0 +1,74 @@
+-- The command on a machine that is less than helpful.
+local files = require "spec.support.files"
+local process = require "spec.support.process"
+local text = require "gcsim.format.text"
+
+describe("a page that is written again", function()
+  it("stays as it was when the write fails", function()
+    local folder = files.folder()
+    files.write(folder .. "/old.html", "old")
+    local line = "trap '' XFSZ; gcsim run tour --html old.html"
+    local run = process.run(line, { cwd = folder, ulimit = { f = 4 } })
+    assert.equal(1, run.status)
+    assert.matches("cannot write old.html: File too large", run.stderr)
+    assert.equal("old", files.read(folder .. "/old.html"))
+    assert.equal("old.html\n", process.run("ls -A", { cwd = folder }).stdout)
+  end)
+
+  it("keeps its permissions, and a link to it", function()
+    local folder = files.folder()
+    local run = process.run(
+      [[echo old >real.html && chmod 600 real.html && ln -s real.html link.html
+      gcsim run tour --html link.html >/dev/null && ls -l real.html link.html]],
+      { cwd = folder }
+    )
+    assert.matches("link.html %-> real.html\n%-rw%-%-%-%-%-%-%-", run.stdout)
+    assert.matches("^<!doctype", files.read(folder .. "/real.html"))
+  end)
+end)
+
+describe("a full device", function()
+  for _, arguments in ipairs { "--help", "run --help", "--version" } do
+    it("is an error for " .. arguments, function()
+      if not files.exists("/dev/full") then
+        return pending("needs /dev/full")
+      end
+      local run = process.run("gcsim " .. arguments .. " >/dev/full")
+      assert.equal(1, run.status)
+      assert.matches("cannot write to standard output", run.stderr)
+    end)
+  end
+end)
+
+describe("a scenario that asks for a decimal comma", function()
+  it("changes no figure that the command writes #long", function()
+    local folder = files.folder()
+    if process.run("localedef -i de_DE -f ISO-8859-1 ./de_DE", { cwd = folder }).status ~= 0 then
+      return pending("needs localedef and the source of de_DE")
+    end
+    local scenario = [[return function(vm)
+      assert(os.setlocale("de_DE") and tostring(1.5) == "1,5")
+      vm:churn(5000)
+    end]]
+    local options = { stdin = scenario, env = { LOCPATH = folder } }
+    local line = "gcsim compare - --growth 1.5,2.5 --repeat 2"
+    assert.matches(",1.5,", process.run(line .. " --format csv", options).stdout, 1, true)
+    assert.matches("\n +1%.5 .* ±", process.run(line, options).stdout)
+  end)
+end)
+
+describe("a user's text", function()
+  it("loses what XML or a terminal would not take", function()
+    local replaced = "\u{FFFD}"
+    assert.equal(replaced:rep(4), text.line("\u{FFFF}\u{FFFE}\u{FDD0}\u{10FFFF}"))
+    assert.equal("a b é\u{FF21}\u{1F600}", text.line("a\u{9B}\27b\u{85}é\u{FF21}\u{1F600}"))
+  end)
+
+  it("is measured and shortened by its columns", function()
+    assert.equal(6, text.columns("e\u{301}x日本"))
+    assert.equal("日本語", text.shorten("日本語", 6))
+    assert.equal("日本…", text.shorten("日本語", 5))
+    assert.equal("日…", text.shorten("日本語", 4))
+    assert.equal("abc…", text.shorten("abcde", 4))
+  end)
+end)
