@@ -15,17 +15,17 @@ describe("when any one request to the system fails, or all from it on,", functio
   end
 
   for _, strategy in ipairs(core.strategies()) do
-    it("mark-sweep with " .. strategy .. " loses nothing", function()
+    it("mark-sweep with " .. strategy .. " loses nothing" .. (strategy == "stack" and "" or " #long"), function()
       survives("mark-sweep", strategy, 2000)
     end)
   end
 
-  it("verify loses nothing", function()
+  it("verify loses nothing #long", function()
     survives("mark-sweep", "stack", 200, "verify")
   end)
 
   for _, collector in ipairs(core.catalog().collectors) do
-    it(collector.name .. " loses nothing of a heap large enough to be mapped", function()
+    it(collector.name .. " loses nothing of a heap large enough to be mapped #long", function()
       survives(collector.name, collector.strategies[1], 33000)
     end)
   end
@@ -57,7 +57,7 @@ end)
 describe("with the address space limited", function()
   local LIMIT = { ulimit = { v = 100000 } }
 
-  it("build collects before it gives up", function()
+  it("build collects before it gives up #long", function()
     local source = [[
       local vm = require("gcsim").new { policy = "manual" }
       for _ = 1, 100 do
@@ -91,7 +91,7 @@ describe("with the address space limited", function()
   end)
 
   for _, configuration in ipairs(configurations.collectors) do
-    it(configuration.name .. " runs out of memory cleanly, and recovers", function()
+    it(configuration.name .. " runs out of memory cleanly, and recovers #long", function()
       if not files.exists("/proc/self") then
         return pending("only Linux enforces the limit")
       end
@@ -114,6 +114,30 @@ describe("with the address space limited", function()
   end
 end)
 
+describe("in a container", function()
+  -- The child gets a view of the control groups of its own, with the limit in the top one.
+  local function limited(limit, source)
+    local script = [[mount -t tmpfs none /sys/fs/cgroup && mkdir /sys/fs/cgroup/memory &&
+      echo "$1" | tee /sys/fs/cgroup/memory.max >/sys/fs/cgroup/memory/memory.limit_in_bytes &&
+      lua5.4 -e "$2"]]
+    return process.run { "unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh", limit, source }
+  end
+
+  it("the heap stops at three quarters of the container's memory", function()
+    if limited("max", "").status ~= 0 then
+      return pending("needs Linux's namespaces")
+    end
+    local source = [[
+      local vm = require("gcsim").new()
+      print(pcall(vm.build, vm, "list", 2e6))
+      vm:build("list", 1e5)
+      print(vm:count())
+    ]]
+    assert.matches("^true.*\n2100000\n$", limited("max", source).stdout)
+    assert.matches("^false.*out of memory.*\n100000\n$", limited("40000000", source).stdout)
+  end)
+end)
+
 describe("resident memory", function()
   -- Runs `source`, and returns the process's peak and final resident memory in bytes.
   local function resident(source)
@@ -129,13 +153,13 @@ describe("resident memory", function()
       1024 * result.stdout:match("VmRSS:%s*(%d+)")
   end
 
-  it("is at most 20 bytes for a pair from build, and goes back when the pairs die", function()
+  it("is at most 20 bytes for a pair from build, and goes back when the pairs die #long", function()
     local built = "local vm = gcsim.new() vm:build('tree', 1e7)"
     assert.is_true(select(2, resident(built)) <= 20e7)
     assert.is_true(select(2, resident(built .. " vm:pop() vm:collect() vm:collect()")) <= 20e6)
   end)
 
-  it("goes back from the stacks of parallel's workers, which held 8 MB", function()
+  it("goes back from the stacks of parallel's workers, which held 8 MB #long", function()
     local source = "local vm = gcsim.new { strategy = %q, threads = 2 } vm:build('random', 1e7)"
       .. " vm:collect() vm:pop() vm:collect() vm:collect()"
     local _, alone = resident(source:format("adaptive"))
@@ -166,7 +190,7 @@ describe("resident memory", function()
   end
 
   for _, collector in ipairs(core.collectors()) do
-    it("follows the live heap under " .. collector, function()
+    it("follows the live heap under " .. collector .. " #long", function()
       local source = "local vm = gcsim.new { collector = %q } vm:churn(2e7)"
         .. " for i = 1, 1e6 do vm:push_int(i) vm:pop() end"
       assert.is_true(resident(source:format(collector)) <= 20e6)
@@ -199,7 +223,7 @@ describe("resident memory", function()
   end)
 
   for _, mode in ipairs { "incremental", "generational" } do
-    it("stays under 200 MB for 100,000 unclosed VMs in Lua's " .. mode .. " mode", function()
+    it("stays under 200 MB for 100,000 unclosed VMs in Lua's " .. mode .. " mode #long", function()
       local source = "collectgarbage %q for i = 1, 1e5 do gcsim.new():push_pair(i, i) end"
       assert.is_true(resident(source:format(mode)) <= 200e6)
     end)

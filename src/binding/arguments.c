@@ -1,29 +1,8 @@
 /* Checking arguments, and the errors that name what is wrong with them. */
 #include <math.h>
-#include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "binding/binding.h"
-
-/* The caller is the nearest function that has lines: helpers in C may lie between. */
-void push_error(lua_State *L, const char *format, ...) {
-    lua_Debug frame;
-    int level = 1;
-    while (lua_getstack(L, level, &frame) && lua_getinfo(L, "l", &frame) && frame.currentline < 0)
-        level++;
-    luaL_where(L, level);
-    va_list arguments;
-    va_start(arguments, format);
-    lua_pushvfstring(L, format, arguments);
-    va_end(arguments);
-    lua_concat(L, 2);
-}
-
-void raise_top(lua_State *L) {
-    lua_error(L);
-    abort(); /* lua_error does not return, but is not declared so */
-}
 
 void raise_not_vm(lua_State *L) {
     raise_error(L, "expected a gcsim VM, got %s (call its methods with ':', as in vm:collect())",
@@ -33,6 +12,15 @@ void raise_not_vm(lua_State *L) {
 void raise_unusable(lua_State *L, const Box *box) {
     if (!box->vm) raise_error(L, "the VM is closed");
     raise_error(L, "a listener, policy or strategy function may read the VM, but not change it");
+}
+
+void raise_freed(lua_State *L, uint64_t id) {
+    push_error(L,
+               "object %I has been freed: only the VM's stack and its named roots keep an "
+               "object alive, and a Lua variable does not",
+               (lua_Integer)id);
+    classify_error(L, ERROR_FREED, id);
+    raise_top(L);
 }
 
 const char *describe(lua_State *L, int index) {
@@ -84,7 +72,7 @@ void push_limit(lua_State *L, uint64_t limit) {
         lua_pushinteger(L, (lua_Integer)limit);
 }
 
-int check_choice(lua_State *L, int index, const char *name, const Choice *(*choices)(int)) {
+int check_choice(lua_State *L, int index, const char *name, Choices *choices) {
     for (int i = 0; lua_type(L, index) == LUA_TSTRING && choices(i); i++) {
         size_t length;
         const char *given = lua_tolstring(L, index, &length);
@@ -123,11 +111,7 @@ uint64_t check_id(lua_State *L, const Vm *vm, int index) {
 Ref check_object(lua_State *L, const Vm *vm, int index) {
     uint64_t id = check_id(L, vm, index);
     Ref object = vm_find(vm, id);
-    if (object == NIL)
-        raise_error(L,
-                    "object %I has been freed: only the VM's stack and its named roots keep an "
-                    "object alive, and a Lua variable does not",
-                    (lua_Integer)id);
+    if (object == NIL) raise_freed(L, id);
     return object;
 }
 

@@ -12,7 +12,26 @@
 #include "core/formats/formats.h"
 #include "core/gcsim.h"
 
+/* Lua 5.4.0 and 5.4.1 count Lua calls against the C stack, and fail a correct recursive marker. */
+#if LUA_VERSION_NUM != 504 || LUA_VERSION_RELEASE_NUM < 50402
+#error "gcsim needs Lua 5.4 (5.4.2 or later): set LUA_INCDIR to the folder of its lua.h"
+#endif
+
 _Static_assert(sizeof(void *) == sizeof(Handle), "gcsim needs a 64-bit platform");
+
+/* A VM's user values. In the registry, a closure over the VM would keep it for ever. */
+enum {
+    USER_POLICY = HOST_POLICY,
+    USER_STRATEGY = HOST_STRATEGY,
+    USER_COLLECTOR = HOST_COLLECTOR,
+    USER_LISTENER,
+    USER_MONITOR,
+    USER_WATCHER,
+    USER_ROOTS,      /* from a name to its RootId, and back */
+    USER_FINALIZERS, /* by id */
+    USER_LABELS,
+    USER_VALUES = USER_LABELS,
+};
 
 /* The userdata. In a method it is at index 1. */
 typedef struct Box {
@@ -23,30 +42,28 @@ typedef struct Box {
     bool has_listener, has_monitor;
     uint64_t monitored_ns;
     lua_Integer markings; /* rises as each call of a Lua strategy begins and ends */
+    size_t changes_left[USER_VALUES + 1]; /* for each table: see push_table_to_change */
 } Box;
-
-/* Its user values. In the registry, a closure over the VM would keep it for ever. */
-enum {
-    USER_POLICY = 1,
-    USER_STRATEGY,
-    USER_LISTENER,
-    USER_MONITOR,
-    USER_WATCHER,
-    USER_ROOTS,      /* from a name to its RootId, and back */
-    USER_FINALIZERS, /* by id */
-    USER_LABELS,
-    USER_VALUES = USER_LABELS,
-};
 
 extern const char box_tag;
 
-/* ---- arguments.c ---- */
+/* ---- errors.c ---- */
 
 /* An error at the caller's line. */
 void push_error(lua_State *L, const char *format, ...);
 _Noreturn void raise_top(lua_State *L);
 #define raise_error(L, ...) (push_error(L, __VA_ARGS__), raise_top(L))
 
+/* Tells core.error_details what the message on top of the stack is about. */
+void classify_error(lua_State *L, ErrorKind kind, uint64_t object);
+
+/* Pushes the error for a status. That of STATUS_HOST is on the stack already. */
+void push_failure(lua_State *L, Status status);
+void check_status(lua_State *L, Status status); /* for a call that started no pause */
+
+/* ---- arguments.c ---- */
+
+_Noreturn void raise_freed(lua_State *L, uint64_t id);
 _Noreturn void raise_not_vm(lua_State *L);
 _Noreturn void raise_unusable(lua_State *L, const Box *box);
 
@@ -81,7 +98,7 @@ lua_Integer opt_integer(lua_State *L, int index, const char *name, lua_Integer l
 uint64_t check_limit(lua_State *L, int index, const char *name, lua_Integer low);
 void push_limit(lua_State *L, uint64_t limit);
 
-int check_choice(lua_State *L, int index, const char *name, const Choice *(*choices)(int));
+int check_choice(lua_State *L, int index, const char *name, Choices *choices);
 void check_function_or_nil(lua_State *L, int index, const char *name);
 const char *check_string(lua_State *L, int index, const char *name);
 
@@ -110,6 +127,14 @@ static inline void push_ref(lua_State *L, Vm *vm, Ref ref) {
 /* Pushes the table in that user value, making it if there is none. */
 void push_user_table(lua_State *L, int user_value);
 
+/* Says whether the entry on top of the stack, a key and a value, still matters. */
+typedef bool EntryTest(lua_State *L, const Vm *vm);
+EntryTest is_set; /* the value is not false */
+
+/* The same, before a change. Never store nil in such a table: store false, which is dropped in due
+ * course, along with whatever else `matters` rejects. */
+void push_table_to_change(lua_State *L, int user_value, EntryTest *matters);
+
 /* Pushes a userdata that owns an empty Block, so that an error cannot leak it. */
 Block *push_block(lua_State *L);
 
@@ -129,9 +154,6 @@ static inline void conclude(lua_State *L, Box *box, Status status) {
     if (status != STATUS_OK || vm_finalizers_due(box->vm) > 0) conclude_slowly(L, box, status);
 }
 
-/* For a call that started no pause. */
-void check_status(lua_State *L, Status status);
-
 /* Concludes a call that pushed an entry on the VM's stack, and returns that entry. */
 static inline int return_top(lua_State *L, Box *box, Status status) {
     if (status == STATUS_OK) push_ref(L, box->vm, vm_peek(box->vm, 1));
@@ -139,9 +161,17 @@ static inline int return_top(lua_State *L, Box *box, Status status) {
     return 1;
 }
 
+/* ---- callbacks.c ---- */
+
+Host host_for(Box *box);
+
+/* Calls `function(vm, detail)` from within the core, with the VM locked against changes. */
+Status call_back(Box *box, lua_CFunction function, const void *detail);
+
+int let_hook_run(lua_State *L); /* does nothing but be called */
+
 /* ---- The rest ---- */
 
-Host host_for(Box *box);                                      /* callbacks.c */
 Config check_options(lua_State *L, int index, int box_index); /* options.c */
 int check_strategy(lua_State *L, int index, int collector);
 const char *strategy_name(int strategy);
@@ -159,12 +189,5 @@ Input open_input(lua_State *L);
 /* labels.c: each pushes a string or nil. */
 void push_label(lua_State *L, uint64_t id);
 void push_edge_name(lua_State *L, uint64_t id, uint32_t slot);
-
-extern const luaL_Reg mutator_methods[], question_methods[], control_methods[], figure_methods[],
-    mmu_methods[], callback_methods[], chain_methods[], label_methods[], import_methods[],
-    snapshot_methods[], capture_methods[];
-extern const luaL_Reg option_functions[], catalog_functions[], figure_functions[],
-    callback_functions[], watch_functions[], system_functions[], label_functions[],
-    survey_functions[], mmu_functions[];
 
 #endif

@@ -3,6 +3,13 @@
 
 const char box_tag = 0;
 
+/* Each file of the binding lists what it adds to a VM or to the module. */
+extern const luaL_Reg mutator_methods[], question_methods[], control_methods[], figure_methods[], mmu_methods[], callback_methods[], chain_methods[], label_methods[], import_methods[], snapshot_methods[], capture_methods[];
+extern const luaL_Reg option_functions[], error_functions[], control_functions[], catalog_functions[], figure_functions[], callback_functions[], watch_functions[], system_functions[], label_functions[], survey_functions[], mmu_functions[];
+
+static const luaL_Reg *const methods[] = {mutator_methods, question_methods, control_methods, figure_methods, mmu_methods, callback_methods, chain_methods, label_methods, import_methods, snapshot_methods, capture_methods, NULL};
+static const luaL_Reg *const functions[] = {option_functions, error_functions, control_functions, catalog_functions, figure_functions, callback_functions, watch_functions, system_functions, label_functions, survey_functions, mmu_functions, NULL};
+
 enum { NEW_METATABLE = 1, NEW_MEMORY_MARK }; /* the upvalues of `new` */
 
 /* Lua's collector cannot see the core's memory, so dropped VMs would pile up, and in generational
@@ -54,19 +61,13 @@ static int vm_to_string(lua_State *L) {
     return 1;
 }
 
-static void push_methods(lua_State *L) {
+static void push_table_of(lua_State *L, const luaL_Reg *const lists[]) {
     lua_newtable(L);
-    luaL_setfuncs(L, mutator_methods, 0);
-    luaL_setfuncs(L, question_methods, 0);
-    luaL_setfuncs(L, control_methods, 0);
-    luaL_setfuncs(L, figure_methods, 0);
-    luaL_setfuncs(L, mmu_methods, 0);
-    luaL_setfuncs(L, callback_methods, 0);
-    luaL_setfuncs(L, chain_methods, 0);
-    luaL_setfuncs(L, label_methods, 0);
-    luaL_setfuncs(L, import_methods, 0);
-    luaL_setfuncs(L, snapshot_methods, 0);
-    luaL_setfuncs(L, capture_methods, 0);
+    for (; *lists; lists++) luaL_setfuncs(L, *lists, 0);
+}
+
+static void push_methods(lua_State *L) {
+    push_table_of(L, methods);
     lua_pushcfunction(L, close_vm);
     lua_setfield(L, -2, "close");
 }
@@ -75,17 +76,8 @@ __attribute__((visibility("default"))) int luaopen_gcsim_core(lua_State *L) {
     static const luaL_Reg metamethods[] = {
         {"__gc", close_vm}, {"__close", close_vm}, {"__tostring", vm_to_string}, {NULL, NULL}};
     luaL_checkversion(L);
-    lua_newtable(L);
+    push_table_of(L, functions);
     int module = lua_gettop(L);
-    luaL_setfuncs(L, option_functions, 0);
-    luaL_setfuncs(L, catalog_functions, 0);
-    luaL_setfuncs(L, figure_functions, 0);
-    luaL_setfuncs(L, mmu_functions, 0);
-    luaL_setfuncs(L, callback_functions, 0);
-    luaL_setfuncs(L, watch_functions, 0);
-    luaL_setfuncs(L, system_functions, 0);
-    luaL_setfuncs(L, label_functions, 0);
-    luaL_setfuncs(L, survey_functions, 0);
 
     luaL_newlib(L, metamethods);
     set_string(L, "__name", "gcsim.vm");

@@ -16,6 +16,39 @@ void push_user_table(lua_State *L, int user_value) {
     lua_setiuservalue(L, 1, user_value);
 }
 
+bool is_set(lua_State *L, const Vm *vm) {
+    (void)vm;
+    return lua_toboolean(L, -1);
+}
+
+/* Lua rebuilds a table that is nearly full after every few removals and insertions, and never
+ * shrinks one that only loses entries. So entries are only added, and each time the table may have
+ * doubled, those that matter move to a new one. A change then takes constant time on average. */
+void push_table_to_change(lua_State *L, int user_value, EntryTest *matters) {
+    enum { FEWEST_CHANGES = 64 };
+    size_t *changes_left = &to_box(L)->changes_left[user_value];
+    if (*changes_left > 0) {
+        --*changes_left;
+        lua_getiuservalue(L, 1, user_value);
+        return;
+    }
+    lua_newtable(L);
+    push_user_table(L, user_value);
+    const Vm *vm = vm_to_read(L); /* raw writes run no __gc function */
+    size_t kept = 0;
+    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+        if (!matters(L, vm)) continue;
+        lua_pushvalue(L, -2);
+        lua_pushvalue(L, -2);
+        lua_rawset(L, -6);
+        kept++;
+    }
+    lua_pop(L, 1);
+    lua_pushvalue(L, -1);
+    lua_setiuservalue(L, 1, user_value);
+    *changes_left = kept + FEWEST_CHANGES;
+}
+
 static void *push_owner(lua_State *L, size_t size, const char *type, lua_CFunction release) {
     void *data = memset(lua_newuserdatauv(L, size, 0), 0, size);
     if (luaL_newmetatable(L, type)) {

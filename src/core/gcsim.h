@@ -16,7 +16,10 @@
 
 #include "core/base/map.h"
 #include "core/base/memory.h"
-#include "core/base/status.h"
+#include "core/base/error.h"
+#include "core/base/machine.h"
+#include "core/mark/effort.h"
+#include "core/vm/config.h"
 #include "core/heap/object.h"
 #include "core/measure/event.h"
 
@@ -24,12 +27,9 @@ typedef struct Vm Vm;
 
 /* ---- Limits ---- */
 
-#define NO_LIMIT UINT64_MAX
 #define MAX_HEIGHT 100000000
-#define MAX_THREADS 256
 #define MAX_HISTORY 10000
 #define MAX_BUCKETS 512
-#define MAX_MESSAGE 512
 
 /* ---- Objects ---- */
 
@@ -40,55 +40,10 @@ typedef struct Value {
     int64_t integer;
 } Value;
 
-/* ---- Configuration ---- */
-
-/* One entry of a list to choose from. Each lister returns NULL past its last entry. */
-typedef struct Choice {
-    const char *name, *summary;
-} Choice;
-
-const Choice *strategy_choice(int index);
-const Choice *collector_choice(int index);
-const Choice *policy_choice(int index);
-const Choice *barrier_choice(int index);
-const Choice *unit_choice(int index);
-const Choice *shape_choice(int index);
-
-enum { STRATEGY_HOST = -1 }; /* Host.mark does the marking */
-typedef enum Policy {
-    POLICY_GROW,
-    POLICY_FIXED,
-    POLICY_INTERVAL,
-    POLICY_MANUAL,
-    POLICY_SQRT,
-    POLICY_HOST, /* Host.after_pause calls vm_set_next_threshold */
-} Policy;
-typedef enum Barrier { BARRIER_DIJKSTRA, BARRIER_STEELE, BARRIER_YUASA, BARRIER_NONE } Barrier;
-typedef enum Unit { UNIT_OBJECTS, UNIT_BYTES } Unit;
-
-typedef struct Config {
-    int collector, strategy; /* indices into their lists */
-    Policy policy;
-    Barrier barrier;
-    Unit unit;
-    uint64_t max_heap, threshold;
-    uint64_t max_depth, worklist, threads, nursery, step;
-    double growth;
-    bool stress, verify;
-} Config;
-
-Config default_config(void);
-int collector_default_strategy(int collector);
-bool collector_can_use(int collector, int strategy);
-
 /* ---- Figures ---- */
 
 typedef enum Cause { CAUSE_EXPLICIT, CAUSE_THRESHOLD, CAUSE_HEAP_FULL, CAUSE_STRESS } Cause;
 typedef enum PauseKind { PAUSE_FULL, PAUSE_MINOR, PAUSE_STEP } PauseKind;
-
-typedef struct Effort {
-    uint64_t marked, edges, worklist_peak, scratch_bytes;
-} Effort;
 
 typedef struct PauseRecord {
     Cause cause;
@@ -96,6 +51,7 @@ typedef struct PauseRecord {
     int strategy;
     bool ends_cycle; /* the whole heap has been judged, so the policy is asked */
     uint64_t index, before, live, live_bytes, moved, work;
+    uint64_t marked_bytes, moved_bytes, promoted_bytes;
     uint64_t start_ns, mark_ns, sweep_ns;
     Effort effort;
 } PauseRecord;
@@ -103,6 +59,8 @@ typedef struct PauseRecord {
 typedef struct Stats {
     uint64_t collections, minor_collections, pauses;
     uint64_t allocated, freed, objects, bytes, peak_objects, peak_bytes, height, peak_height;
+    uint64_t peak_live_bytes; /* the most that a full collection has left */
+    uint64_t allocated_bytes, marked_bytes, moved_bytes, promoted_bytes;
     uint64_t moved, barrier_hits, remembered_peak;
     uint64_t mark_ns, sweep_ns, pause_max_ns, pause_p50_ns, pause_p95_ns, pause_p99_ns;
     uint64_t start_ns, elapsed_ns; /* when the totals began, from the VM's creation, and since */
@@ -119,9 +77,6 @@ typedef struct Bucket {
 typedef struct Stretch {
     double start, stop, paused;
 } Stretch;
-
-uint64_t now_ns(void);
-unsigned core_count(void);
 
 Stats vm_stats(const Vm *vm);
 void vm_reset_stats(Vm *vm);
@@ -142,17 +97,19 @@ typedef struct Host {
     Status (*mark)(void *context);
 } Host;
 
-bool c_stack_is_short(void); /* for a callback, which may call another VM, and so on */
-
 Vm *vm_open(const Config *config, Host host); /* NULL when memory is short */
 void vm_close(Vm *vm);
 const Config *vm_config(const Vm *vm);
-const char *vm_message(const Vm *vm);
+const Error *vm_error(const Vm *vm); /* of the latest call that was refused */
 
 void vm_set_strategy(Vm *vm, int strategy);
 void vm_set_threshold(Vm *vm, uint64_t threshold);
 void vm_set_next_threshold(Vm *vm, uint64_t threshold);
 uint64_t vm_next_threshold(const Vm *vm);
+
+/* From now on, an allocation fails once the collections for a full heap have marked over `factor`
+ * times the objects allocated. A heap that is only just large enough could take for ever. */
+void vm_limit_thrashing(Vm *vm, uint64_t factor);
 
 /* Runs a pause of that kind, or the next larger one that the collector has. */
 Status vm_pause(Vm *vm, PauseKind kind, PauseRecord *record);
@@ -167,6 +124,7 @@ void vm_pop(Vm *vm, size_t count);
 Ref vm_peek(const Vm *vm, size_t depth); /* the top is 1 */
 size_t vm_height(const Vm *vm);
 
+Choices shape_choice;
 Status vm_build(Vm *vm, int shape, uint32_t pairs, uint64_t seed);
 Status vm_churn(Vm *vm, uint64_t rounds);
 

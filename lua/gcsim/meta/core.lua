@@ -1,6 +1,19 @@
 ---@meta gcsim.core
 -- The C module under `gcsim`. It is internal.
 
+---@class gcsim.OptionEntry
+---@field name string
+---@field kind "NAME"|"SIZE"|"BYTES"|"N"|"BOOL" A SIZE counts in the VM's `unit`.
+---@field help string Without a full stop.
+---@field default any
+---@field choices? string[]
+---@field takes_function boolean
+
+---@class gcsim.ErrorDetails
+---@field kind string One of those in the core's base/error.h.
+---@field id? integer The object that it is about.
+---@field message string
+
 ---@class gcsim.core
 local core = {}
 
@@ -28,6 +41,15 @@ function core.mmu(pauses, total, window) end
 ---@return gcsim.Catalog
 function core.catalog() end
 
+---The options of `new`.
+---@return gcsim.OptionEntry[]
+function core.option_list() end
+
+---What an error is about, if it is the latest that the core has raised with a kind.
+---@param problem any An error value.
+---@return gcsim.ErrorDetails?
+function core.error_details(problem) end
+
 ---Every option with its present value, defaults included.
 ---@param vm gcsim.VM
 ---@return gcsim.Options
@@ -37,6 +59,12 @@ function core.options(vm) end
 ---@param vm gcsim.VM
 ---@param f? fun(record: gcsim.Record)
 function core.monitor(vm, f) end
+
+---Makes an allocation fail once collections for a full heap have marked over `factor` times the
+---objects allocated.
+---@param vm gcsim.VM
+---@param factor integer
+function core.fail_when_thrashing(vm, factor) end
 
 ---When the VM's figures began, from its creation: 0, or the time of the last `reset_stats`.
 ---@param vm gcsim.VM

@@ -13,6 +13,9 @@
 ---@field marked integer Objects marked.
 ---@field edges integer Slots read.
 ---@field moved integer Objects moved.
+---@field marked_bytes integer
+---@field moved_bytes integer
+---@field promoted_bytes integer
 ---@field work integer In the units that the option `step` bounds.
 ---@field worklist_peak integer The most entries that the strategy held at once.
 ---@field scratch_bytes integer The most memory that it used beyond the mark bits.
@@ -32,12 +35,17 @@
 ---@field bytes integer
 ---@field peak_objects integer
 ---@field peak_bytes integer
+---@field peak_live_bytes integer The most that a full collection has left.
 ---@field height integer
 ---@field peak_height integer
 ---@field next_threshold? integer
 ---@field marked integer
 ---@field edges integer
 ---@field moved integer
+---@field allocated_bytes integer
+---@field marked_bytes integer
+---@field moved_bytes integer
+---@field promoted_bytes integer
 ---@field barrier_hits integer
 ---@field remembered_peak integer
 ---@field worklist_peak integer

@@ -3,6 +3,7 @@
 ---@class gcsim.Options
 ---@field collector? string One of `gcsim.collectors()`. By default "mark-sweep".
 ---@field strategy? string|function One of `gcsim.strategies()`, or a marker written in Lua.
+---@field heap_size? integer The bytes of the simulated address space. By default there is none.
 ---@field max_heap? number The most that the heap holds. By default there is no limit.
 ---@field threshold? number The size of heap that starts the first collection. By default 1000.
 ---@field policy? "grow"|"fixed"|"interval"|"sqrt"|"manual"|fun(record: gcsim.Record): number

@@ -156,6 +156,11 @@ function VM:objects() end
 ---@return integer
 function VM:count() end
 
+---Its kind, id and label, such as "pair 4 (cache)". It works on a freed object too.
+---@param obj gcsim.Handle
+---@return string
+function VM:describe(obj) end
+
 ---The option `threshold`.
 ---@return number
 function VM:threshold() end

@@ -12,8 +12,7 @@ static int refuse_depth(lua_State *L) {
     raise_error(L, "C stack overflow: listeners, policy or strategy functions nest too deeply");
 }
 
-/* Calls `function(vm, detail)` with the VM locked against changes. */
-static Status call_back(Box *box, lua_CFunction function, const void *detail) {
+Status call_back(Box *box, lua_CFunction function, const void *detail) {
     lua_State *L = box->L;
     lua_pushcfunction(L, c_stack_is_short() ? refuse_depth : function);
     lua_pushvalue(L, 1);
@@ -53,6 +52,11 @@ static int tell_watcher(lua_State *L) {
     return 0;
 }
 
+int let_hook_run(lua_State *L) {
+    (void)L;
+    return 0;
+}
+
 /* The collection stands whatever the policy does, so the listener hears of it in any case. */
 static Status after_pause(void *context, const PauseRecord *record) {
     Box *box = context;
@@ -64,6 +68,8 @@ static Status after_pause(void *context, const PauseRecord *record) {
         status = STATUS_HOST;
     }
     TRY(status);
+    /* The interpreter answers Ctrl-C by setting a hook, and one call can run very many pauses. */
+    if (lua_gethookmask(box->L) & LUA_MASKCALL) TRY(call_back(box, let_hook_run, NULL));
     if (!box->has_monitor || record->start_ns - box->monitored_ns < MONITOR_INTERVAL_NS)
         return STATUS_OK;
     box->monitored_ns = record->start_ns;
@@ -110,10 +116,10 @@ static int monitor(lua_State *L) {
 static int set_finalizer(lua_State *L) {
     check_object(L, box_to_change(L)->vm, 2);
     check_function_or_nil(L, 3, "a finalizer");
-    push_user_table(L, USER_FINALIZERS);
+    push_table_to_change(L, USER_FINALIZERS, is_set);
     Vm *vm = box_to_change(L)->vm;
     Ref object = check_object(L, vm, 2);
-    lua_pushvalue(L, 3);
+    lua_isnil(L, 3) ? lua_pushboolean(L, false) : lua_pushvalue(L, 3);
     lua_rawseti(L, -2, (lua_Integer)vm_id(vm, object));
     vm_set_finalizable(vm, object, !lua_isnil(L, 3));
     return 0;

@@ -65,6 +65,14 @@ static int collector(lua_State *L) {
     return 1;
 }
 
+static int fail_when_thrashing(lua_State *L) {
+    Vm *vm = box_to_change(L)->vm;
+    vm_limit_thrashing(vm, (uint64_t)check_integer(L, 2, "factor", 1, 1000));
+    return 0;
+}
+
+const luaL_Reg control_functions[] = {{"fail_when_thrashing", fail_when_thrashing}, {NULL, NULL}};
+
 const luaL_Reg control_methods[] = {
     {"collect", collect},
     {"step", step},

@@ -20,7 +20,7 @@ static void set_next_threshold(lua_State *L, uint64_t threshold) {
 void push_record(lua_State *L, PauseRecord record) {
     static const char *const causes[] = {"explicit", "threshold", "heap-full", "stress"};
     static const char *const kinds[] = {"full", "minor", "step"};
-    lua_createtable(L, 0, 18);
+    lua_createtable(L, 0, 32);
     set_integer(L, "index", record.index);
     set_string(L, "cause", causes[record.cause]);
     set_string(L, "kind", kinds[record.kind]);
@@ -30,6 +30,9 @@ void push_record(lua_State *L, PauseRecord record) {
     set_integer(L, "freed", record.before - record.live);
     set_integer(L, "live_bytes", record.live_bytes);
     set_integer(L, "moved", record.moved);
+    set_integer(L, "marked_bytes", record.marked_bytes);
+    set_integer(L, "moved_bytes", record.moved_bytes);
+    set_integer(L, "promoted_bytes", record.promoted_bytes);
     set_integer(L, "work", record.work);
     set_effort(L, record.effort);
     set_integer(L, "start_ns", record.start_ns);
@@ -51,10 +54,15 @@ static int stats(lua_State *L) {
     set_integer(L, "bytes", totals.bytes);
     set_integer(L, "peak_objects", totals.peak_objects);
     set_integer(L, "peak_bytes", totals.peak_bytes);
+    set_integer(L, "peak_live_bytes", totals.peak_live_bytes);
     set_integer(L, "height", totals.height);
     set_integer(L, "peak_height", totals.peak_height);
     set_next_threshold(L, next_threshold);
     set_integer(L, "moved", totals.moved);
+    set_integer(L, "allocated_bytes", totals.allocated_bytes);
+    set_integer(L, "marked_bytes", totals.marked_bytes);
+    set_integer(L, "moved_bytes", totals.moved_bytes);
+    set_integer(L, "promoted_bytes", totals.promoted_bytes);
     set_integer(L, "barrier_hits", totals.barrier_hits);
     set_integer(L, "remembered_peak", totals.remembered_peak);
     set_effort(L, totals.effort);

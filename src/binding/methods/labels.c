@@ -2,9 +2,6 @@
  * comes first, from a table by id in which false is a label that was removed. */
 #include "binding/binding.h"
 
-/* Ids start at 1, so this key of the table is free. */
-enum { SETS_UNTIL_PRUNING = 0 };
-
 static void push_caption(lua_State *L, const Caption *caption) {
     if (!caption->text.bytes)
         lua_pushnil(L);
@@ -33,25 +30,8 @@ void push_edge_name(lua_State *L, uint64_t id, uint32_t slot) {
     push_caption(L, &name);
 }
 
-/* Drops the labels of freed objects each time the table on top may have doubled. */
-static void prune(lua_State *L, const Vm *vm) {
-    lua_rawgeti(L, -1, SETS_UNTIL_PRUNING);
-    lua_Integer sets = lua_tointeger(L, -1) - 1;
-    lua_pop(L, 1);
-    if (sets < 0) {
-        sets = 64;
-        for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
-            lua_Integer id = lua_tointeger(L, -2);
-            if (vm_find(vm, (uint64_t)id) != NIL) {
-                sets++;
-                continue;
-            }
-            lua_pushnil(L);
-            lua_rawseti(L, -4, id);
-        }
-    }
-    lua_pushinteger(L, sets);
-    lua_rawseti(L, -2, SETS_UNTIL_PRUNING);
+static bool labels_a_live_object(lua_State *L, const Vm *vm) {
+    return vm_find(vm, (uint64_t)lua_tointeger(L, -2)) != NIL;
 }
 
 static int label(lua_State *L) {
@@ -63,13 +43,30 @@ static int label(lua_State *L) {
 static int set_label(lua_State *L) {
     box_to_change(L);
     if (!lua_isnil(L, 3)) check_string(L, 3, "a label");
-    push_user_table(L, USER_LABELS);
+    push_table_to_change(L, USER_LABELS, labels_a_live_object);
     const Vm *vm = vm_to_read(L);
     lua_Integer id = (lua_Integer)vm_id(vm, check_object(L, vm, 2));
-    prune(L, vm);
     lua_isnil(L, 3) ? lua_pushboolean(L, false) : lua_pushvalue(L, 3);
     lua_rawseti(L, -2, id);
     return 0;
+}
+
+/* It works on a freed object too, whose kind and label have gone with it. */
+static int describe_object(lua_State *L) {
+    const Vm *vm = vm_to_read(L);
+    uint64_t id = check_id(L, vm, 2);
+    Ref object = vm_find(vm, id);
+    if (object == NIL) {
+        lua_pushfstring(L, "object %I (freed)", (lua_Integer)id);
+        return 1;
+    }
+    lua_pushfstring(L, "%s %I", kind_names[kind_of(object)], (lua_Integer)id);
+    push_label(L, id);
+    if (lua_isnil(L, -1))
+        lua_pop(L, 1);
+    else
+        lua_pushfstring(L, "%s (%s)", lua_tostring(L, -2), lua_tostring(L, -1));
+    return 1;
 }
 
 static int file_id(lua_State *L) {
@@ -84,4 +81,4 @@ static int file_id(lua_State *L) {
 
 const luaL_Reg label_functions[] = {{"file_id", file_id}, {NULL, NULL}};
 
-const luaL_Reg label_methods[] = {{"label", label}, {"set_label", set_label}, {NULL, NULL}};
+const luaL_Reg label_methods[] = {{"label", label}, {"set_label", set_label}, {"describe", describe_object}, {NULL, NULL}};

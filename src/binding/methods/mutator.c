@@ -60,12 +60,7 @@ static int build(lua_State *L) {
     return return_top(L, box, vm_build(box->vm, shape, (uint32_t)pairs, (uint64_t)seed));
 }
 
-static int do_nothing(lua_State *L) {
-    (void)L;
-    return 0;
-}
-
-/* A call now and then lets a hook run, which is how the interpreter acts on Ctrl-C. */
+/* In pieces, so that Ctrl-C is heard also where there are no pauses. */
 static int churn(lua_State *L) {
     enum { ROUNDS_BETWEEN_CALLS = 1 << 20 };
     Box *box = box_to_change(L);
@@ -73,7 +68,7 @@ static int churn(lua_State *L) {
     Status status = STATUS_OK;
     for (lua_Integer done = 0; status == STATUS_OK && done < rounds;) {
         if (done > 0) {
-            lua_pushcfunction(L, do_nothing);
+            lua_pushcfunction(L, let_hook_run);
             lua_call(L, 0, 0);
             box_to_change(L);
         }
@@ -153,10 +148,8 @@ static int set(lua_State *L) {
     return 0;
 }
 
-/* Pushes the table of names, and returns the root that has the name at index 2. */
+/* The root that has the name at index 2. The table of names is on top. */
 static RootId find_root(lua_State *L) {
-    check_string(L, 2, "a root's name");
-    push_user_table(L, USER_ROOTS);
     lua_pushvalue(L, 2);
     lua_rawget(L, -2);
     RootId id = (RootId)lua_tointeger(L, -1);
@@ -166,6 +159,8 @@ static RootId find_root(lua_State *L) {
 
 static int root(lua_State *L) {
     vm_to_read(L);
+    check_string(L, 2, "a root's name");
+    push_user_table(L, USER_ROOTS);
     RootId id = find_root(L);
     Vm *vm = vm_to_read(L);
     push_ref(L, vm, id == NO_ROOT ? NIL : vm_root(vm, id));
@@ -175,14 +170,16 @@ static int root(lua_State *L) {
 /* Adds or removes both of a root's entries in the table of names, which is on top. */
 static void name_root(lua_State *L, RootId id, bool named) {
     lua_pushvalue(L, 2);
-    named ? lua_pushinteger(L, id) : lua_pushnil(L);
+    named ? lua_pushinteger(L, id) : lua_pushboolean(L, false);
     lua_rawset(L, -3);
-    named ? lua_pushvalue(L, 2) : lua_pushnil(L);
+    named ? lua_pushvalue(L, 2) : lua_pushboolean(L, false);
     lua_rawseti(L, -2, id);
 }
 
 static int set_root(lua_State *L) {
     check_value(L, box_to_change(L)->vm, 3);
+    check_string(L, 2, "a root's name");
+    push_table_to_change(L, USER_ROOTS, is_set);
     RootId id = find_root(L);
     Box *box = box_to_change(L);
     Value value = check_value(L, box->vm, 3);

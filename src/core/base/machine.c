@@ -1,16 +1,17 @@
-/* What the core asks of the machine, apart from memory. */
 #define _GNU_SOURCE
 #include "core/base/machine.h"
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "core/base/bits.h"
-#include "core/gcsim.h"
 
 uint64_t now_ns(void) {
     struct timespec now;
@@ -30,6 +31,52 @@ unsigned core_count(void) {
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
     return cores > 0 ? (unsigned)cores : 1;
 }
+
+/* ---- Memory ---- */
+
+/* The least limit of a Linux control group and of those above it. Inside a container the group's
+ * own folder may be hidden, and then the top one has its limit. */
+static uint64_t limit_of_group(const char *top, char *group, const char *file_name) {
+    uint64_t limit = NO_LIMIT;
+    for (;;) {
+        char path[4096], text[32], *end;
+        (void)snprintf(path, sizeof path, "%s%s/%s", top, group, file_name);
+        FILE *file = fopen(path, "r");
+        if (file && fgets(text, sizeof text, file)) {
+            uint64_t bytes = strtoull(text, &end, 10);
+            if (end != text) limit = least(limit, bytes); /* "max" is no limit */
+        }
+        if (file) (void)fclose(file);
+        if ((end = strrchr(group, '/')) == NULL) return limit;
+        *end = '\0';
+    }
+}
+
+/* A line is "0::GROUP" in version 2 of control groups, and "N:memory:GROUP" in version 1. */
+static uint64_t container_limit(void) {
+    uint64_t limit = NO_LIMIT;
+    FILE *groups = fopen("/proc/self/cgroup", "r");
+    if (!groups) return limit;
+    for (char line[2048]; fgets(line, sizeof line, groups);) {
+        line[strcspn(line, "\n")] = '\0';
+        char *group = strchr(line, '/');
+        if (group && strncmp(line, "0::", 3) == 0)
+            limit = least(limit, limit_of_group("/sys/fs/cgroup", group, "memory.max"));
+        else if (group && strstr(line, ":memory:"))
+            limit = least(limit, limit_of_group("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
+    }
+    (void)fclose(groups);
+    return limit;
+}
+
+uint64_t memory_limit(void) {
+    static _Atomic uint64_t limit;
+    if (limit == 0)
+        limit = least((uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE), container_limit());
+    return limit;
+}
+
+/* ---- The C stack ---- */
 
 /* The lowest address of this thread's stack, or 0 if the system does not say. */
 static uintptr_t ask_stack_end(void) {

@@ -1,7 +1,20 @@
+/* What the core asks of the machine. */
 #ifndef GCSIM_MACHINE_H
 #define GCSIM_MACHINE_H
 
+#include <stdbool.h>
 #include <stdint.h>
+
+#define MAX_THREADS 256
+
+uint64_t now_ns(void);
+unsigned core_count(void);
+
+/* The bytes of memory that the process may use: the machine's, or less in a container. */
+uint64_t memory_limit(void);
+
+/* For a callback, which may call another VM, and so on. */
+bool c_stack_is_short(void);
 
 /* The address below which the calling thread must not let its stack grow. It holds until more
  * memory is mapped. */

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "core/base/bits.h"
+#include "core/base/machine.h"
 
 enum { SMALLEST_MAPPING = 256 << 10, HUGE_PAGE = 2 << 20 };
 
@@ -30,7 +31,7 @@ static bool is_mapped(size_t size) {
 
 /* The kernel would promise more than it has, and later kill the host for using it. */
 static bool machine_has_room(size_t more) {
-    return total + more <= (size_t)sysconf(_SC_PHYS_PAGES) * page_size() / 4 * 3;
+    return total + more <= memory_limit() / 4 * 3;
 }
 
 /* Only whole, aligned stretches can be huge pages, so map too much and cut both ends. */

@@ -5,7 +5,7 @@
 typedef enum Status {
     STATUS_OK,
     STATUS_NO_MEMORY, /* the machine's; a full heap is STATUS_REFUSED */
-    STATUS_REFUSED,   /* vm_message() has the reason */
+    STATUS_REFUSED,   /* an Error has the reason */
     STATUS_LOST,      /* likewise, and vm_take_chain() leads to the object that marking missed */
     STATUS_HOST,      /* one of the host's callbacks failed, and the host knows why */
 } Status;

@@ -11,7 +11,7 @@ typedef struct Collector {
     Traits traits;
     const char *only_strategy; /* the one that describes how it marks, if it cannot use others */
     size_t state_size;         /* of vm->collector_state, which starts as zeros */
-    size_t note_size;          /* for each cell; a free cell's note is zeros */
+    size_t side_size;          /* for each cell; a free cell's note is zeros */
 
     bool (*open)(Vm *vm);
     void (*close)(Vm *vm);
@@ -27,7 +27,7 @@ typedef struct Collector {
     Status (*before_allocation)(Vm *vm);
     void (*after_allocation)(Vm *vm, Ref object); /* its slots are filled, past the barrier */
     void (*before_slot_write)(Vm *vm, Ref object, Ref *slot, Ref value);
-    void (*before_root_write)(Vm *vm, Ref old, Ref value);
+    void (*before_root_write)(Vm *vm, const Ref *root, Ref value);
     void (*before_weak_read)(Vm *vm, Ref object, uint32_t slot);
 } Collector;
 

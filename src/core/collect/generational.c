@@ -25,7 +25,7 @@ static Generations *state_of(const Vm *vm) {
 
 /* A cell has two slots, and its note says which are remembered, so none is listed twice. */
 static bool *is_remembered(const Vm *vm, uint32_t slot) {
-    return (bool *)vm->heap.notes.data + slot;
+    return (bool *)vm->heap.side.data + slot;
 }
 
 static void remember(Vm *vm, const Ref *at) {
@@ -151,7 +151,7 @@ const Collector generational_collector = {
                .barriers = 1U << BARRIER_DIJKSTRA | 1U << BARRIER_NONE,
                .options = {"nursery", "barrier"}},
     .state_size = sizeof(Generations),
-    .note_size = 2 * sizeof(bool),
+    .side_size = 2 * sizeof(bool),
     .open = open_generations,
     .close = close_generations,
     .collect = collect,

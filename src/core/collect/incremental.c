@@ -71,7 +71,7 @@ static void shade(Vm *vm, Ref ref) {
 /* A program that undid the marker's work for ever would keep the cycle from ending. */
 static void steele_barrier(Vm *vm, Ref object, Ref value) {
     Cycle *cycle = cycle_of(vm);
-    if (!is_white(vm, value) || is_white(vm, object) || *(bool *)heap_note(&vm->heap, object))
+    if (!is_white(vm, value) || is_white(vm, object) || *(bool *)heap_side(&vm->heap, object))
         return;
     if (heap_strong_slots(&vm->heap, object).count > WIDEST_RESCAN ||
         cycle->rescans++ > vm->heap.live.objects) {
@@ -112,9 +112,9 @@ static void slot_barrier(Vm *vm, Ref object, Ref *slot, Ref value) {
         shade(vm, value);
 }
 
-static void root_barrier(Vm *vm, Ref old, Ref value) {
+static void root_barrier(Vm *vm, const Ref *root, Ref value) {
     if (!barrier_is_on(vm)) return;
-    if (vm->config.barrier == BARRIER_YUASA) shade(vm, old);
+    if (vm->config.barrier == BARRIER_YUASA) shade(vm, *root);
     shade(vm, value);
 }
 
@@ -288,7 +288,7 @@ const Collector incremental_collector = {
                .options = {"step", "barrier"}},
     .only_strategy = "stack",
     .state_size = sizeof(Cycle),
-    .note_size = sizeof(bool),
+    .side_size = sizeof(bool),
     .close = close_cycle,
     .collect = collect,
     .slice = slice,

@@ -36,7 +36,7 @@ static Counts *state_of(const Vm *vm) {
 }
 
 static Note *note_of(const Vm *vm, Ref object) {
-    return (Note *)vm->heap.notes.data + cell_of(object);
+    return (Note *)vm->heap.side.data + cell_of(object);
 }
 
 /* ---- Counting ---- */
@@ -100,9 +100,9 @@ static Slots counted_slots(const Vm *vm, Ref object) {
     return heap_strong_slots(&vm->heap, object);
 }
 
-static void root_barrier(Vm *vm, Ref old, Ref value) {
+static void root_barrier(Vm *vm, const Ref *root, Ref value) {
     retain(vm, value);
-    release(vm, old);
+    release(vm, *root);
 }
 
 static void slot_barrier(Vm *vm, Ref object, Ref *slot, Ref value) {
@@ -111,7 +111,7 @@ static void slot_barrier(Vm *vm, Ref object, Ref *slot, Ref value) {
         watch(vm, object, value);
     } else if (*slot != value) {
         vm->ledger.totals.barrier_hits++;
-        root_barrier(vm, *slot, value);
+        root_barrier(vm, slot, value);
     }
 }
 
@@ -295,7 +295,7 @@ const Collector refcount_collector = {
     .traits = {.counts = true},
     .only_strategy = "stack",
     .state_size = sizeof(Counts),
-    .note_size = sizeof(Note),
+    .side_size = sizeof(Note),
     .open = open_counts,
     .collect = collect,
     .before_allocation = free_before_allocation,

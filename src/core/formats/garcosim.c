@@ -149,7 +149,7 @@ static Status allocate(Replay *replay) {
     bool has_class = (line->given & ~line->unclear) >> attribute_of('C') & 1;
 
     Status status = vm_push_record(vm, (uint32_t)slots, bytes);
-    if (status == STATUS_REFUSED) return refuse(replay, "%s", vm_message(vm));
+    if (status == STATUS_REFUSED) return refuse(replay, "%s", vm->error.message);
     TRY(status);
     handles_track(&vm->heap, vm_peek(vm, 1));
     vm_pop(vm, 1);
@@ -281,5 +281,6 @@ Status vm_replay(Vm *vm, Input input) {
     id_map_free(&replay.owners);
     id_map_free(&replay.thread_roots);
     id_map_free(&replay.static_roots);
-    return status == STATUS_REFUSED ? vm_refuse(vm, "%s", source.message) : status;
+    if (status != STATUS_REFUSED) return status;
+    return set_error(&vm->error, ERROR_INPUT, NO_OBJECT, "%s", source.message);
 }

@@ -163,6 +163,11 @@ static void place(Vm *vm, Reservation *batch, const Graph *graph, bool with_hand
     }
 }
 
+static ObjectSize size_of_node(const void *graph, size_t node) {
+    Shape shape = shape_of(graph, node);
+    return (ObjectSize){shape.kind, slots_of(graph, node), shape.bytes};
+}
+
 Status vm_import(Vm *vm, Graph *graph) {
     Tally size = {.objects = graph->nodes};
     uint64_t cells = 0;
@@ -171,7 +176,8 @@ Status vm_import(Vm *vm, Graph *graph) {
     trim(graph);
     TRY(lay_out(graph, &size, &cells));
     TRY(origins_reserve(vm));
-    TRY(reservation_begin(vm, size, cells, &batch));
+    Request request = {.total = size, .size_at = size_of_node, .context = graph};
+    TRY(reservation_begin(vm, &request, cells, &batch));
 
     /* Otherwise the first search for a file's id gives the handles, in a pass over the heap. */
     bool with_handles = graph->names.file_ids.data && graph->nodes < vm_count(vm) / 8;

@@ -11,8 +11,8 @@ static void start_empty(Heap *heap) {
     UNPOISON(heap->cells.data, CELL_BYTES);
 }
 
-bool heap_open(Heap *heap, size_t note_size) {
-    *heap = (Heap){.note_size = note_size, .unswept = ALL_SWEPT};
+bool heap_open(Heap *heap, size_t side_size) {
+    *heap = (Heap){.side_size = side_size, .unswept = ALL_SWEPT};
     if (!heap_reserve(heap, GROUP_CELLS) || !handles_open(heap)) return false;
     start_empty(heap);
     return true;
@@ -20,7 +20,7 @@ bool heap_open(Heap *heap, size_t note_size) {
 
 void heap_close(Heap *heap) {
     UNPOISON(heap->cells.data, heap->cells.size);
-    Block *blocks[] = {&heap->cells,  &heap->ids,   &heap->links, &heap->notes,
+    Block *blocks[] = {&heap->cells,  &heap->ids,   &heap->links, &heap->side,
                        &heap->groups, &heap->marks, &heap->pages, &heap->buckets};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) block_free(blocks[i]);
 }

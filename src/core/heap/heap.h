@@ -54,10 +54,10 @@ typedef struct Tally {
 } Tally;
 
 typedef struct Heap {
-    Block cells, ids, links, notes; /* for each cell: see their accessors */
+    Block cells, ids, links, side; /* for each cell: see their accessors */
     Block groups, marks;            /* for each group: a Group, and a word of mark bits */
     Block pages;                    /* for each page: its PageState, in a byte */
-    size_t note_size;
+    size_t side_size;
     size_t capacity, top; /* in groups */
     size_t empty_pages;
 
@@ -78,7 +78,7 @@ typedef struct Heap {
 
 #define ALL_SWEPT SIZE_MAX
 
-bool heap_open(Heap *heap, size_t note_size);
+bool heap_open(Heap *heap, size_t side_size);
 void heap_close(Heap *heap);
 
 /* ---- Objects ---- */
@@ -162,9 +162,9 @@ static inline uint64_t *heap_id(const Heap *heap, Ref ref) {
     return (uint64_t *)heap->ids.data + ID_SKEW + cell_of(ref);
 }
 
-/* The `note_size` bytes that the collector keeps for each cell. */
-static inline void *heap_note(const Heap *heap, Ref ref) {
-    return (char *)heap->notes.data + cell_of(ref) * heap->note_size;
+/* The `side_size` bytes that the collector keeps for each cell. */
+static inline void *heap_side(const Heap *heap, Ref ref) {
+    return (char *)heap->side.data + cell_of(ref) * heap->side_size;
 }
 
 static inline Group *heap_group(const Heap *heap, size_t group) {

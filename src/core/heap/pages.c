@@ -16,7 +16,7 @@ static void list_tables(Heap *heap, Table tables[TABLES]) {
     tables[0] = (Table){&heap->cells, (size_t)PAGE_CELLS * CELL_BYTES, SPARE_SLOTS * sizeof(Ref)};
     tables[1] = (Table){&heap->ids, PAGE_CELLS * sizeof(uint64_t), ID_SKEW * sizeof(uint64_t)};
     tables[2] = (Table){&heap->links, PAGE_CELLS * sizeof(Ref), 0};
-    tables[3] = (Table){&heap->notes, PAGE_CELLS * heap->note_size, 0};
+    tables[3] = (Table){&heap->side, PAGE_CELLS * heap->side_size, 0};
     tables[4] = (Table){&heap->groups, PAGE_GROUPS * sizeof(Group), 0};
     tables[5] = (Table){&heap->marks, PAGE_GROUPS * sizeof(uint64_t), 0};
 }

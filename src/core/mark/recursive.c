@@ -22,7 +22,7 @@ static Status reach_new_depth(Recursion *r, uintptr_t frame) {
     size_t depth = r->marker.peak++;
     r->lowest_frame = frame;
     if (LIKELY(depth < job->config->max_depth && frame > r->floor)) return STATUS_OK;
-    return vm_refuse(job->vm,
+    return set_error(&job->vm->error, ERROR_DEPTH, NO_OBJECT,
                      "recursive marking reached depth %zu, where %s max_depth (%" PRIu64
                      "); choose a strategy that does not recurse, such as 'stack'",
                      depth, frame > r->floor ? "it would pass" : "the C stack ran short before",

@@ -116,7 +116,12 @@ void ledger_add(Ledger *ledger, PauseRecord *record, Tally before, uint64_t next
 
     totals->collections += record->ends_cycle || record->kind == PAUSE_MINOR;
     totals->minor_collections += record->kind == PAUSE_MINOR;
+    if (record->kind == PAUSE_FULL) totals->peak_live_bytes = most(totals->peak_live_bytes, record->live_bytes);
+    if (record->cause == CAUSE_HEAP_FULL) ledger->marked_when_full += record->effort.marked;
     totals->moved += record->moved;
+    totals->marked_bytes += record->marked_bytes;
+    totals->moved_bytes += record->moved_bytes;
+    totals->promoted_bytes += record->promoted_bytes;
     totals->mark_ns += record->mark_ns;
     totals->sweep_ns += record->sweep_ns;
     add_effort(&totals->effort, record->effort);
@@ -153,6 +158,7 @@ Stats vm_stats(const Vm *vm) {
     stats.peak_objects = most(stats.peak_objects, stats.objects);
     stats.peak_bytes = most(stats.peak_bytes, stats.bytes);
     stats.allocated = vm->last_id - ledger->allocated_at_start;
+    stats.allocated_bytes = vm->allocated_bytes - ledger->bytes_at_start;
     stats.freed = vm->last_id - stats.objects - ledger->freed_at_start;
     stats.height = vm->roots.height;
     stats.start_ns = ledger->started_ns - ledger->created_ns;
@@ -172,8 +178,10 @@ void vm_reset_stats(Vm *vm) {
     vm->ledger = (Ledger){
         .totals = {.peak_height = vm->roots.height},
         .created_ns = vm->ledger.created_ns,
+        .marked_when_full = vm->ledger.marked_when_full,
         .started_ns = now_ns(),
         .allocated_at_start = vm->last_id,
+        .bytes_at_start = vm->allocated_bytes,
         .freed_at_start = vm->last_id - vm->heap.live.objects,
     };
 }

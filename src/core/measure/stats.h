@@ -8,7 +8,8 @@
 typedef struct Ledger {
     Stats totals;
     uint64_t created_ns, started_ns;
-    uint64_t allocated_at_start, freed_at_start;
+    uint64_t allocated_at_start, bytes_at_start, freed_at_start;
+    uint64_t marked_when_full; /* by collections for a full heap, since the VM began */
     uint64_t pause_min_ns;
     Block history; /* a ring of PauseRecords */
     Block histogram;

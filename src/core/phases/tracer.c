@@ -10,7 +10,7 @@ Tracer tracer_open(Vm *vm, Cell from) {
 }
 
 static void note_grey(const Tracer *tracer, Ref object, bool grey) {
-    if (tracer->notes_grey) *(bool *)heap_note(&tracer->vm->heap, object) = grey;
+    if (tracer->notes_grey) *(bool *)heap_side(&tracer->vm->heap, object) = grey;
 }
 
 void tracer_close(Tracer *tracer) {

@@ -17,7 +17,7 @@ static Ref *stack_of(const Vm *vm) {
 HOT_INLINE Status reserve_entry(Vm *vm) {
     Roots *roots = &vm->roots;
     if (UNLIKELY(roots->height == MAX_HEIGHT))
-        return vm_refuse(vm, "the stack is full: it holds at most %d entries", MAX_HEIGHT);
+        return set_error(&vm->error, ERROR_LIMIT, NO_OBJECT, "the stack is full: it holds at most %d entries", MAX_HEIGHT);
     bool reserved = block_reserve(&roots->stack, (roots->height + 1) * sizeof(Ref));
     return reserved ? STATUS_OK : STATUS_NO_MEMORY;
 }
@@ -51,15 +51,38 @@ size_t vm_height(const Vm *vm) {
 
 static Status refuse_growth(Vm *vm, uint64_t cells) {
     if (vm->heap.top * GROUP_CELLS + cells <= MAX_CELLS) return STATUS_NO_MEMORY;
-    return vm_refuse(vm, "out of memory: a heap holds at most %" PRIu64 " cells of 8 bytes",
+    return set_error(&vm->error, ERROR_LIMIT, NO_OBJECT, "out of memory: a heap holds at most %" PRIu64 " cells of 8 bytes",
                      MAX_CELLS);
 }
 
-/* When the heap cannot grow, it is full, and a collection may still make room. */
-static Status find_cells_by_collecting(Vm *vm, uint32_t cells, Cell *first) {
-    TRY(pause_run(vm, PAUSE_FULL, CAUSE_HEAP_FULL));
-    *first = heap_find_run(&vm->heap, cells);
-    return *first ? STATUS_OK : refuse_growth(vm, cells);
+HOT_INLINE Cell find_cells(Heap *heap, uint32_t cells) {
+    return cells == 1 ? heap_find_cell(heap) : heap_find_run(heap, cells);
+}
+
+static Status make_room(Vm *vm, const Request *request) {
+    if (vm->collector.before_allocation) TRY(vm->collector.before_allocation(vm));
+    if (vm->placement) return vm->placement->make_room(vm, request);
+    return policy_make_room(vm, request->total, true);
+}
+
+static void cancel_room(Vm *vm, const Request *request) {
+    if (vm->placement && vm->placement->cancel) vm->placement->cancel(vm, request);
+}
+
+/* Runs any pause that is due, and finds a run of cells. When the machine cannot let the heap grow,
+ * it is full too, and a collection may still make room. */
+static Status find_room(Vm *vm, const Request *request, uint32_t cells, Cell *first) {
+    uint64_t pauses = vm->ledger.totals.pauses;
+    TRY(make_room(vm, request));
+    if (LIKELY((*first = find_cells(&vm->heap, cells)) != 0)) return STATUS_OK;
+
+    cancel_room(vm, request);
+    if (has_collected_since(vm, pauses)) return refuse_growth(vm, cells);
+    TRY(policy_collect_full_heap(vm));
+    if (vm->placement) TRY(make_room(vm, request));
+    if ((*first = find_cells(&vm->heap, cells)) != 0) return STATUS_OK;
+    cancel_room(vm, request);
+    return refuse_growth(vm, cells);
 }
 
 HOT_INLINE bool is_below_pause_limit(const Vm *vm, uint64_t bytes) {
@@ -67,18 +90,32 @@ HOT_INLINE bool is_below_pause_limit(const Vm *vm, uint64_t bytes) {
            vm->heap.live.bytes + bytes < vm->pause_limit.bytes;
 }
 
+HOT_INLINE Ref make_object(Vm *vm, Cell first, Kind kind, uint32_t slots, uint64_t bytes) {
+    vm->allocated_bytes += bytes;
+    return heap_place(&vm->heap, first, kind, slots, bytes, ++vm->last_id);
+}
+
+static Status allocate_slowly(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes, Ref *object) {
+    Request request = request_alike(1, (ObjectSize){kind, slots, bytes});
+    uint32_t cells = cells_for(kind, slots);
+    Cell first;
+    TRY(find_room(vm, &request, cells, &first));
+    *object = make_object(vm, first, kind, slots, bytes);
+    if (vm->placement) vm->placement->place(vm, first, first + cells);
+    return STATUS_OK;
+}
+
 /* The caller fills the slots, and then announces the object. */
 HOT_INLINE Status allocate(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes, Ref *object) {
-    Heap *heap = &vm->heap;
-    if (UNLIKELY(!is_below_pause_limit(vm, bytes))) TRY(policy_make_room(vm, (Tally){1, bytes}));
-    uint32_t cells = cells_for(kind, slots);
-    Cell first = cells == 1 ? heap_find_cell(heap) : heap_find_run(heap, cells);
+    Cell first = 0;
+    if (LIKELY(is_below_pause_limit(vm, bytes))) first = find_cells(&vm->heap, cells_for(kind, slots));
     if (UNLIKELY(first == 0)) {
-        Cell found;
-        TRY(find_cells_by_collecting(vm, cells, &found));
-        first = found;
+        Ref made; /* so that the caller's `*object` can stay in a register */
+        TRY(allocate_slowly(vm, kind, slots, bytes, &made));
+        *object = made;
+        return STATUS_OK;
     }
-    *object = heap_place(heap, first, kind, slots, bytes, ++vm->last_id);
+    *object = make_object(vm, first, kind, slots, bytes);
     return STATUS_OK;
 }
 
@@ -112,10 +149,11 @@ static uint64_t churn_unobserved(Vm *vm, uint64_t round, uint64_t rounds) {
     if (vm->collector.after_allocation || vm->collector.before_root_write ||
         !is_below_pause_limit(vm, INT_BYTES))
         return round;
-    uint64_t calm = least(vm->pause_limit.objects - heap->live.objects,
+    uint64_t room = least(vm->pause_limit.objects - heap->live.objects,
                           (vm->pause_limit.bytes - heap->live.bytes - 1) / INT_BYTES);
-    uint64_t count = heap_place_ints(heap, least(calm, rounds - round), round, vm->last_id + 1);
+    uint64_t count = heap_place_ints(heap, least(room, rounds - round), round, vm->last_id + 1);
     vm->last_id += count;
+    vm->allocated_bytes += count * INT_BYTES;
     return round + count;
 }
 
@@ -199,21 +237,18 @@ Status vm_push_two(Vm *vm, Kind kind, Value first, Value second) {
     return status;
 }
 
-Status reservation_begin(Vm *vm, Tally size, uint64_t cells, Reservation *batch) {
+Status reservation_begin(Vm *vm, const Request *request, uint64_t cells, Reservation *reservation) {
     if (cells >= MAX_CELLS) return refuse_growth(vm, cells);
     TRY(reserve_entry(vm));
-    uint64_t pauses = vm->ledger.totals.pauses;
-    TRY(policy_make_room(vm, size));
-    bool has_collected = vm->ledger.totals.pauses > pauses && vm->pause.record.kind == PAUSE_FULL;
-    Cell first = heap_find_run(&vm->heap, (uint32_t)cells);
-    if (first == 0 && has_collected) return refuse_growth(vm, cells);
-    if (first == 0) TRY(find_cells_by_collecting(vm, (uint32_t)cells, &first));
-    *batch = (Reservation){first, first};
+    TRY(find_room(vm, request, (uint32_t)cells, &reservation->first));
+    reservation->next = reservation->first;
+    vm->allocated_bytes += request->total.bytes;
     return STATUS_OK;
 }
 
-void reservation_end(Vm *vm, const Reservation *batch, Ref root) {
-    for (Cell cell = batch->first; vm->collector.after_allocation && cell < batch->next;) {
+void reservation_end(Vm *vm, const Reservation *reservation, Ref root) {
+    if (vm->placement) vm->placement->place(vm, reservation->first, reservation->next);
+    for (Cell cell = reservation->first; vm->collector.after_allocation && cell < reservation->next;) {
         Ref object = heap_object_at(&vm->heap, cell);
         announce(vm, object);
         cell += heap_cell_count(&vm->heap, object);

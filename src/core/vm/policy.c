@@ -5,17 +5,15 @@
 
 #include "core/vm/vm.h"
 
-#define MAX_HEAP_BYTES (UINT64_C(1) << 62) /* so that no sum of sizes overflows */
-
 const Choice *policy_choice(int index) {
-    static const Choice policies[POLICY_HOST] = {
+    static const Choice policies[] = {
         [POLICY_GROW] = {"grow", "Collect when the heap has grown by a factor of `growth`"},
         [POLICY_FIXED] = {"fixed", "Collect whenever the heap reaches `threshold`"},
         [POLICY_INTERVAL] = {"interval", "Collect when the heap has grown by `threshold`"},
         [POLICY_MANUAL] = {"manual", "Collect only on request, or when the heap is full"},
         [POLICY_SQRT] = {"sqrt", "Leave headroom in proportion to the root of a collection's cost"},
     };
-    return index < POLICY_HOST ? &policies[index] : NULL;
+    return (size_t)index < COUNT_OF(policies) ? &policies[index] : NULL;
 }
 
 const Choice *unit_choice(int index) {
@@ -68,7 +66,7 @@ void policy_update(Vm *vm) {
     bool bytes = vm->config.unit == UNIT_BYTES;
     vm->pause_limit.bytes = least(bytes ? limit : NO_LIMIT, MAX_HEAP_BYTES);
     vm->pause_limit.objects = least(bytes ? NO_LIMIT : limit, step_in_force(vm));
-    if (vm->config.stress || vm->collector.before_allocation) vm->pause_limit.objects = 0;
+    if (vm->config.stress || vm->collector.before_allocation || vm->placement) vm->pause_limit.objects = 0;
 }
 
 void vm_set_next_threshold(Vm *vm, uint64_t threshold) {
@@ -85,16 +83,29 @@ uint64_t vm_next_threshold(const Vm *vm) {
     return vm->next_threshold;
 }
 
+void vm_limit_thrashing(Vm *vm, uint64_t factor) {
+    vm->thrashing_factor = factor;
+}
+
+Status policy_collect_full_heap(Vm *vm) {
+    TRY(pause_run(vm, PAUSE_FULL, CAUSE_HEAP_FULL));
+    uint64_t factor = vm->thrashing_factor;
+    if (factor == 0 || vm->ledger.marked_when_full <= factor * vm->last_id) return STATUS_OK;
+    return set_error(&vm->error, ERROR_THRASHING, NO_OBJECT,
+                     "thrashing: collections for a full heap have marked over %" PRIu64
+                     " times the objects allocated", factor);
+}
+
 static bool has_room(const Vm *vm, Tally wanted) {
     return in_units(vm, vm->heap.live) + in_units(vm, wanted) <= vm->config.max_heap &&
            wanted.bytes <= MAX_HEAP_BYTES - vm->heap.live.bytes;
 }
 
-static Status run_due_pause(Vm *vm, Tally wanted) {
+static Status run_due_pause(Vm *vm, Tally wanted, bool fits) {
     bool at_threshold = in_units(vm, vm->heap.live) >= threshold_in_force(vm);
     if (vm->config.stress) return pause_run(vm, PAUSE_FULL, CAUSE_STRESS);
     if (at_threshold && !vm->collector.slice) return pause_run(vm, PAUSE_FULL, CAUSE_THRESHOLD);
-    if (!has_room(vm, wanted)) return pause_run(vm, PAUSE_FULL, CAUSE_HEAP_FULL);
+    if (!fits || !has_room(vm, wanted)) return policy_collect_full_heap(vm);
     if (!at_threshold && vm->heap.live.objects < step_in_force(vm)) return STATUS_OK;
 
     do TRY(pause_run(vm, PAUSE_STEP, CAUSE_THRESHOLD));
@@ -102,13 +113,12 @@ static Status run_due_pause(Vm *vm, Tally wanted) {
     return STATUS_OK;
 }
 
-Status policy_make_room(Vm *vm, Tally wanted) {
-    if (vm->collector.before_allocation) TRY(vm->collector.before_allocation(vm));
-    TRY(run_due_pause(vm, wanted));
+Status policy_make_room(Vm *vm, Tally wanted, bool fits) {
+    TRY(run_due_pause(vm, wanted, fits));
     if (has_room(vm, wanted)) return STATUS_OK;
     if (wanted.bytes > MAX_HEAP_BYTES - vm->heap.live.bytes)
-        return vm_refuse(vm, "out of memory: a heap holds at most 2^62 simulated bytes");
-    return vm_refuse(vm,
+        return set_error(&vm->error, ERROR_OUT_OF_MEMORY, NO_OBJECT, "out of memory: a heap holds at most 2^62 simulated bytes");
+    return set_error(&vm->error, ERROR_OUT_OF_MEMORY, NO_OBJECT,
                      "out of memory: max_heap is %" PRIu64 " %s; %" PRIu64
                      " survived a collection, and this call needs %" PRIu64 " more",
                      vm->config.max_heap, unit_choice((int)vm->config.unit)->name,

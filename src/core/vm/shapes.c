@@ -1,4 +1,4 @@
-/* The four benchmark graphs. Pair i of the batch lies in cell `first + i`. */
+/* The four benchmark graphs. Pair i of the reservation lies in cell `first + i`. */
 #include "core/vm/vm.h"
 
 enum { SHAPE_LIST, SHAPE_TREE, SHAPE_SHUFFLED, SHAPE_RANDOM, SHAPES };
@@ -66,16 +66,17 @@ Status vm_build(Vm *vm, int shape, uint32_t pairs, uint64_t seed) {
     Block place = {0};
     if (shape >= SHAPE_SHUFFLED && !block_resize(&place, pairs * sizeof(uint32_t)))
         return STATUS_NO_MEMORY;
-    Reservation batch;
+    Request request = request_alike(pairs, (ObjectSize){KIND_PAIR, 0, PAIR_BYTES});
+    Reservation reservation;
     Status status =
-        reservation_begin(vm, (Tally){pairs, (uint64_t)pairs * PAIR_BYTES}, pairs, &batch);
+        reservation_begin(vm, &request, pairs, &reservation);
     if (status == STATUS_OK) {
-        for (uint32_t i = 0; i < pairs; i++) reservation_add(vm, &batch, KIND_PAIR, 0, PAIR_BYTES);
-        Builder builder = {&vm->heap, batch.first, pairs, place.data, seed};
+        for (uint32_t i = 0; i < pairs; i++) reservation_add(vm, &reservation, KIND_PAIR, 0, PAIR_BYTES);
+        Builder builder = {&vm->heap, reservation.first, pairs, place.data, seed};
         if (builder.place) shuffle(&builder);
         Ref root = shape == SHAPE_LIST ? link_list(&builder) : link_tree(&builder, 0, pairs);
         if (shape == SHAPE_RANDOM) fill_nil_slots(&builder);
-        reservation_end(vm, &batch, root);
+        reservation_end(vm, &reservation, root);
     }
     block_free(&place);
     return status;

@@ -1,24 +1,7 @@
 /* A VM's life, its settings, and plain questions about its objects. */
 #include "core/vm/vm.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "core/vm/policy.h"
-
-Config default_config(void) {
-    return (Config){
-        .strategy = collector_default_strategy(0),
-        .max_heap = NO_LIMIT,
-        .threshold = 1000,
-        .growth = 2,
-        .max_depth = 100000,
-        .worklist = 1024,
-        .threads = least(core_count(), MAX_THREADS),
-        .nursery = 10000,
-        .step = 1000,
-    };
-}
 
 Vm *vm_open(const Config *config, Host host) {
     Block self = {0};
@@ -29,16 +12,18 @@ Vm *vm_open(const Config *config, Host host) {
     vm->host = host;
     vm->collector = *collector_at(config->collector);
     vm->step_due = NO_LIMIT;
-    bool has_barrier = vm->collector.collect_minor || vm->collector.slice;
+    bool has_barrier = vm->collector.traits.barriers != 0;
     if (has_barrier && config->barrier == BARRIER_NONE) vm->config.verify = true;
-    if (!leases_open(&vm->leases) || !heap_open(&vm->heap, vm->collector.note_size) ||
+    if (!leases_open(&vm->leases) || !heap_open(&vm->heap, vm->collector.side_size) ||
         !block_resize(&vm->collector_state, vm->collector.state_size) ||
         (vm->collector.open && !vm->collector.open(vm))) {
         vm_close(vm);
         return NULL;
     }
     vm_set_threshold(vm, config->threshold);
-    c_stack_is_short(); /* the first question about the stack is slow, and no pause should pay */
+    /* The first time, these questions are slow, and no pause should pay for that. */
+    c_stack_is_short();
+    memory_limit();
     ledger_open(&vm->ledger);
     return vm;
 }
@@ -69,16 +54,8 @@ void vm_set_strategy(Vm *vm, int strategy) {
     vm->config.strategy = strategy;
 }
 
-Status vm_refuse(Vm *vm, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(vm->message, sizeof vm->message, format, arguments);
-    va_end(arguments);
-    return STATUS_REFUSED;
-}
-
-const char *vm_message(const Vm *vm) {
-    return vm->message;
+const Error *vm_error(const Vm *vm) {
+    return &vm->error;
 }
 
 uint64_t vm_count(const Vm *vm) {
@@ -110,6 +87,7 @@ uint64_t vm_bytes(const Vm *vm, Ref object) {
 }
 
 uint64_t vm_address(const Vm *vm, Ref object) {
+    if (vm->placement) return vm->placement->address(vm, object);
     return vm->heap.origin + (uint64_t)cell_of(object) * CELL_BYTES;
 }
 

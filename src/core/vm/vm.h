@@ -11,19 +11,22 @@
 #include "core/vm/handles.h"
 #include "core/vm/pause.h"
 #include "core/vm/roots.h"
+#include "core/vm/placement.h"
 
 enum { AT_ONCE = 0 }; /* as `step_due`: small pauses, until the collector says otherwise */
 
 struct Vm {
     Heap heap;
     Roots roots;
-    uint64_t last_id;
+    uint64_t last_id, allocated_bytes;
+    const Placement *placement; /* NULL without `heap_size` */
 
-    /* While the heap is below both of these, an allocation needs nobody's attention. */
+    /* While the heap is below both of these, no pause can be due, and allocation is quick. */
     Tally pause_limit;
     uint64_t next_threshold;
+    uint64_t thrashing_factor; /* see vm_limit_thrashing; 0 for no limit */
     uint64_t step_due; /* the count of objects at which the collector wants a small pause */
-    bool in_cycle;     /* small pauses are under way, so the threshold has had its say */
+    bool in_cycle;     /* a cycle of slices is under way, so the threshold starts no other */
 
     Collector collector;
     Block collector_state;
@@ -41,12 +44,14 @@ struct Vm {
     Origins origins;
 
     Chain chain;
-    char message[MAX_MESSAGE];
+    Error error;
     Block self;
 };
 
-/* Keeps the reason, and returns STATUS_REFUSED. */
-Status vm_refuse(Vm *vm, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Whether the whole heap has been collected since the VM had that many pauses. */
+static inline bool has_collected_since(const Vm *vm, uint64_t pauses) {
+    return vm->ledger.totals.pauses > pauses && vm->pause.record.kind == PAUSE_FULL;
+}
 
 /* Every write to a slot or a root passes through one of these, where a barrier can see it. */
 static inline void store_slot(Vm *vm, Ref object, Ref *slot, Ref value) {
@@ -55,7 +60,7 @@ static inline void store_slot(Vm *vm, Ref object, Ref *slot, Ref value) {
 }
 
 static inline void store_root(Vm *vm, Ref *root, Ref value) {
-    if (vm->collector.before_root_write) vm->collector.before_root_write(vm, *root, value);
+    if (vm->collector.before_root_write) vm->collector.before_root_write(vm, root, value);
     *root = value;
 }
 
@@ -65,22 +70,23 @@ static inline void vm_log(Vm *vm, EventType type, Ref object) {
 
 /* ---- Many objects at once (mutator.c) ----
  *
- * A batch may collect once, as it begins. After that it cannot fail, and nothing may happen to
- * the VM until it ends. Its slots are written directly, with NIL or objects of the batch. */
+ * A reservation is a run of cells for them. It may collect once, as it begins. After that it
+ * cannot fail, and nothing may happen to the VM until it ends. Its objects' slots are written
+ * directly, with NIL or with others of those objects. */
 
 typedef struct Reservation {
     Cell first, next;
 } Reservation;
 
 /* `cells` is the sum of cells_for() over the objects, of which there is at least one. */
-Status reservation_begin(Vm *vm, Tally size, uint64_t cells, Reservation *batch);
-void reservation_end(Vm *vm, const Reservation *batch, Ref root); /* pushes the root */
+Status reservation_begin(Vm *vm, const Request *request, uint64_t cells, Reservation *reservation);
+void reservation_end(Vm *vm, const Reservation *reservation, Ref root); /* pushes the root */
 
 /* Objects lie one after another, so a Ref can be worked out before its object is made. */
-HOT_INLINE Ref reservation_add(Vm *vm, Reservation *batch, Kind kind, uint32_t slots,
+HOT_INLINE Ref reservation_add(Vm *vm, Reservation *reservation, Kind kind, uint32_t slots,
                                uint64_t bytes) {
-    Cell cell = batch->next;
-    batch->next += cells_for(kind, slots);
+    Cell cell = reservation->next;
+    reservation->next += cells_for(kind, slots);
     return heap_place(&vm->heap, cell, kind, slots, bytes, ++vm->last_id);
 }
 
