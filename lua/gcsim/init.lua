@@ -1,55 +1,19 @@
---- gcsim, a garbage-collector laboratory. This is the public module.
-local compare = require "gcsim.run.compare"
+--- gcsim, a garbage-collector laboratory. This is the public module. An older Lua must be able to
+--- parse it, in order to be told that it is too old.
+require "gcsim.needs_lua54"
+
 local core = require "gcsim.core"
-local experiments = require "gcsim.run.experiment"
-local failure = require "gcsim.failure"
+local runs = require "gcsim.run"
 
 require "gcsim.viewer.dot" -- adds the one method that is written in Lua
 
-local gcsim = {
+return {
   version = require "gcsim.version",
   new = core.new,
   strategies = core.strategies,
   collectors = core.collectors,
   mmu = core.mmu,
+  run = runs.run,
+  compare = runs.compare,
   check = require("gcsim.check").run,
 }
-
----@alias gcsim.ScenarioSource string|gcsim.Scenario|fun(vm: gcsim.VM, params: table)
-
----@class gcsim.Settings
----@field seed? integer What `math.random` is seeded with before each run; by default 1.
----@field repeats? integer How often each configuration runs; by default once.
-
---- Runs a scenario in a new VM. An error that the scenario raises reaches the caller.
----@param scenario gcsim.ScenarioSource A table, a function, a file or a bundled name.
----@param options? table Options of `gcsim.new`, which override the scenario's.
----@param params? table Parameters, which override the scenario's.
----@param settings? gcsim.Settings
----@return gcsim.Result
-function gcsim.run(scenario, options, params, settings)
-  local result = failure.blame_caller(function()
-    local experiment <close> = experiments.open(scenario, settings)
-    experiment:set_params(params)
-    return compare.run_one(experiment, options)
-  end)
-  return result
-end
-
---- Runs a scenario under each combination of options in `grid`. A configuration that fails has
---- `error` in its result, and a strategy that its collector cannot use is left out.
----@param scenario gcsim.ScenarioSource A table, a function, a file or a bundled name.
----@param grid? table A list of values, or one value, for each option. With no list: all strategies.
----@param params? table Parameters, which override the scenario's.
----@param settings? gcsim.Settings
----@return gcsim.Result[]
-function gcsim.compare(scenario, grid, params, settings)
-  local results = failure.blame_caller(function()
-    local experiment <close> = experiments.open(scenario, settings)
-    experiment:set_params(params)
-    return compare.run_all(experiment, (compare.plan(experiment, grid)))
-  end)
-  return results
-end
-
-return gcsim

@@ -18,9 +18,12 @@ describe("an error", function()
     local freed = vm:pop()
     vm:collect()
     assert.same({ "freed", 5 }, details(vm.value, vm, freed))
-    assert.same({ "freed", 5 }, details(coroutine.wrap(function()
-      vm:value(freed)
-    end)))
+    assert.same(
+      { "freed", 5 },
+      details(coroutine.wrap(function()
+        vm:value(freed)
+      end))
+    )
   end)
 
   it("tells a full heap from deep recursion", function()
@@ -40,13 +43,19 @@ describe("an error", function()
       return details(vm.collect, vm)
     end
     assert.same({ "lost", 1 }, fault(function() end))
-    assert.same({ "garbage", 2 }, fault(function(heap)
-      heap:mark(kept)
-      heap:mark(garbage)
-    end))
-    assert.same({ "unrestored", 1 }, fault(function(heap)
-      heap:set(kept, 1, kept)
-    end))
+    assert.same(
+      { "garbage", 2 },
+      fault(function(heap)
+        heap:mark(kept)
+        heap:mark(garbage)
+      end)
+    )
+    assert.same(
+      { "unrestored", 1 },
+      fault(function(heap)
+        heap:set(kept, 1, kept)
+      end)
+    )
   end)
 
   it("has no details if it is not the core's, whatever it says", function()

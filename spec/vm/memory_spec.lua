@@ -15,7 +15,8 @@ describe("when any one request to the system fails, or all from it on,", functio
   end
 
   for _, strategy in ipairs(core.strategies()) do
-    it("mark-sweep with " .. strategy .. " loses nothing" .. (strategy == "stack" and "" or " #long"), function()
+    local tag = strategy == "stack" and "" or " #long"
+    it("mark-sweep with " .. strategy .. " loses nothing" .. tag, function()
       survives("mark-sweep", strategy, 2000)
     end)
   end
@@ -120,7 +121,17 @@ describe("in a container", function()
     local script = [[mount -t tmpfs none /sys/fs/cgroup && mkdir /sys/fs/cgroup/memory &&
       echo "$1" | tee /sys/fs/cgroup/memory.max >/sys/fs/cgroup/memory/memory.limit_in_bytes &&
       lua5.4 -e "$2"]]
-    return process.run { "unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh", limit, source }
+    return process.run {
+      "unshare",
+      "--map-root-user",
+      "--mount",
+      "sh",
+      "-c",
+      script,
+      "sh",
+      limit,
+      source,
+    }
   end
 
   it("the heap stops at three quarters of the container's memory", function()

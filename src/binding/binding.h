@@ -41,7 +41,7 @@ typedef struct Box {
     bool in_callback, in_finalizer;
     bool has_listener, has_monitor;
     uint64_t monitored_ns;
-    lua_Integer markings; /* rises as each call of a Lua strategy begins and ends */
+    lua_Integer markings;                 /* rises as each call of a Lua strategy begins and ends */
     size_t changes_left[USER_VALUES + 1]; /* for each table: see push_table_to_change */
 } Box;
 

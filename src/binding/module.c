@@ -4,11 +4,21 @@
 const char box_tag = 0;
 
 /* Each file of the binding lists what it adds to a VM or to the module. */
-extern const luaL_Reg mutator_methods[], question_methods[], control_methods[], figure_methods[], mmu_methods[], callback_methods[], chain_methods[], label_methods[], import_methods[], snapshot_methods[], capture_methods[];
-extern const luaL_Reg option_functions[], error_functions[], control_functions[], catalog_functions[], figure_functions[], callback_functions[], watch_functions[], system_functions[], label_functions[], survey_functions[], mmu_functions[];
+extern const luaL_Reg mutator_methods[], question_methods[], control_methods[], figure_methods[],
+    mmu_methods[], callback_methods[], chain_methods[], label_methods[], import_methods[],
+    snapshot_methods[], capture_methods[];
+extern const luaL_Reg option_functions[], error_functions[], control_functions[],
+    catalog_functions[], figure_functions[], callback_functions[], watch_functions[],
+    system_functions[], label_functions[], survey_functions[], mmu_functions[];
 
-static const luaL_Reg *const methods[] = {mutator_methods, question_methods, control_methods, figure_methods, mmu_methods, callback_methods, chain_methods, label_methods, import_methods, snapshot_methods, capture_methods, NULL};
-static const luaL_Reg *const functions[] = {option_functions, error_functions, control_functions, catalog_functions, figure_functions, callback_functions, watch_functions, system_functions, label_functions, survey_functions, mmu_functions, NULL};
+static const luaL_Reg *const methods[] = {mutator_methods,  question_methods, control_methods,
+                                          figure_methods,   mmu_methods,      callback_methods,
+                                          chain_methods,    label_methods,    import_methods,
+                                          snapshot_methods, capture_methods,  NULL};
+static const luaL_Reg *const functions[] = {option_functions,  error_functions,  control_functions,
+                                            catalog_functions, figure_functions, callback_functions,
+                                            watch_functions,   system_functions, label_functions,
+                                            survey_functions,  mmu_functions,    NULL};
 
 enum { NEW_METATABLE = 1, NEW_MEMORY_MARK }; /* the upvalues of `new` */
 

@@ -47,7 +47,8 @@ static OptionValue check_option(lua_State *L, int index, const Option *option) {
     case OPTION_FACTOR: return (OptionValue){.factor = check_factor(L, index, name, option->low)};
     case OPTION_SWITCH: return (OptionValue){.is_on = check_boolean(L, index, name)};
     default:
-        return (OptionValue){.count = (uint64_t)check_integer(L, index, name, option->low, option->high)};
+        return (OptionValue){
+            .count = (uint64_t)check_integer(L, index, name, option->low, option->high)};
     }
 }
 
@@ -131,4 +132,5 @@ static int option_list(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg option_functions[] = {{"options", options}, {"option_list", option_list}, {NULL, NULL}};
+const luaL_Reg option_functions[] = {
+    {"options", options}, {"option_list", option_list}, {NULL, NULL}};

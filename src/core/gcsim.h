@@ -14,14 +14,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/base/map.h"
-#include "core/base/memory.h"
 #include "core/base/error.h"
 #include "core/base/machine.h"
-#include "core/mark/effort.h"
-#include "core/vm/config.h"
+#include "core/base/map.h"
+#include "core/base/memory.h"
 #include "core/heap/object.h"
+#include "core/mark/effort.h"
 #include "core/measure/event.h"
+#include "core/vm/config.h"
 
 typedef struct Vm Vm;
 

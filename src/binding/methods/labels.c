@@ -81,4 +81,5 @@ static int file_id(lua_State *L) {
 
 const luaL_Reg label_functions[] = {{"file_id", file_id}, {NULL, NULL}};
 
-const luaL_Reg label_methods[] = {{"label", label}, {"set_label", set_label}, {"describe", describe_object}, {NULL, NULL}};
+const luaL_Reg label_methods[] = {
+    {"label", label}, {"set_label", set_label}, {"describe", describe_object}, {NULL, NULL}};

@@ -11,7 +11,7 @@
 typedef enum ErrorKind {
     ERROR_OUT_OF_MEMORY, /* the heap is full, although it has been collected */
     ERROR_MACHINE,       /* the machine has no more memory */
-    ERROR_THRASHING, /* the heap is so nearly full that the program hardly moves */
+    ERROR_THRASHING,     /* the heap is so nearly full that the program hardly moves */
     ERROR_LIMIT,         /* one of the limits that the manual states */
     ERROR_INPUT,         /* a file is damaged */
     ERROR_FREED,         /* the program used an object that has been freed */

@@ -63,7 +63,8 @@ static uint64_t container_limit(void) {
         if (group && strncmp(line, "0::", 3) == 0)
             limit = least(limit, limit_of_group("/sys/fs/cgroup", group, "memory.max"));
         else if (group && strstr(line, ":memory:"))
-            limit = least(limit, limit_of_group("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
+            limit = least(limit,
+                          limit_of_group("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
     }
     (void)fclose(groups);
     return limit;
@@ -72,7 +73,8 @@ static uint64_t container_limit(void) {
 uint64_t memory_limit(void) {
     static _Atomic uint64_t limit;
     if (limit == 0)
-        limit = least((uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE), container_limit());
+        limit = least((uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
+                      container_limit());
     return limit;
 }
 

@@ -55,8 +55,8 @@ typedef struct Tally {
 
 typedef struct Heap {
     Block cells, ids, links, side; /* for each cell: see their accessors */
-    Block groups, marks;            /* for each group: a Group, and a word of mark bits */
-    Block pages;                    /* for each page: its PageState, in a byte */
+    Block groups, marks;           /* for each group: a Group, and a word of mark bits */
+    Block pages;                   /* for each page: its PageState, in a byte */
     size_t side_size;
     size_t capacity, top; /* in groups */
     size_t empty_pages;

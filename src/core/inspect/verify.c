@@ -10,14 +10,16 @@ static Status compare_marks(Vm *vm, const Walk *walk, Cell exact_from, const cha
         Ref object = walk_visit(walk, i)->object;
         if (heap_is_marked(heap, object)) continue;
         TRY(walk_keep_chain(vm, walk, i));
-        set_error(&vm->error, ERROR_LOST, vm_id(vm, object), "%s left %s %" PRIu64 " unmarked, but it is reachable", culprit,
+        set_error(&vm->error, ERROR_LOST, vm_id(vm, object),
+                  "%s left %s %" PRIu64 " unmarked, but it is reachable", culprit,
                   kind_names[kind_of(object)], vm_id(vm, object));
         return STATUS_LOST;
     }
     if (exact_from == 0) return STATUS_OK;
     FOR_EACH_OBJECT(object, heap, exact_from) {
         if (heap_is_marked(heap, object) && !walk_has_seen(walk, object))
-            return set_error(&vm->error, ERROR_GARBAGE, vm_id(vm, object), "%s marked garbage: no root leads to %s %" PRIu64, culprit,
+            return set_error(&vm->error, ERROR_GARBAGE, vm_id(vm, object),
+                             "%s marked garbage: no root leads to %s %" PRIu64, culprit,
                              kind_names[kind_of(object)], vm_id(vm, object));
     }
     return STATUS_OK;
@@ -59,7 +61,9 @@ Status verify_heap(Vm *vm) {
     uint64_t cells = 0, used = 0, tracked = 0, weak = 0, finalizable = 0;
     FOR_EACH_OBJECT(object, heap, 0) {
         const char *fault = fault_of(heap, object);
-        if (fault) return set_error(&vm->error, ERROR_VERIFY, vm_id(vm, object), "verify: object %" PRIu64 " %s", vm_id(vm, object), fault);
+        if (fault)
+            return set_error(&vm->error, ERROR_VERIFY, vm_id(vm, object),
+                             "verify: object %" PRIu64 " %s", vm_id(vm, object), fault);
         found.objects++;
         found.bytes += heap_bytes(heap, object);
         cells += heap_cell_count(heap, object);
@@ -71,12 +75,14 @@ Status verify_heap(Vm *vm) {
     if (found.objects != heap->live.objects || found.bytes != heap->live.bytes ||
         cells != heap_used_cells(heap) || cells + 1 != used || tracked != heap->tracked_objects ||
         weak != heap->weak_objects || finalizable != heap->finalizable_objects)
-        return set_error(&vm->error, ERROR_VERIFY, NO_OBJECT, "verify: the heap's totals disagree with its objects");
+        return set_error(&vm->error, ERROR_VERIFY, NO_OBJECT,
+                         "verify: the heap's totals disagree with its objects");
 
     Root root;
     for (size_t i = 0; vm_root_at(vm, i, &root); i++)
         if (!is_nil_or_object(heap, root.ref))
-            return set_error(&vm->error, ERROR_VERIFY, NO_OBJECT, "verify: a root points at a freed cell");
+            return set_error(&vm->error, ERROR_VERIFY, NO_OBJECT,
+                             "verify: a root points at a freed cell");
     return STATUS_OK;
 }
 
@@ -109,13 +115,15 @@ Status verify_survivors(Vm *vm, Census before, bool exact) {
     Census after;
     TRY(take_census(vm, &after));
     if (after.objects != before.objects || after.digest != before.digest)
-        return set_error(&vm->error, ERROR_VERIFY, NO_OBJECT, "verify: the collection changed the reachable objects");
+        return set_error(&vm->error, ERROR_VERIFY, NO_OBJECT,
+                         "verify: the collection changed the reachable objects");
     if (!exact || after.objects == vm_count(vm)) return STATUS_OK;
 
     Walk walk = {0};
     Status status = walk_run(vm, &walk);
     walk_free(&walk);
     if (status != STATUS_OK || walk.count == vm_count(vm)) return status;
-    return set_error(&vm->error, ERROR_VERIFY, NO_OBJECT, "verify: %" PRIu64 " objects survived, but only %zu are reachable",
+    return set_error(&vm->error, ERROR_VERIFY, NO_OBJECT,
+                     "verify: %" PRIu64 " objects survived, but only %zu are reachable",
                      vm_count(vm), walk.count);
 }

@@ -4,7 +4,6 @@
 
 #include <stdint.h>
 
-
 typedef struct Effort {
     uint64_t marked, edges, worklist_peak, scratch_bytes;
 } Effort;

@@ -116,7 +116,8 @@ void ledger_add(Ledger *ledger, PauseRecord *record, Tally before, uint64_t next
 
     totals->collections += record->ends_cycle || record->kind == PAUSE_MINOR;
     totals->minor_collections += record->kind == PAUSE_MINOR;
-    if (record->kind == PAUSE_FULL) totals->peak_live_bytes = most(totals->peak_live_bytes, record->live_bytes);
+    if (record->kind == PAUSE_FULL)
+        totals->peak_live_bytes = most(totals->peak_live_bytes, record->live_bytes);
     if (record->cause == CAUSE_HEAP_FULL) ledger->marked_when_full += record->effort.marked;
     totals->moved += record->moved;
     totals->marked_bytes += record->marked_bytes;

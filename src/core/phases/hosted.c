@@ -90,8 +90,10 @@ static Status mark(Job *job) {
     TRY(status);
     if (changed != UINT64_MAX) {
         Ref object = (Ref)(changed >> 32);
-        return set_error(&vm->error, ERROR_UNRESTORED, vm_id(vm, object), "the strategy changed slot %" PRIu32 " of %s %" PRIu64 ", and it was not restored",
-            (uint32_t)changed + 1, kind_names[kind_of(object)], vm_id(vm, object));
+        return set_error(&vm->error, ERROR_UNRESTORED, vm_id(vm, object),
+                         "the strategy changed slot %" PRIu32 " of %s %" PRIu64
+                         ", and it was not restored",
+                         (uint32_t)changed + 1, kind_names[kind_of(object)], vm_id(vm, object));
     }
     Walk walk = {.strong_only = true, .remembered = job->roots.spans[SPAN_REMEMBERED]};
     return verify_marks(vm, walk, job->first_unmarked, "the strategy");

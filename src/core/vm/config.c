@@ -9,7 +9,8 @@
 #define MAX_SETTING 1000000000000 /* for counts that have no use for NO_LIMIT */
 
 #define OPTION(field, help) .choice = {#field, help}, .offset = offsetof(Config, field)
-#define COUNT(highest, first) .type = OPTION_COUNT, .low = 1, .high = (highest), .initial.count = (first)
+#define COUNT(highest, first) \
+    .type = OPTION_COUNT, .low = 1, .high = (highest), .initial.count = (first)
 #define LIMIT(lowest, first) .type = OPTION_LIMIT, .low = (lowest), .initial.count = (first)
 #define ONE_OF(list) .type = OPTION_CHOICE, .choices = (list) /* by default the first */
 
@@ -80,7 +81,8 @@ OptionValue config_get(const Config *config, const Option *option) {
 
 Config default_config(void) {
     Config config = {0};
-    for (size_t i = 0; i < COUNT_OF(options); i++) config_set(&config, &options[i], options[i].initial);
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        config_set(&config, &options[i], options[i].initial);
     /* These two are not known until the program runs. */
     use_default_strategy(&config);
     config.threads = least(core_count(), MAX_THREADS);

@@ -17,7 +17,8 @@ static Ref *stack_of(const Vm *vm) {
 HOT_INLINE Status reserve_entry(Vm *vm) {
     Roots *roots = &vm->roots;
     if (UNLIKELY(roots->height == MAX_HEIGHT))
-        return set_error(&vm->error, ERROR_LIMIT, NO_OBJECT, "the stack is full: it holds at most %d entries", MAX_HEIGHT);
+        return set_error(&vm->error, ERROR_LIMIT, NO_OBJECT,
+                         "the stack is full: it holds at most %d entries", MAX_HEIGHT);
     bool reserved = block_reserve(&roots->stack, (roots->height + 1) * sizeof(Ref));
     return reserved ? STATUS_OK : STATUS_NO_MEMORY;
 }
@@ -51,8 +52,8 @@ size_t vm_height(const Vm *vm) {
 
 static Status refuse_growth(Vm *vm, uint64_t cells) {
     if (vm->heap.top * GROUP_CELLS + cells <= MAX_CELLS) return STATUS_NO_MEMORY;
-    return set_error(&vm->error, ERROR_LIMIT, NO_OBJECT, "out of memory: a heap holds at most %" PRIu64 " cells of 8 bytes",
-                     MAX_CELLS);
+    return set_error(&vm->error, ERROR_LIMIT, NO_OBJECT,
+                     "out of memory: a heap holds at most %" PRIu64 " cells of 8 bytes", MAX_CELLS);
 }
 
 HOT_INLINE Cell find_cells(Heap *heap, uint32_t cells) {
@@ -108,7 +109,8 @@ static Status allocate_slowly(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes,
 /* The caller fills the slots, and then announces the object. */
 HOT_INLINE Status allocate(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes, Ref *object) {
     Cell first = 0;
-    if (LIKELY(is_below_pause_limit(vm, bytes))) first = find_cells(&vm->heap, cells_for(kind, slots));
+    if (LIKELY(is_below_pause_limit(vm, bytes)))
+        first = find_cells(&vm->heap, cells_for(kind, slots));
     if (UNLIKELY(first == 0)) {
         Ref made; /* so that the caller's `*object` can stay in a register */
         TRY(allocate_slowly(vm, kind, slots, bytes, &made));
@@ -248,7 +250,8 @@ Status reservation_begin(Vm *vm, const Request *request, uint64_t cells, Reserva
 
 void reservation_end(Vm *vm, const Reservation *reservation, Ref root) {
     if (vm->placement) vm->placement->place(vm, reservation->first, reservation->next);
-    for (Cell cell = reservation->first; vm->collector.after_allocation && cell < reservation->next;) {
+    for (Cell cell = reservation->first;
+         vm->collector.after_allocation && cell < reservation->next;) {
         Ref object = heap_object_at(&vm->heap, cell);
         announce(vm, object);
         cell += heap_cell_count(&vm->heap, object);

@@ -17,7 +17,7 @@ typedef struct ObjectSize {
 /* Objects that are about to be made, all or none, in order of id. */
 typedef struct Request {
     Tally total;
-    ObjectSize each;                                         /* of every one, if `size_at` is NULL */
+    ObjectSize each; /* of every one, if `size_at` is NULL */
     ObjectSize (*size_at)(const void *context, size_t index); /* otherwise */
     const void *context;
 } Request;

@@ -66,7 +66,8 @@ void policy_update(Vm *vm) {
     bool bytes = vm->config.unit == UNIT_BYTES;
     vm->pause_limit.bytes = least(bytes ? limit : NO_LIMIT, MAX_HEAP_BYTES);
     vm->pause_limit.objects = least(bytes ? NO_LIMIT : limit, step_in_force(vm));
-    if (vm->config.stress || vm->collector.before_allocation || vm->placement) vm->pause_limit.objects = 0;
+    if (vm->config.stress || vm->collector.before_allocation || vm->placement)
+        vm->pause_limit.objects = 0;
 }
 
 void vm_set_next_threshold(Vm *vm, uint64_t threshold) {
@@ -93,7 +94,8 @@ Status policy_collect_full_heap(Vm *vm) {
     if (factor == 0 || vm->ledger.marked_when_full <= factor * vm->last_id) return STATUS_OK;
     return set_error(&vm->error, ERROR_THRASHING, NO_OBJECT,
                      "thrashing: collections for a full heap have marked over %" PRIu64
-                     " times the objects allocated", factor);
+                     " times the objects allocated",
+                     factor);
 }
 
 static bool has_room(const Vm *vm, Tally wanted) {
@@ -117,7 +119,8 @@ Status policy_make_room(Vm *vm, Tally wanted, bool fits) {
     TRY(run_due_pause(vm, wanted, fits));
     if (has_room(vm, wanted)) return STATUS_OK;
     if (wanted.bytes > MAX_HEAP_BYTES - vm->heap.live.bytes)
-        return set_error(&vm->error, ERROR_OUT_OF_MEMORY, NO_OBJECT, "out of memory: a heap holds at most 2^62 simulated bytes");
+        return set_error(&vm->error, ERROR_OUT_OF_MEMORY, NO_OBJECT,
+                         "out of memory: a heap holds at most 2^62 simulated bytes");
     return set_error(&vm->error, ERROR_OUT_OF_MEMORY, NO_OBJECT,
                      "out of memory: max_heap is %" PRIu64 " %s; %" PRIu64
                      " survived a collection, and this call needs %" PRIu64 " more",

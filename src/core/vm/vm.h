@@ -10,8 +10,8 @@
 #include "core/vm/finalizers.h"
 #include "core/vm/handles.h"
 #include "core/vm/pause.h"
-#include "core/vm/roots.h"
 #include "core/vm/placement.h"
+#include "core/vm/roots.h"
 
 enum { AT_ONCE = 0 }; /* as `step_due`: small pauses, until the collector says otherwise */
 
@@ -25,8 +25,8 @@ struct Vm {
     Tally pause_limit;
     uint64_t next_threshold;
     uint64_t thrashing_factor; /* see vm_limit_thrashing; 0 for no limit */
-    uint64_t step_due; /* the count of objects at which the collector wants a small pause */
-    bool in_cycle;     /* a cycle of slices is under way, so the threshold starts no other */
+    uint64_t step_due;         /* the count of objects at which the collector wants a small pause */
+    bool in_cycle; /* a cycle of slices is under way, so the threshold starts no other */
 
     Collector collector;
     Block collector_state;
