@@ -85,11 +85,16 @@ run: $(MODULE)
 BUSTED ?= $(shell path=$$(command -v busted) && head -n 1 "$$path" | grep -q lua \
 	&& echo "$(LUA) $$path" || echo busted)
 
-TAGS = $(if $(filter-out 0,$(LONG)),,--exclude-tags=long)
+ifeq ($(LONG),only)
+TAGS = --tags=long
+else ifeq ($(filter-out 0,$(LONG)),)
+TAGS = --exclude-tags=long
+endif
 
+# Whole folders run side by side. Files and flags go to one busted.
 test: $(MODULE)
-ifeq ($(SPECS),)
-	@spec/support/side_by_side.sh $(JOBS) $(BUSTED) $(TAGS)
+ifeq ($(filter -% %.lua,$(SPECS)),)
+	@spec/support/side_by_side.sh $(JOBS) "$(or $(SPECS),spec)" $(BUSTED) $(TAGS)
 else
 	$(BUSTED) $(TAGS) $(SPECS)
 endif

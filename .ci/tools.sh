@@ -1,7 +1,7 @@
 # What the steps share. Each need_* function installs only what is missing.
 
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/gcsim-tools
-export PATH=$tools/npm/node_modules/.bin:$PATH:$tools/conda/bin
+export PATH=$tools/bin:$tools/npm/node_modules/.bin:$PATH:$tools/conda/bin
 export NODE_PATH=$tools/npm/node_modules
 
 jobs=${JOBS:-$(getconf _NPROCESSORS_ONLN)}
@@ -17,15 +17,25 @@ need_debian() {
   done
   ((${#missing[@]} > 0)) || return 0
   ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
+  # One unreachable source fails the update, although the others may have all that is needed.
+  "${as_root[@]}" apt-get update -qq || true
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
+# Playwright needs Node 20, and Debian 12 has 18.
+need_node() {
+  command -v npm >/dev/null && node -e 'process.exit(+(parseInt(process.versions.node) < 20))' && return 0
+  need_conda nodejs '22.*'
+  mkdir -p "$tools/bin"
+  ln -sf "$tools"/conda/bin/{node,npm} "$tools/bin"
+  hash -r
+}
+
 # need_npm PACKAGE VERSION
 need_npm() {
+  need_node
   grep -qs "\"version\": \"$2\"" "$NODE_PATH/$1/package.json" && return 0
-  command -v npm >/dev/null || need_debian nodejs npm
   mkdir -p "$tools/npm"
   npm install --prefix "$tools/npm" --save-exact --no-audit --no-fund "$1@$2"
 }
@@ -33,9 +43,14 @@ need_npm() {
 # need_conda PACKAGE VERSION
 need_conda() {
   compgen -G "$tools/conda/conda-meta/$1-$2-*" >/dev/null && return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "CI takes $1 from conda-forge, and needs micromamba on the PATH for that." >&2
+    return 1
+  fi
   local verb=create
   [[ -d $tools/conda/conda-meta ]] && verb=install
-  micromamba "$verb" --yes --quiet --prefix "$tools/conda" --channel conda-forge "$1=$2"
+  micromamba "$verb" --yes --quiet --prefix "$tools/conda" \
+    --override-channels --channel conda-forge "$1=$2"
 }
 
 need_compiler() { need_debian build-essential lua5.4 liblua5.4-dev; }
@@ -61,14 +76,32 @@ each_file() {
   git ls-files -z --cached --others --exclude-standard -- "${patterns[@]}" | xargs -0 "${@:2}"
 }
 
-each_c_file() { each_file '*.c' '*.h' -- "$@"; }
+# Fixtures are data, and stay as they were saved.
+each_source() { each_file ':!*/fixtures/*' "$@"; }
 
-each_web_file() { each_file '*.js' '*.css' -- "$@"; }
+each_c_file() { each_source '*.c' '*.h' -- "$@"; }
 
-each_lua_file() { each_file '*.lua' '*.rockspec' lua/bin/gcsim .busted .luacheckrc -- "$@"; }
+each_web_file() { each_source '*.js' '*.css' -- "$@"; }
 
-# sanitized_specs NAME RUNTIME FLAGS [BUSTED_ARGUMENTS]: builds the module with FLAGS, and runs the
-# specs in a Lua that loads that build. That Lua is a copy with the sanitizer's runtime added:
+each_lua_file() { each_source '*.lua' '*.rockspec' lua/bin/gcsim .busted .luacheckrc -- "$@"; }
+
+# fresh_clone FOLDER: a copy of the project's files as they are now, with nothing built.
+fresh_clone() {
+  need_debian git
+  mkdir -p "$1"
+  each_file . -- cp --parents --target-directory="$1"
+}
+
+# as_new_user HOME COMMAND...: runs COMMAND with that home, and none of this shell's settings but
+# its way to the network.
+as_new_user() {
+  mkdir -p "$1"
+  env -i HOME="$1" PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin \
+    ${http_proxy:+"http_proxy=$http_proxy"} ${https_proxy:+"https_proxy=$https_proxy"} "${@:2}"
+}
+
+# sanitized_specs NAME RUNTIME FLAGS [VARIABLE=VALUE]...: builds the module with FLAGS, and runs
+# `make test` in a Lua that loads that build. That Lua is a copy with the sanitizer's runtime added:
 # LD_PRELOAD would bring it into every other program that the specs start.
 sanitized_specs() {
   local build=$PWD/build/$1
@@ -83,7 +116,7 @@ exec '$build/lua5.4' -e '
 ' "\$@"
 WRAPPER
   chmod +x "$build/lua"
-  GCSIM_SANITIZED_LUA=$build/lua specs make test LONG=1 LUA="build/$1/lua" SPECS="${4:-}" \
+  GCSIM_SANITIZED_LUA=$build/lua specs make test LUA="build/$1/lua" "${@:4}" \
     BUILD="build/$1" MODULE="build/$1/core.so" CC=gcc LDFLAGS=-Wl,-z,nodelete \
     CFLAGS="-O1 -g -fno-omit-frame-pointer $3"
 }

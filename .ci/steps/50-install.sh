@@ -1,20 +1,8 @@
 need_specs
-need_debian git luarocks
+need_debian luarocks
 
-# Debian's packages stand in for the rocks that gcsim depends on, so no rocks server is needed.
-export LUAROCKS_CONFIG=$scratch/luarocks.lua
-cat >"$LUAROCKS_CONFIG" <<'CONFIG'
-rocks_servers = {}
-rocks_provided = { argparse = "0.7.1-1", dkjson = "2.6-1", busted = "2.1.1-1" }
-CONFIG
-
-# A repository of the files as they are now, with nothing built.
 checkout=$scratch/gcsim
-mkdir "$checkout"
-each_file . -- cp --parents --target-directory="$checkout"
-git -C "$checkout" init --quiet
-git -C "$checkout" add --all
-git -C "$checkout" -c user.name=ci -c user.email=ci@example.invalid commit --quiet --message=Snapshot
+fresh_clone "$checkout"
 
 mkdir "$scratch/elsewhere"
 cat >"$scratch/elsewhere/mine.lua" <<'SCENARIO'
@@ -25,19 +13,21 @@ return function(vm)
 end
 SCENARIO
 
-rocks() { luarocks --lua-version=5.4 --tree="$tree" "$@"; }
+user() { as_new_user "$scratch/home" MAKEFLAGS="$MAKEFLAGS" "$@"; }
 
-from_checkout() { cd "$checkout" && rocks make; }
+rocks() { user luarocks --lua-version=5.4 --tree="$tree" "$@"; }
 
-from_packed_rock() {
-  tree=$scratch/from_checkout rocks pack gcsim && rocks install ./gcsim-*.rock
+from_source_rock() { user make -C "$checkout" rock && rocks install "$checkout"/gcsim-*.src.rock; }
+
+from_binary_rock() {
+  tree=$scratch/from_source_rock rocks pack gcsim && rocks install ./gcsim-*.rock
 }
 
-from_git_url() {
-  local rockspec
-  rockspec=$(basename "$checkout"/rockspec/*.rockspec)
-  sed "s|url = \".*\"|url = \"git+file://$checkout\"|" "$checkout/rockspec/$rockspec" >"$rockspec" &&
-    rocks install "./$rockspec"
+# `luarocks make` takes the libraries from a rocks server. Debian's packages stand in for one.
+from_checkout() {
+  echo 'rocks_provided = { argparse = "0.7.1-1", dkjson = "2.6-1" }' >provided.lua &&
+    cd "$checkout" &&
+    user LUAROCKS_CONFIG="$scratch/provided.lua" luarocks --lua-version=5.4 --tree="$tree" make
 }
 
 # Installs into an empty tree, and uses the command and the modules from another folder.
@@ -53,6 +43,13 @@ install_and_run() (
     [[ $(rocks show --mversion gcsim) == "$(lua5.4 -l gcsim -e 'print(gcsim.version)')"-* ]]
 )
 
+without_system_libraries() {
+  local tree=$scratch/from_source_rock
+  LUA_PATH_5_4="$tree/share/lua/5.4/?.lua;$tree/share/lua/5.4/?/init.lua" \
+    LUA_CPATH_5_4="$tree/lib/lua/5.4/?.so" lua5.4 -l gcsim.cli -e ''
+}
+
+check "installs from a source rock" install_and_run from_source_rock
+check "that rock needs no library of the system" without_system_libraries
+check "installs from a binary rock" install_and_run from_binary_rock
 check "installs from the checkout" install_and_run from_checkout
-check "installs from a packed rock" install_and_run from_packed_rock
-check "installs from a git URL" install_and_run from_git_url

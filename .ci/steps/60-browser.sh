@@ -1,6 +1,5 @@
 need_specs
 need_debian chromium fonts-liberation
-command -v node >/dev/null || need_debian nodejs
 need_npm playwright-core 1.66.1
 
 for script in spec/browser/*.test.js; do

@@ -1,10 +1,12 @@
 #!/bin/sh
-# side_by_side.sh JOBS BUSTED...: runs each spec file in a busted of its own, JOBS at a time.
+# side_by_side.sh JOBS FOLDERS BUSTED...: gives each spec file a busted of its own, JOBS at a time.
 # It prints a line for each file, all the output of those that fail, and a total in busted's form.
 set -eu
 
 jobs=$1
-shift
+# shellcheck disable=SC2086 # There may be several folders.
+files=$(find $2 -name '*_spec.lua')
+shift 2
 GCSIM_SIDE_BY_SIDE=$(mktemp -d)
 export GCSIM_SIDE_BY_SIDE
 trap 'rm -rf "$GCSIM_SIDE_BY_SIDE"' EXIT
@@ -19,13 +21,14 @@ run_file='
   "$@" --output=plainTerminal "$file" >"$log" 2>&1 && status=0 || status=$?
   counts=$(grep -a "^[0-9]* success.* pending : " "$log" | tail -n 1)
   case $status:$counts in
+    "0:0 successes "*" 0 pending"*) ;;
     0:?*) echo "$file: $counts" ;;
     *) echo "$(echo "FAILED with status $status: $file"; cat "$log")" ;;
   esac
   echo "$status ${counts:-none}" >>"$GCSIM_SIDE_BY_SIDE/counts"
 '
 touch "$GCSIM_SIDE_BY_SIDE/counts"
-find spec -name '*_spec.lua' | sort | xargs -P "$jobs" -I FILE_NAME sh -c "$run_file" FILE_NAME "$@"
+echo "$files" | sort | xargs -P "$jobs" -I FILE_NAME sh -c "$run_file" FILE_NAME "$@"
 
 awk -v seconds=$(($(date +%s) - started)) '
   { passed += $2; failed += $5; errors += $8; pending += $11 }
@@ -33,5 +36,6 @@ awk -v seconds=$(($(date +%s) - started)) '
   END {
     printf "%d successes / %d failures / %d errors / %d pending : %d seconds\n",
       passed, failed, errors, pending, seconds
+    if (passed + failed + errors == 0) print "no spec ran"
     exit failed + errors > 0 || passed == 0
   }' "$GCSIM_SIDE_BY_SIDE/counts"
