@@ -24,12 +24,10 @@ case " $* " in *" install-rock "*) has luarocks || lacks luarocks ;; esac
 [ -n "$missing" ] || exit 0
 
 if ! has apt-get; then
-  cat >&2 <<MESSAGE
-gcsim needs what Debian calls:$missing
+  echo >&2 "gcsim needs what Debian calls:$missing
 This system has no apt-get, so please install their equivalents. For a library lua-NAME:
   luarocks --lua-version=5.4 install NAME
-If Lua 5.4 is here already, tell make where: LUA=its-command LUA_INCDIR=the-folder-of-lua.h
-MESSAGE
+If Lua 5.4 is here already, tell make where: LUA=its-command LUA_INCDIR=the-folder-of-lua.h"
   exit 1
 fi
 
