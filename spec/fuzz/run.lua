@@ -25,7 +25,7 @@ end
 local function describe_heap(vm)
   local seen = {}
   for object in vm:objects() do
-    vm:find(core.file_id(vm, object))
+    vm:find(vm:file_id(object))
     seen[#seen + 1] = vm:label(object) .. vm:bytes(object) .. tostring(vm:why(object))
   end
   local survey = core.survey(vm, 3)

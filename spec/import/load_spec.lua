@@ -23,7 +23,7 @@ local function contents(text, options)
   vm:load(saved(text), options)
   local objects = {}
   for object in vm:objects() do
-    local seen = { vm:label(object), vm:bytes(object), core.file_id(vm, object) }
+    local seen = { vm:label(object), vm:bytes(object), vm:file_id(object) }
     for slot = 1, vm:slots(object) do
       local target, name = core.slot(vm, object, slot)
       seen[#seen + 1] = { target and vm:id(target), name }
@@ -252,9 +252,9 @@ describe("questions about a loaded heap:", function()
     vm:load(saved(SAMPLE))
   end)
 
-  it("why shows labels and the names of edges", function()
+  it("why shows the file's ids, labels and the names of edges", function()
     local text = tostring(vm:why(vm:find(4000000001)))
-    assert.matches("%.cache %-> record 5 %(Map%) %.a %-> record 6 %(Entry%)$", text)
+    assert.matches("%.cache %-> record 3 %(Map%) %.a %-> record 4000000001 %(Entry%)$", text)
   end)
 
   it("retained counts what only that object keeps", function()

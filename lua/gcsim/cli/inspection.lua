@@ -25,7 +25,7 @@ local LINKS_AT_EACH_END = 20
 ---@param object gcsim.Handle
 ---@return table
 local function identify(vm, object)
-  return { id = core.file_id(vm, object), label = vm:label(object) }
+  return { id = vm:file_id(object), label = vm:label(object) }
 end
 
 ---@param vm gcsim.VM

@@ -1,7 +1,7 @@
 ---@meta _
 
 ---@class gcsim.LoadOptions
----@field cut? string Clears every property of this name, to ask what would be freed.
+---@field cut? string|string[] Clears every property of these names, to ask what would be freed.
 
 ---@class gcsim.VM
 local VM = {}
@@ -12,6 +12,10 @@ local VM = {}
 ---@return gcsim.Handle root
 function VM:load(file, options) end
 
+---Writes every object as a V8 `.heapsnapshot`. A failure leaves an earlier file as it was.
+---@param file string|file* A path, or an open file to write at its present position.
+function VM:save(file) end
+
 ---Runs a GarCoSim `.trace` under the VM's policy. The trace's roots stay roots.
 ---@param file string|file* A path, or an open file to read from its present position.
 function VM:replay(file) end
@@ -19,12 +23,18 @@ function VM:replay(file) end
 ---Copies the graph of the running Lua program, and pushes its root.
 ---@param value? any Where to start; by default, from everything.
 ---@return gcsim.Handle root
+---@return integer? unplaced Without a value: the bytes that Lua holds and no object was charged.
 function VM:capture(value) end
 
 ---The object that had this id in a snapshot or a trace, or nil if there is none or it is freed.
 ---@param id integer
 ---@return gcsim.Handle?
 function VM:find(id) end
+
+---The id that this object had in a snapshot or a trace, or nil if it came from neither.
+---@param obj gcsim.Handle
+---@return integer?
+function VM:file_id(obj) end
 
 ---@param obj gcsim.Handle
 ---@return string?
@@ -60,8 +70,6 @@ local core = {}
 ---@return gcsim.Survey
 function core.survey(vm, retainers) end
 
----The opposite of `vm:find`.
----@param vm gcsim.VM
----@param obj gcsim.Handle
----@return integer?
-function core.file_id(vm, obj) end
+---Makes `vm:capture` pass over the calls and the upvalues of the library's own functions.
+---@param prefix string How their `source` begins.
+function core.leave_out_of_captures(prefix) end

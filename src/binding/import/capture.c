@@ -6,20 +6,7 @@
 #include <string.h>
 
 #include "binding/import/capture.h"
-
-/* The sizes of Lua 5.4's own structures on a 64-bit machine. */
-enum {
-    TABLE_BYTES = 56,
-    VALUE_BYTES = 16,
-    HASH_ENTRY_BYTES = 24,
-    STRING_BYTES = 25,
-    CLOSURE_BYTES = 32,
-    UPVALUE_BYTES = 40,
-    USERDATA_BYTES = 32,
-    THREAD_BYTES = 208,
-    FRAME_BYTES = 64,
-    SPARE_STACK_SLOTS = 45,
-};
+#include "binding/import/lua_sizes.h"
 
 /* The walk's Lua stack. QUEUE holds each node's object, or for a weak node its two targets. */
 enum { CAPTURE = 1, START, QUEUE, OBJECT };
@@ -64,17 +51,21 @@ static Target target_of(Capture *capture, int index) {
 }
 
 static void add_edge(Capture *capture, Target target, Name name) {
-    Status status = graph_append_edge(capture->graph, target, name.kind, name.number);
+    Status status = graph_append_edge(&capture->graph, (Edge){target, name.type, name.number});
     if (status == STATUS_REFUSED)
         raise_error(capture->L, "out of memory: a record has at most %d slots, and a heap %d",
                     MAX_SLOTS, (int)MAX_EDGES);
     check_status(capture->L, status);
 }
 
+static Name internal(Capture *capture, const char *name) {
+    return (Name){EDGE_INTERNAL, word(capture, name)};
+}
+
 /* Pops a value, which gets a slot if it is an object. */
-static void link_top(Capture *capture, const char *name) {
+static void link_top(Capture *capture, EdgeType type, const char *name) {
     if (is_object(capture->L, -1))
-        add_edge(capture, target_of(capture, -1), named(word(capture, name)));
+        add_edge(capture, target_of(capture, -1), (Name){type, word(capture, name)});
     lua_pop(capture->L, 1);
 }
 
@@ -89,15 +80,15 @@ static uint64_t link_weakly(Capture *capture, Target key, Target value, Name nam
     return weak_node_bytes(value);
 }
 
-static void add_node(Capture *capture, Kind kind, uint64_t bytes, uint32_t label) {
-    check_status(capture->L, graph_append_node(capture->graph, kind, bytes, label));
-    capture->scanned++;
+static void add_node(Capture *capture, Shape shape, NodeType type, uint32_t label) {
+    check_status(capture->L, graph_append_node(&capture->graph, shape, type, label));
+    capture->bytes += shape.bytes;
 }
 
 /* ---- Each type's references. These return the size of OBJECT. ---- */
 
 static void link_metatable(Capture *capture) {
-    if (lua_getmetatable(capture->L, OBJECT)) link_top(capture, "(metatable)");
+    if (lua_getmetatable(capture->L, OBJECT)) link_top(capture, EDGE_INTERNAL, "(metatable)");
 }
 
 /* For the key and the value on top. Returns the size of the weak nodes that it made. */
@@ -117,34 +108,22 @@ static uint64_t link_entry(Capture *capture, const char *mode) {
     else if (has_value)
         add_edge(capture, target_of(capture, value), name_of_key(capture, key));
     if (weak_key) {
-        Name name = named(word(capture, "(key)"));
+        Name name = internal(capture, "(key)");
         return bytes + link_weakly(capture, target_of(capture, key), NO_TARGET, name);
     }
     lua_pushvalue(L, key);
-    link_top(capture, "(key)");
+    link_top(capture, EDGE_INTERNAL, "(key)");
     return bytes;
-}
-
-static uint64_t capacity_for(uint64_t count) {
-    return count <= 1 ? count : UINT64_C(2) << highest_bit(count - 1);
 }
 
 static uint64_t scan_table(Capture *capture) {
     lua_State *L = capture->L;
     bool is_weak = luaL_getmetafield(L, OBJECT, "__mode") == LUA_TSTRING;
     const char *mode = is_weak ? lua_tostring(L, -1) : "";
-    lua_Unsigned length = lua_rawlen(L, OBJECT);
-    uint64_t in_array = 0, in_hash = 0, in_weak_nodes = 0;
-    for (lua_pushnil(L); lua_next(L, OBJECT); lua_pop(L, 1)) {
-        if (lua_isinteger(L, -2) && (lua_Unsigned)lua_tointeger(L, -2) - 1 < length)
-            in_array++;
-        else
-            in_hash++;
+    uint64_t parts = table_parts_bytes(L, OBJECT), in_weak_nodes = 0;
+    for (lua_pushnil(L); lua_next(L, OBJECT); lua_pop(L, 1))
         in_weak_nodes += link_entry(capture, mode);
-    }
     link_metatable(capture);
-    uint64_t parts =
-        VALUE_BYTES * capacity_for(in_array) + HASH_ENTRY_BYTES * capacity_for(in_hash);
     return TABLE_BYTES + parts - least(parts, in_weak_nodes);
 }
 
@@ -157,33 +136,33 @@ static uint64_t upvalue_bytes(Capture *capture, int upvalue) {
     return sizeof(void *) + UPVALUE_BYTES;
 }
 
+/* What gcsim's own functions hold, such as the results so far, is no part of the program. */
+static bool is_in_library(const Capture *capture, const lua_Debug *function) {
+    Text library = capture->library;
+    return library.length > 0 && strncmp(function->source, library.bytes, library.length) == 0;
+}
+
 static uint64_t scan_function(Capture *capture) {
+    lua_State *L = capture->L;
+    lua_Debug function;
+    lua_pushvalue(L, OBJECT);
+    lua_getinfo(L, ">S", &function);
+    if (is_in_library(capture, &function)) return CLOSURE_BYTES;
     uint64_t bytes = CLOSURE_BYTES;
     const char *name;
-    for (int i = 1; (name = lua_getupvalue(capture->L, OBJECT, i)) != NULL; i++) {
-        link_top(capture, *name ? name : "(upvalue)");
+    for (int i = 1; (name = lua_getupvalue(L, OBJECT, i)) != NULL; i++) {
+        link_top(capture, EDGE_CONTEXT, *name ? name : "(upvalue)");
         bytes += upvalue_bytes(capture, i);
     }
     return bytes;
 }
 
 static uint64_t scan_userdata(Capture *capture) {
-    lua_State *L = capture->L;
-    uint64_t count = 0;
-    for (; lua_getiuservalue(L, OBJECT, (int)count + 1) != LUA_TNONE; count++)
-        link_top(capture, "(user value)");
+    uint64_t bytes = userdata_bytes(capture->L, OBJECT);
+    for (int i = 1; lua_getiuservalue(capture->L, OBJECT, i) != LUA_TNONE; i++)
+        link_top(capture, EDGE_INTERNAL, "(user value)");
     link_metatable(capture);
-    uint64_t user_values = count == 0 ? 0 : sizeof(void *) + VALUE_BYTES * count;
-    return USERDATA_BYTES + user_values + lua_rawlen(L, OBJECT);
-}
-
-/* lua_getstack counts from the top each time, which would make a deep stack quadratic. In every
- * release of Lua 5.4 a frame's third word is its caller, and the last caller is no function. */
-static bool go_to_caller(lua_Debug *frame) {
-    enum { CALLER = 2 };
-    void *const *caller = ((void *const *)frame->i_ci)[CALLER];
-    frame->i_ci = (void *)caller;
-    return caller[CALLER] != NULL;
+    return bytes;
 }
 
 /* Locals and temporaries count from 1, and the arguments in `...` from -1. */
@@ -192,32 +171,42 @@ static uint64_t link_locals(Capture *capture, lua_State *thread, const lua_Debug
     int count = 0;
     for (; (name = lua_getlocal(thread, frame, (count + 1) * step)) != NULL; count++) {
         lua_xmove(thread, capture->L, 1);
-        link_top(capture, name);
+        link_top(capture, EDGE_CONTEXT, name);
     }
     return (uint64_t)count;
+}
+
+/* A C function that the library called, such as pcall, has the library's values as arguments. */
+static bool is_library_frame(const Capture *capture, lua_State *thread, lua_Debug frame) {
+    lua_getinfo(thread, "S", &frame);
+    if (*frame.what == 'C' && go_to_caller(&frame)) lua_getinfo(thread, "S", &frame);
+    return is_in_library(capture, &frame);
 }
 
 static uint64_t scan_thread(Capture *capture) {
     enum { OWN_FRAMES = 2 }; /* the method and the walk */
     lua_State *L = capture->L, *thread = lua_tothread(L, OBJECT);
-    uint64_t bytes = THREAD_BYTES, slots = SPARE_STACK_SLOTS;
+    uint64_t bytes = thread_bytes(thread), calls = 0, values = 0;
     need_memory(capture, lua_checkstack(thread, 1));
     lua_Debug frame;
     bool has_frame = lua_getstack(thread, thread == L ? OWN_FRAMES : 0, &frame);
+    bool is_active = thread == L || (has_frame && lua_status(thread) == LUA_OK);
     for (int i = 1; !has_frame && thread != L && i <= lua_gettop(thread); i++) {
         lua_pushvalue(thread, i);
         lua_xmove(thread, L, 1);
-        link_top(capture, "(stack)");
+        link_top(capture, EDGE_INTERNAL, "(stack)");
     }
     for (; has_frame; has_frame = go_to_caller(&frame)) {
+        if (is_library_frame(capture, thread, frame)) continue;
         lua_getinfo(thread, "f", &frame);
         lua_xmove(thread, L, 1);
-        link_top(capture, "(function)");
-        slots += 1 + link_locals(capture, thread, &frame, 1);
-        slots += link_locals(capture, thread, &frame, -1);
-        bytes += FRAME_BYTES;
+        link_top(capture, EDGE_INTERNAL, "(function)");
+        values += 1 + link_locals(capture, thread, &frame, 1);
+        values += link_locals(capture, thread, &frame, -1);
+        calls++;
     }
-    return bytes + VALUE_BYTES * slots;
+    /* The spare room of an active stack comes and goes with our own calls. */
+    return is_active ? thread_bytes_in_use(calls, values) : bytes;
 }
 
 static uint64_t scan_object(Capture *capture) {
@@ -234,10 +223,23 @@ static uint64_t scan_object(Capture *capture) {
 
 static void scan_weak_node(Capture *capture, lua_Integer targets) {
     Target key = (Target)(targets >> 32), value = (Target)targets;
-    add_edge(capture, key, named(word(capture, value ? "(key)" : "(target)")));
-    if (value) add_edge(capture, value, named(word(capture, "(value)")));
-    add_node(capture, value ? KIND_EPHEMERON : KIND_WEAK, weak_node_bytes(value),
-             word(capture, value ? "weak key" : "weak reference"));
+    add_edge(capture, key, internal(capture, value ? "(key)" : "(target)"));
+    if (value) add_edge(capture, value, internal(capture, "(value)"));
+    add_node(capture, (Shape){weak_node_bytes(value), value ? KIND_EPHEMERON : KIND_WEAK},
+             NODE_OBJECT, word(capture, value ? "weak key" : "weak reference"));
+}
+
+static void add_object(Capture *capture) {
+    lua_State *L = capture->L;
+    Shape shape = {least(scan_object(capture), MAX_RECORD_BYTES), KIND_RECORD};
+    Labeller labeller = capture->labeller;
+    const char *label =
+        labeller.label ? labeller.label(labeller.context, block_of_object(L, OBJECT)) : NULL;
+    if (label)
+        add_node(capture, shape, NODE_OBJECT, word(capture, label));
+    else
+        add_node(capture, shape, lua_type(L, OBJECT) == LUA_TSTRING ? NODE_STRING : NODE_OBJECT,
+                 label_of_object(capture, OBJECT));
 }
 
 static int walk(lua_State *L);
@@ -246,11 +248,11 @@ static int walk(lua_State *L);
 static void link_everything(Capture *capture) {
     lua_State *L = capture->L;
     lua_pushglobaltable(L);
-    link_top(capture, "_G");
+    link_top(capture, EDGE_INTERNAL, "_G");
     lua_pushvalue(L, LUA_REGISTRYINDEX);
-    link_top(capture, "(registry)");
+    link_top(capture, EDGE_INTERNAL, "(registry)");
     lua_pushthread(L);
-    link_top(capture, "(running)");
+    link_top(capture, EDGE_INTERNAL, "(running)");
 
     /* A value of each type that has one metatable for all. */
     lua_pushliteral(L, "");
@@ -262,7 +264,7 @@ static void link_everything(Capture *capture) {
     lua_pushthread(L);
     for (; lua_gettop(L) > QUEUE; lua_pop(L, 1)) {
         if (!lua_getmetatable(L, -1)) continue;
-        Name name = named(phrase(capture, "(%s metatable)", luaL_typename(L, -2)));
+        Name name = {EDGE_INTERNAL, phrase(capture, "(%s metatable)", luaL_typename(L, -2))};
         add_edge(capture, target_of(capture, -1), name);
         lua_pop(L, 1);
     }
@@ -277,19 +279,21 @@ static int walk(lua_State *L) {
         bool everything = lua_isnil(L, START);
         capture->found = 1;
         if (everything) link_everything(capture);
-        add_node(capture, KIND_RECORD, 0,
+        add_node(capture, (Shape){0, KIND_RECORD}, NODE_SYNTHETIC,
                  word(capture, everything ? "Lua" : luaL_typename(L, START)));
     }
-    for (; capture->scanned < capture->found; lua_settop(L, QUEUE)) {
-        if (lua_rawgeti(L, QUEUE, capture->scanned + 1) == LUA_TNUMBER) {
+    for (; capture->graph.nodes < capture->found; lua_settop(L, QUEUE)) {
+        if (lua_rawgeti(L, QUEUE, capture->graph.nodes + 1) == LUA_TNUMBER)
             scan_weak_node(capture, lua_tointeger(L, OBJECT));
-            continue;
-        }
-        uint64_t bytes = least(scan_object(capture), MAX_RECORD_BYTES);
-        add_node(capture, KIND_RECORD, bytes, label_of_object(capture, OBJECT));
+        else
+            add_object(capture);
     }
     return 0;
 }
+
+/* ---- The method ---- */
+
+static const char library_key = 0; /* its address is a key of the registry */
 
 static void free_maps(Capture *capture) {
     map_free(&capture->targets);
@@ -299,28 +303,48 @@ static void free_maps(Capture *capture) {
 static int release_capture(lua_State *L) {
     Capture *capture = luaL_checkudata(L, 1, "gcsim.capture");
     free_maps(capture);
-    if (capture->graph) graph_close(capture->graph);
-    capture->graph = NULL;
+    graph_free(&capture->graph);
     return 0;
 }
 
-static int capture_graph(lua_State *L) {
+int capture_with(lua_State *L, Labeller labeller) {
     box_to_change(L);
-    lua_settop(L, 2);
+    lua_settop(L, START);
     bool was_running = lua_gc(L, LUA_GCISRUNNING) == 1;
     Capture *capture = push_scoped(L, sizeof *capture, "gcsim.capture", release_capture);
-    *capture = (Capture){.L = L, .graph = graph_open()};
-    need_memory(capture, capture->graph != NULL);
+    *capture = (Capture){.L = L, .labeller = labeller};
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &library_key);
+    capture->library.bytes = lua_tolstring(L, -1, &capture->library.length);
+    /* Within a __gc function, later releases of Lua answer -1. */
+    lua_Integer lua_bytes = (lua_Integer)lua_gc(L, LUA_GCCOUNT) * 1024 + lua_gc(L, LUA_GCCOUNTB);
+
     lua_pushcfunction(L, walk);
     lua_pushlightuserdata(L, capture);
-    lua_pushvalue(L, 2);
+    lua_pushvalue(L, START);
     if (was_running) lua_gc(L, LUA_GCSTOP);
     int outcome = lua_pcall(L, 2, 0, 0);
     if (was_running) lua_gc(L, LUA_GCRESTART);
     if (outcome != LUA_OK) return lua_error(L);
     free_maps(capture);
+
     Box *box = box_to_change(L);
-    return return_top(L, box, vm_import(box->vm, capture->graph));
+    return_top(L, box, vm_import(box->vm, &capture->graph));
+    if (!lua_isnil(L, START) || lua_bytes < 0) return 1;
+    lua_pushinteger(L, lua_bytes - (lua_Integer)least(capture->bytes, (uint64_t)lua_bytes));
+    return 2;
+}
+
+static int capture_graph(lua_State *L) {
+    return capture_with(L, (Labeller){0});
+}
+
+static int leave_out_of_captures(lua_State *L) {
+    check_string(L, 1, "the start of a source");
+    lua_settop(L, 1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &library_key);
+    return 0;
 }
 
 const luaL_Reg capture_methods[] = {{"capture", capture_graph}, {NULL, NULL}};
+const luaL_Reg capture_functions[] = {{"leave_out_of_captures", leave_out_of_captures},
+                                      {NULL, NULL}};

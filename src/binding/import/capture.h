@@ -1,25 +1,37 @@
-/* The state of vm:capture(). */
+/* Capturing the graph of the running Lua program. */
 #ifndef GCSIM_CAPTURE_H
 #define GCSIM_CAPTURE_H
 
 #include "binding/binding.h"
+#include "core/formats/graph.h"
+
+/* Gives objects other labels than their own. `block` is the address that Lua's allocator returned
+ * for one. The label is copied at once, and NULL leaves the object its own. */
+typedef struct Labeller {
+    const char *(*label)(void *context, const void *block);
+    void *context;
+} Labeller;
+
+/* The body of vm:capture(), for a C function whose own arguments are the VM and the value. */
+int capture_with(lua_State *L, Labeller labeller);
+
+/* ---- Within a capture ---- */
 
 typedef struct Capture {
     lua_State *L;
-    Graph *graph;
-    Target found, scanned;
+    Labeller labeller;
+    Text library; /* how the source of each function of gcsim's own begins; may be empty */
+    Graph graph;
+    uint64_t bytes;
+    Target found;
     Map targets;  /* by address */
     Map upvalues; /* the addresses of those already counted */
 } Capture;
 
 typedef struct Name {
-    EdgeKind kind;
+    EdgeType type;
     uint32_t number;
 } Name;
-
-static inline Name named(uint32_t string) {
-    return (Name){EDGE_NAMED, string};
-}
 
 /* capture_names.c: a string goes by its number in the graph. */
 uint32_t word(Capture *capture, const char *text);

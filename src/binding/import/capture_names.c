@@ -8,7 +8,8 @@ enum { LONGEST_NAME = 100 };
 
 static uint32_t intern(Capture *capture, const char *bytes, size_t length) {
     uint32_t string;
-    check_status(capture->L, graph_intern(capture->graph, (Text){bytes, length}, &string));
+    check_status(capture->L,
+                 strings_intern(&capture->graph.names.strings, (Text){bytes, length}, &string));
     return string;
 }
 
@@ -36,18 +37,22 @@ static uint32_t excerpt(Capture *capture, int index, const char *quote) {
                   quote);
 }
 
+static Name property(uint32_t string) {
+    return (Name){EDGE_PROPERTY, string};
+}
+
 Name name_of_key(Capture *capture, int key) {
     lua_State *L = capture->L;
     if (lua_isinteger(L, key)) {
         lua_Integer index = lua_tointeger(L, key);
-        if (index >= 0 && index <= UINT32_MAX) return (Name){EDGE_NUMBERED, (uint32_t)index};
-        return named(phrase(capture, "[%lld]", (long long)index));
+        if (index >= 0 && index <= UINT32_MAX) return (Name){EDGE_ELEMENT, (uint32_t)index};
+        return property(phrase(capture, "[%lld]", (long long)index));
     }
     switch (lua_type(L, key)) {
-    case LUA_TSTRING: return named(excerpt(capture, key, ""));
-    case LUA_TNUMBER: return named(phrase(capture, "[%.14g]", (double)lua_tonumber(L, key)));
-    case LUA_TBOOLEAN: return named(word(capture, lua_toboolean(L, key) ? "[true]" : "[false]"));
-    default: return named(phrase(capture, "[%s]", luaL_typename(L, key)));
+    case LUA_TSTRING: return property(excerpt(capture, key, ""));
+    case LUA_TNUMBER: return property(phrase(capture, "[%.14g]", (double)lua_tonumber(L, key)));
+    case LUA_TBOOLEAN: return property(word(capture, lua_toboolean(L, key) ? "[true]" : "[false]"));
+    default: return property(phrase(capture, "[%s]", luaL_typename(L, key)));
     }
 }
 

@@ -1,124 +1,95 @@
-/* vm:load(). The core reads the arrays, and gcsim.snapshot decodes the header and the strings. */
-#include <string.h>
+/* vm:load() and vm:save(). */
+#include "binding/import/files.h"
 
-#include "binding/binding.h"
-
-enum { OPTIONS = 3, CUT }; /* on the Lua stack, after the VM and the file */
-
-static void call_decoder(lua_State *L, const char *function, int results) {
-    lua_getglobal(L, "require");
-    lua_pushliteral(L, "gcsim.snapshot");
-    lua_call(L, 1, 1);
-    lua_getfield(L, -1, function);
-    lua_remove(L, -2);
-    lua_insert(L, -2);
-    lua_call(L, 1, results);
+static Text to_text(lua_State *L, int index) {
+    Text text;
+    text.bytes = lua_tolstring(L, index, &text.length);
+    return text;
 }
 
 void push_json_string(lua_State *L, Text escaped) {
-    bool has_escapes = memchr(escaped.bytes, '\\', escaped.length) != NULL;
     lua_pushlstring(L, escaped.bytes, escaped.length);
-    if (has_escapes) call_decoder(L, "unescape", 1);
 }
 
-static void check_reading(lua_State *L, const Snapshot *snapshot, Status status) {
-    if (status == STATUS_REFUSED) raise_error(L, "%s", snapshot_message(snapshot));
-    check_status(L, status);
-}
+/* ---- Loading ---- */
 
-/* ---- The header ---- */
-
-/* Of the table at `index`; NO_LIMIT if it is absent. */
-static uint64_t get_count(lua_State *L, int index, const char *field) {
-    bool present = lua_getfield(L, index, field) == LUA_TNUMBER;
-    uint64_t count = (uint64_t)lua_tointeger(L, -1);
-    lua_pop(L, 1);
-    return present ? count : NO_LIMIT;
-}
-
-/* The names of the types last as long as the table does. */
-static void get_layout(lua_State *L, int index, Layout *layout) {
-    *layout = (Layout){
-        .fields = (unsigned)get_count(L, index, "fields"),
-        .type = (unsigned)get_count(L, index, "type"),
-        .name = (unsigned)get_count(L, index, "name"),
-        .id = (unsigned)get_count(L, index, "id"),
-        .self_size = (unsigned)get_count(L, index, "self_size"),
-        .edge_count = (unsigned)get_count(L, index, "edge_count"),
-        .name_or_index = (unsigned)get_count(L, index, "name_or_index"),
-        .to_node = (unsigned)get_count(L, index, "to_node"),
-        .count = get_count(L, index, "count"),
-    };
-    lua_getfield(L, index, "types");
-    for (int type = 0; type < MAX_TYPES; type++, lua_pop(L, 1))
-        if (lua_rawgeti(L, -1, type + 1) == LUA_TSTRING) layout->types[type] = lua_tostring(L, -1);
-    lua_pop(L, 1);
-}
-
-static void read_snapshot(lua_State *L, Snapshot *snapshot) {
-    Text header = {0};
-    check_reading(L, snapshot, snapshot_read_header(snapshot, &header));
-    lua_pushlstring(L, header.bytes, header.length);
-    call_decoder(L, "layout", 2);
-    if (lua_isnil(L, -2))
-        check_reading(L, snapshot, snapshot_refuse_header(snapshot, lua_tostring(L, -1)));
-    Layout nodes, edges;
-    get_layout(L, -2, &nodes);
-    get_layout(L, -1, &edges);
-    check_reading(L, snapshot, snapshot_read_rest(snapshot, &nodes, &edges));
-}
-
-/* ---- The method ---- */
-
-static bool is_cut(void *context, Text name) {
-    enum { LONGEST_ESCAPE = 6 };
-    lua_State *L = context;
-    size_t length = lua_rawlen(L, CUT);
-    if (name.length < length || name.length > LONGEST_ESCAPE * length) return false;
-    push_json_string(L, name);
-    bool equal = lua_rawequal(L, -1, CUT);
-    lua_pop(L, 1);
-    return equal;
-}
+enum { OPTIONS = 3, CUT_LIST }; /* on the Lua stack, after the VM and the file */
 
 static const Choice *option_choice(int index) {
-    static const Choice only = {"cut", NULL};
+    static const Choice only = {.name = "cut"};
     return index == 0 ? &only : NULL;
 }
 
-static void push_cut_option(lua_State *L) {
-    if (lua_isnil(L, OPTIONS)) {
-        lua_pushnil(L);
-        return;
-    }
+/* Pushes a list of our own, so that the names in it outlast whatever a __gc function does. */
+static void push_cut_list(lua_State *L) {
+    lua_newtable(L);
+    if (lua_isnil(L, OPTIONS)) return;
     if (!lua_istable(L, OPTIONS))
         raise_error(L, "options must be a table, such as { cut = \"cache\" }, got %s",
                     describe(L, OPTIONS));
     for (lua_pushnil(L); lua_next(L, OPTIONS); lua_pop(L, 1))
-        check_choice(L, OPTIONS + 1, "option", option_choice);
-    if (lua_getfield(L, OPTIONS, "cut") != LUA_TNIL) check_string(L, CUT, "cut");
-}
+        check_choice(L, CUT_LIST + 1, "option", option_choice);
 
-static int release_snapshot(lua_State *L) {
-    Snapshot **snapshot = luaL_checkudata(L, 1, "gcsim.snapshot");
-    if (*snapshot) snapshot_close(*snapshot);
-    *snapshot = NULL;
-    return 0;
+    int cut = CUT_LIST + 1, type = lua_getfield(L, OPTIONS, "cut");
+    if (type == LUA_TSTRING) {
+        lua_rawseti(L, CUT_LIST, 1);
+    } else if (type == LUA_TTABLE) {
+        lua_Integer count = 0;
+        for (lua_pushnil(L); lua_next(L, cut); lua_rawseti(L, CUT_LIST, ++count)) {
+            if (!lua_isinteger(L, -2))
+                raise_error(L, "cut must be a list, but has the key %s", describe(L, cut + 1));
+            check_string(L, cut + 2, "each name to cut");
+        }
+    } else if (type != LUA_TNIL) {
+        raise_error(L, "cut must be a string or a list of strings, got %s", describe(L, cut));
+    }
+    lua_settop(L, CUT_LIST);
 }
 
 static int load(lua_State *L) {
-    /* What earlier files left goes before this one takes its memory. */
-    vm_prune_imports(box_to_change(L)->vm);
+    box_to_change(L);
     lua_settop(L, OPTIONS);
-    push_cut_option(L);
-    Snapshot **owner = push_scoped(L, sizeof(Snapshot *), "gcsim.snapshot", release_snapshot);
-    Snapshot *snapshot = *owner = snapshot_open(open_input(L));
-    if (!snapshot) check_status(L, STATUS_NO_MEMORY);
-    read_snapshot(L, snapshot);
-    if (!lua_isnil(L, CUT)) check_status(L, snapshot_cut(snapshot, is_cut, L));
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    push_cut_list(L);
+    size_t count = lua_rawlen(L, CUT_LIST);
+    Text *cuts = lua_newuserdatauv(L, count * sizeof *cuts, 0);
+    for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
+        lua_rawgeti(L, CUT_LIST, (lua_Integer)i + 1);
+        cuts[i] = to_text(L, -1);
+    }
+    Input input = open_file_to_read(L);
     Box *box = box_to_change(L);
-    return return_top(L, box, vm_import(box->vm, snapshot_graph(snapshot)));
+    return return_top(L, box, vm_load(box->vm, input, cuts, count));
 }
 
-const luaL_Reg snapshot_methods[] = {{"load", load}, {NULL, NULL}};
+/* ---- Saving ---- */
+
+/* The core asks for names in the middle of its work, so this must not make Lua allocate. */
+static bool look_up_name(lua_State *L, int user_value, uint64_t key, Text *name) {
+    int top = lua_gettop(L), type = LUA_TNIL;
+    if (lua_getiuservalue(L, 1, user_value) == LUA_TTABLE)
+        type = lua_rawgeti(L, -1, (lua_Integer)key);
+    *name = type == LUA_TSTRING ? to_text(L, -1) : (Text){0};
+    lua_settop(L, top);
+    return type != LUA_TNIL;
+}
+
+static bool own_label(void *context, uint64_t id, Text *label) {
+    return look_up_name(context, USER_LABELS, id, label);
+}
+
+static Text root_name(void *context, RootId root) {
+    Text name;
+    look_up_name(context, USER_ROOTS, root, &name);
+    return name.bytes ? name : (Text){"", 0};
+}
+
+static int save(lua_State *L) {
+    vm_to_read(L);
+    lua_settop(L, 2);
+    Output *output = open_file_to_write(L);
+    check_status(L, vm_save(vm_to_read(L), (HostNames){L, own_label, root_name}, output->file));
+    finish_writing(L, output);
+    return 0;
+}
+
+const luaL_Reg snapshot_methods[] = {{"load", load}, {"save", save}, {NULL, NULL}};

@@ -9,21 +9,16 @@ enum {
 };
 
 void push_root_name(lua_State *L, Root root) {
-    lua_Integer first = (lua_Integer)root.first;
-    switch (root.kind) {
-    case ROOT_NAMED:
+    if (root.kind == ROOT_NAMED) {
         push_user_table(L, USER_ROOTS);
-        lua_rawgeti(L, -1, first);
+        lua_rawgeti(L, -1, (lua_Integer)root.first);
         lua_remove(L, -2);
-        break;
-    case ROOT_STACK: lua_pushinteger(L, first); break;
-    case ROOT_OPERAND: lua_pushliteral(L, "(operand)"); break;
-    case ROOT_FINALIZER: lua_pushliteral(L, "(finalizer)"); break;
-    case ROOT_REMEMBERED: lua_pushliteral(L, "(remembered set)"); break;
-    case ROOT_THREAD: lua_pushfstring(L, "(thread T%I)", first); break;
-    case ROOT_STATIC:
-        lua_pushfstring(L, "(static C%I F%I)", first, (lua_Integer)root.second);
-        break;
+    } else if (root.kind == ROOT_STACK) {
+        lua_pushinteger(L, (lua_Integer)root.first);
+    } else {
+        Caption name;
+        root_caption(root, &name);
+        lua_pushlstring(L, name.text.bytes, name.text.length);
     }
 }
 
@@ -54,8 +49,11 @@ static void append_if_any(lua_State *L, const char *format) {
     lua_concat(L, 2);
 }
 
+/* An object from a file goes by its id there, which vm:find and `gcsim inspect --why` take. */
 static void append_object(lua_State *L, const Link *link) {
-    lua_pushfstring(L, " -> %s %I", kind_names[link->kind], (lua_Integer)link->id);
+    uint64_t id = link->id;
+    vm_file_id(vm_to_read(L), link->id, &id);
+    lua_pushfstring(L, " -> %s %I", kind_names[link->kind], (lua_Integer)id);
     lua_concat(L, 2);
     push_label(L, link->id);
     append_if_any(L, " (%s)");

@@ -1,12 +1,7 @@
 /* What an imported object and its slots were called where they came from. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "core/vm/vm.h"
-
-static void quote(Caption *caption, const Strings *strings, uint32_t index) {
-    *caption = (Caption){.text = strings_at(strings, index), .is_json = strings->is_json};
-}
 
 static void append_number(Caption *caption, const char *before, uint64_t number,
                           const char *after) {
@@ -17,36 +12,71 @@ static void append_number(Caption *caption, const char *before, uint64_t number,
 }
 
 void vm_imported_label(const Vm *vm, uint64_t id, Caption *label) {
+    size_t node;
+    const Names *names = origin_names(&vm->origins, id, &node);
+    const Traced *traced = names ? NULL : origin_traced(&vm->origins, id);
     *label = (Caption){0};
-    const Origin *origin = origin_of(&vm->origins, id);
-    if (!origin) return;
-    const uint32_t *labels = origin->names.labels.data;
-    const Traced *traced = origin_traced(origin, id);
-    if (labels) quote(label, &origin->names.strings, labels[id - origin->first_id]);
+    if (names) label->text = strings_at(&names->strings, *node_label(names, node));
     if (traced) append_number(label, "O", traced->file_id, "");
     if (traced && traced->class != NO_CLASS) append_number(label, " C", traced->class, "");
 }
 
+void vm_imported_sort(const Vm *vm, uint64_t id, Caption *sort) {
+    const Traced *traced = origin_traced(&vm->origins, id);
+    *sort = (Caption){0};
+    if (!traced)
+        vm_imported_label(vm, id, sort);
+    else if (traced->class == NO_CLASS)
+        sort->text = text_of("(no class)");
+    else
+        append_number(sort, "C", traced->class, "");
+}
+
+static bool is_blank(Text text) {
+    for (size_t i = 0; i < text.length; i++)
+        if ((unsigned char)text.bytes[i] > ' ') return false;
+    return true;
+}
+
+/* A blank name would leave a gap in a chain, so it counts as none. */
 void vm_imported_slot_name(const Vm *vm, uint64_t id, uint32_t slot, Caption *name) {
+    size_t node;
+    const Names *names = origin_names(&vm->origins, id, &node);
     *name = (Caption){0};
-    const Origin *origin = origin_of(&vm->origins, id);
-    if (!origin || !origin->names.edge_names.data) return;
-    const Names *names = &origin->names;
-    size_t edge = (size_t)first_edge(names, id - origin->first_id) + slot;
-    uint32_t number = ((const uint32_t *)names->edge_names.data)[edge];
-    switch (((const uint8_t *)names->edge_kinds.data)[edge]) {
-    case EDGE_UNNAMED: break;
-    case EDGE_NUMBERED: append_number(name, "[", number, "]"); break;
-    default: quote(name, &names->strings, number);
+    if (!names) return;
+    size_t edge = (size_t)first_edge(names, node) + slot;
+    if (is_numbered(edge_type(names, edge))) {
+        append_number(name, "[", edge_name(names, edge), "]");
+    } else if (edge_type(names, edge) != EDGE_UNNAMED) {
+        Text text = strings_at(&names->strings, edge_name(names, edge));
+        if (!is_blank(text)) name->text = text;
     }
 }
 
 bool vm_file_id(const Vm *vm, uint64_t id, uint64_t *file_id) {
-    const Origin *origin = origin_of(&vm->origins, id);
-    if (!origin) return false;
-    const uint64_t *file_ids = origin->names.file_ids.data;
-    const Traced *traced = origin_traced(origin, id);
-    if (file_ids) *file_id = file_ids[id - origin->first_id];
+    size_t node;
+    const Names *names = origin_names(&vm->origins, id, &node);
+    if (names && names->file_ids.data) {
+        *file_id = *node_file_id(names, node);
+        return true;
+    }
+    const Traced *traced = origin_traced(&vm->origins, id);
     if (traced) *file_id = traced->file_id;
-    return file_ids || traced;
+    return traced != NULL;
+}
+
+void root_caption(Root root, Caption *name) {
+    *name = (Caption){0};
+    switch (root.kind) {
+    case ROOT_NAMED: break;
+    case ROOT_STACK: append_number(name, "stack[", root.first, "]"); break;
+    case ROOT_OPERAND: name->text = text_of("(operand)"); break;
+    case ROOT_FINALIZER: name->text = text_of("(finalizer)"); break;
+    case ROOT_REMEMBERED: name->text = text_of("(remembered set)"); break;
+    case ROOT_THREAD: append_number(name, "(thread T", root.first, ")"); break;
+    case ROOT_STATIC:
+        append_number(name, "(static C", root.first, "");
+        append_number(name, " F", root.second, ")");
+        break;
+    }
 }

@@ -1,4 +1,4 @@
-/* Just enough of JSON to find where its values begin and end. Nothing here decodes one. */
+/* Just enough of JSON to read and write strings, and to find where any other value ends. */
 #ifndef GCSIM_JSON_H
 #define GCSIM_JSON_H
 
@@ -26,7 +26,14 @@ Status json_refuse(Source *source, const char *wanted);
 
 Status json_skip_value(Source *source);
 
-/* Appends what stands between a string's quotes to the first `*length` bytes of `text`. */
-Status json_copy_string(Source *source, Block *text, size_t *length);
+/* Decodes a string, and appends it to the first `*length` bytes of `text`. */
+Status json_read_string(Source *source, Block *text, size_t *length);
+
+/* Reads a string into `buffer`, where it lasts until the next one. */
+Status json_read_word(Source *source, Block *buffer, Text *word);
+Status json_read_key(Source *source, Block *buffer, Text *key); /* likewise, with its colon */
+
+/* JSON is UTF-8, so a byte that is no part of a character becomes U+FFFD. */
+void json_write_string(FILE *file, Text text);
 
 #endif

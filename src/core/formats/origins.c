@@ -23,11 +23,18 @@ const Origin *origin_of(const Origins *origins, uint64_t id) {
     return search(origins, id);
 }
 
+const Names *origin_names(const Origins *origins, uint64_t id, size_t *node) {
+    const Origin *origin = search(origins, id);
+    if (!origin || !origin->names.labels.data) return NULL;
+    *node = id - origin->first_id;
+    return &origin->names;
+}
+
 /* ---- Adding and dropping ---- */
 
 Status origins_reserve(Vm *vm) {
     Origins *origins = &vm->origins;
-    vm_prune_imports(vm);
+    origins_prune(vm);
     bool reserved = block_reserve(&origins->list, (origins->count + 1) * sizeof(Origin));
     return reserved ? STATUS_OK : STATUS_NO_MEMORY;
 }
@@ -46,7 +53,7 @@ static void origin_free(Origin *origin) {
     id_map_free(&origin->ids);
 }
 
-void vm_prune_imports(Vm *vm) {
+void origins_prune(Vm *vm) {
     Origins *origins = &vm->origins;
     if (origins->count == 0 || origins->unchecked_bytes < vm_count(vm)) return;
     origins->unchecked_bytes = 0;
@@ -104,8 +111,9 @@ static int compare_to_traced(const void *key, const void *entry) {
     return (id > other) - (id < other);
 }
 
-const Traced *origin_traced(const Origin *origin, uint64_t id) {
-    if (origin->traced_count == 0) return NULL;
+const Traced *origin_traced(const Origins *origins, uint64_t id) {
+    const Origin *origin = search(origins, id);
+    if (!origin || origin->traced_count == 0) return NULL;
     return bsearch(&id, origin->traced.data, origin->traced_count, sizeof(Traced),
                    compare_to_traced);
 }

@@ -4,7 +4,6 @@
 #ifndef GCSIM_ORIGINS_H
 #define GCSIM_ORIGINS_H
 
-#include "core/formats/formats.h"
 #include "core/formats/graph.h"
 #include "core/formats/id_map.h"
 
@@ -35,15 +34,19 @@ typedef struct Origins {
 
 void origins_free(Origins *origins);
 
-/* After a reservation, starts an origin, which takes over the names. */
+/* Drops the origins whose objects are all freed, as often as that is cheap. */
+void origins_prune(Vm *vm);
+
+/* Starts an origin, which takes over the names. Reserve first, and then it cannot fail. */
 Status origins_reserve(Vm *vm);
 Origin *origins_add(Origins *origins, uint64_t first_id, Names *names);
 
 /* Enters the object that a trace has just allocated. */
 Status origins_add_traced(Vm *vm, Origin *origin, Traced traced);
 
-/* NULL if the object was not imported. */
+/* Each is NULL if the object did not come from an import, from a graph, or from a trace. */
 const Origin *origin_of(const Origins *origins, uint64_t id);
-const Traced *origin_traced(const Origin *origin, uint64_t id);
+const Names *origin_names(const Origins *origins, uint64_t id, size_t *node);
+const Traced *origin_traced(const Origins *origins, uint64_t id);
 
 #endif

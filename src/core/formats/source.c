@@ -7,29 +7,30 @@
 
 enum { WINDOW_BYTES = 64 << 10 };
 
-static void extend_tape(Source *source) {
-    size_t length = (size_t)(source->at - source->untaped);
-    if (!block_reserve(source->tape, source->taped + length + 1)) {
-        source->error = ENOMEM;
+static void extend_copy(Source *source) {
+    size_t length = (size_t)(source->at - source->uncopied);
+    if (!block_reserve(source->copy, source->copied + length + 1)) {
+        source->read_error = ENOMEM;
         source->ended = true;
         return;
     }
-    char *end = (char *)source->tape->data + source->taped;
-    memcpy(end, source->untaped, length);
+    char *end = (char *)source->copy->data + source->copied;
+    memcpy(end, source->uncopied, length);
     end[length] = '\0';
-    source->taped += length;
-    source->untaped = source->at;
+    source->copied += length;
+    source->uncopied = source->at;
 }
 
 void source_refill(Source *source) {
-    if (source->tape) extend_tape(source);
+    if (source->copy) extend_copy(source);
     if (source->ended) return;
     char *window = source->window.data;
     size_t kept = (size_t)(source->end - source->at), wanted = WINDOW_BYTES - kept;
     memmove(window, source->at, kept);
-    size_t got = source->input.read(source->input.context, window + kept, wanted, &source->error);
+    size_t got =
+        source->input.read(source->input.context, window + kept, wanted, &source->read_error);
     window[kept + got] = '\0';
-    source->at = source->untaped = window;
+    source->at = source->uncopied = window;
     source->end = window + kept + got;
     source->end_offset += got;
     source->ended = got < wanted;
@@ -56,22 +57,22 @@ void source_free(Source *source) {
     block_free(&source->window);
 }
 
-void source_start_tape(Source *source, Block *tape, size_t length) {
-    source->tape = tape;
-    source->taped = length;
-    source->untaped = source->at;
+void source_start_copy(Source *source, Block *copy, size_t length) {
+    source->copy = copy;
+    source->copied = length;
+    source->uncopied = source->at;
 }
 
-Status source_stop_tape(Source *source) {
-    extend_tape(source);
-    source->tape = NULL;
+Status source_stop_copy(Source *source) {
+    extend_copy(source);
+    source->copy = NULL;
     return source_check(source);
 }
 
-void source_play_tape(Source *source, Block *tape, size_t length, uint64_t offset) {
+void source_read_copy(Source *source, Block *copy, size_t length, uint64_t offset) {
     source_free(source);
-    source->window = *tape;
-    *tape = (Block){0};
+    source->window = *copy;
+    *copy = (Block){0};
     source->at = source->window.data;
     source->end = source->at + length;
     source->end_offset = offset + length;
@@ -79,21 +80,21 @@ void source_play_tape(Source *source, Block *tape, size_t length, uint64_t offse
 }
 
 Status source_refuse(Source *source, const char *format, ...) {
-    if (source->error == ENOMEM) return STATUS_NO_MEMORY;
-    char *message = source->message;
-    const char *name = source->input.name;
-    size_t used = name ? (size_t)snprintf(message, MAX_MESSAGE, "%.250s: ", name) : 0;
+    if (source->read_error == ENOMEM) return STATUS_NO_MEMORY;
+    char reason[MAX_MESSAGE];
     va_list arguments;
     va_start(arguments, format);
-    if (source->error)
-        (void)snprintf(message + used, MAX_MESSAGE - used, "cannot read the file: %s",
-                       strerror(source->error));
+    if (source->read_error)
+        (void)snprintf(reason, sizeof reason, "cannot read the file: %s",
+                       strerror(source->read_error));
     else
-        (void)vsnprintf(message + used, MAX_MESSAGE - used, format, arguments);
+        (void)vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
-    return STATUS_REFUSED;
+    const char *name = source->input.name;
+    return set_error(source->error, ERROR_INPUT, NO_OBJECT, "%.250s%s%s", name ? name : "",
+                     name ? ": " : "", reason);
 }
 
 Status source_check(Source *source) {
-    return source->error ? source_refuse(source, "cannot read the file") : STATUS_OK;
+    return source->read_error ? source_refuse(source, "cannot read the file") : STATUS_OK;
 }

@@ -5,21 +5,20 @@
 #include "core/base/bits.h"
 #include "core/formats/formats.h"
 
-/* Set `input`, and leave the rest zero. */
+/* Set `input` and `error`, and leave the rest zero. */
 typedef struct Source {
     Input input;
+    Error *error; /* gets the reason for STATUS_REFUSED */
 
     Block window;
     const char *at, *end; /* the unread bytes; `*end` is 0, so a scan needs no other bound */
     uint64_t end_offset;
     bool ended;
-    int error;
+    int read_error; /* an errno */
 
-    Block *tape; /* while this is set, what is read is kept there */
-    const char *untaped;
-    size_t taped;
-
-    char message[MAX_MESSAGE]; /* the reason for STATUS_REFUSED */
+    Block *copy; /* while this is set, what is read is kept there */
+    const char *uncopied;
+    size_t copied;
 } Source;
 
 enum { END_OF_FILE = -1 };
@@ -57,12 +56,12 @@ HOT_INLINE bool source_number(Source *source, uint64_t *number) {
 }
 
 /* Appends what is read between these two calls to the first `length` bytes of a block.
- * Afterwards `taped` is its new length, and a 0 follows that. */
-void source_start_tape(Source *source, Block *tape, size_t length);
-Status source_stop_tape(Source *source);
+ * Afterwards `copied` is its new length, and a 0 follows that. */
+void source_start_copy(Source *source, Block *copy, size_t length);
+Status source_stop_copy(Source *source);
 
-/* Makes `source` read a tape, which it takes over. The tape began at `offset` in its file. */
-void source_play_tape(Source *source, Block *tape, size_t length, uint64_t offset);
+/* Makes `source` read a copy, which it takes over. The copy began at `offset` in its file. */
+void source_read_copy(Source *source, Block *copy, size_t length, uint64_t offset);
 
 /* Keeps the reason, and returns STATUS_REFUSED. A failure to read comes before any reason. */
 Status source_refuse(Source *source, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,0 +1,32 @@
+/* How much memory Lua's objects take. Lua's API does not say, so this reads the first fields of
+ * its structures, which are the same in every release from 5.4.2 on, on a 64-bit machine. */
+#ifndef GCSIM_LUA_SIZES_H
+#define GCSIM_LUA_SIZES_H
+
+#include <lua.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    TABLE_BYTES = 56,
+    VALUE_BYTES = 16,
+    STRING_BYTES = 25,
+    CLOSURE_BYTES = 32,
+    UPVALUE_BYTES = 40,
+};
+
+uint64_t table_parts_bytes(lua_State *L, int index); /* its array and its hash, full or not */
+uint64_t userdata_bytes(lua_State *L, int index);
+
+/* With the stack that it has, or with one that would just do for so many calls and values. */
+uint64_t thread_bytes(const lua_State *thread);
+uint64_t thread_bytes_in_use(uint64_t calls, uint64_t values);
+
+/* The address that Lua's allocator returned for the object. */
+const void *block_of_object(lua_State *L, int index);
+
+/* False at the bottom of the stack. lua_getstack counts from the top each time, which would make
+ * a walk down a deep stack quadratic. */
+bool go_to_caller(lua_Debug *frame);
+
+#endif
