@@ -24,6 +24,7 @@ enum {
     USER_POLICY = HOST_POLICY,
     USER_STRATEGY = HOST_STRATEGY,
     USER_COLLECTOR = HOST_COLLECTOR,
+    USER_MEM, /* what a collector written in Lua works on */
     USER_LISTENER,
     USER_MONITOR,
     USER_WATCHER,

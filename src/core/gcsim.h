@@ -52,6 +52,7 @@ typedef struct PauseRecord {
     bool ends_cycle; /* the whole heap has been judged, so the policy is asked */
     uint64_t index, before, live, live_bytes, moved, work;
     uint64_t marked_bytes, moved_bytes, promoted_bytes;
+    uint64_t reads, writes; /* of words, by a collector of the host's */
     uint64_t start_ns, mark_ns, sweep_ns;
     Effort effort;
 } PauseRecord;
@@ -62,6 +63,7 @@ typedef struct Stats {
     uint64_t peak_live_bytes; /* the most that a full collection has left */
     uint64_t allocated_bytes, marked_bytes, moved_bytes, promoted_bytes;
     uint64_t moved, barrier_hits, remembered_peak;
+    uint64_t reads, writes; /* outside pauses too */
     uint64_t mark_ns, sweep_ns, pause_max_ns, pause_p50_ns, pause_p95_ns, pause_p99_ns;
     uint64_t start_ns, elapsed_ns; /* when the totals began, from the VM's creation, and since */
     Effort effort;

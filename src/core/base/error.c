@@ -21,6 +21,7 @@ const char *const error_kind_names[ERROR_KINDS] = {
     [ERROR_BOUNDS] = "bounds",
     [ERROR_ADDRESS] = "address",
     [ERROR_PROTOCOL] = "protocol",
+    [ERROR_LOAD] = "load",
 };
 
 Status set_error(Error *error, ErrorKind kind, uint64_t object, const char *format, ...) {

@@ -28,6 +28,7 @@ typedef enum ErrorKind {
     ERROR_BOUNDS,     /* an address lies outside the heap */
     ERROR_ADDRESS,    /* no object starts at an address */
     ERROR_PROTOCOL,   /* a call came at the wrong time, or with the wrong type */
+    ERROR_LOAD,       /* it lacks a function, or has one that is unknown */
     ERROR_KINDS,
 } ErrorKind;
 

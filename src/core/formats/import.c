@@ -81,6 +81,5 @@ Status vm_import(Vm *vm, Graph *graph) {
     Origin *origin = origins_add(&vm->origins, first_id, &graph->names);
     origin->count = graph->nodes;
     origin->has_handles = with_handles;
-    reservation_end(vm, &reservation, make_ref(reservation.first, root_kind));
-    return STATUS_OK;
+    return reservation_end(vm, &reservation, make_ref(reservation.first, root_kind));
 }

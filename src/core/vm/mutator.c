@@ -248,7 +248,7 @@ Status reservation_begin(Vm *vm, const Request *request, uint64_t cells, Reserva
     return STATUS_OK;
 }
 
-void reservation_end(Vm *vm, const Reservation *reservation, Ref root) {
+static void announce_all(Vm *vm, const Reservation *reservation) {
     if (vm->placement) vm->placement->place(vm, reservation->first, reservation->next);
     for (Cell cell = reservation->first;
          vm->collector.after_allocation && cell < reservation->next;) {
@@ -256,7 +256,15 @@ void reservation_end(Vm *vm, const Reservation *reservation, Ref root) {
         announce(vm, object);
         cell += heap_cell_count(&vm->heap, object);
     }
+}
+
+Status reservation_end(Vm *vm, const Reservation *reservation, Ref root) {
+    if (vm->placement && vm->placement->adopt)
+        TRY(vm->placement->adopt(vm, reservation->first, reservation->next));
+    else
+        announce_all(vm, reservation);
     push(vm, root);
+    return STATUS_OK;
 }
 
 /* ---- Reading and writing ---- */

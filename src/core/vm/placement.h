@@ -39,6 +39,11 @@ typedef struct Placement {
     void (*place)(Vm *vm, Cell first, Cell end);
     void (*cancel)(Vm *vm, const Request *request);
 
+    /* May be NULL. For a reservation, it comes instead of `place` and the collector's
+     * `after_allocation`, once the slots are filled. It may pause. If it fails, it has disposed of
+     * the objects. */
+    Status (*adopt)(Vm *vm, Cell first, Cell end);
+
     uint64_t (*address)(const Vm *vm, Ref object);
 } Placement;
 

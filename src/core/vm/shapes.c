@@ -76,7 +76,7 @@ Status vm_build(Vm *vm, int shape, uint32_t pairs, uint64_t seed) {
         if (builder.place) shuffle(&builder);
         Ref root = shape == SHAPE_LIST ? link_list(&builder) : link_tree(&builder, 0, pairs);
         if (shape == SHAPE_RANDOM) fill_nil_slots(&builder);
-        reservation_end(vm, &reservation, root);
+        status = reservation_end(vm, &reservation, root);
     }
     block_free(&place);
     return status;

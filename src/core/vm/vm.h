@@ -70,9 +70,9 @@ static inline void vm_log(Vm *vm, EventType type, Ref object) {
 
 /* ---- Many objects at once (mutator.c) ----
  *
- * A reservation is a run of cells for them. It may collect once, as it begins. After that it
- * cannot fail, and nothing may happen to the VM until it ends. Its objects' slots are written
- * directly, with NIL or with others of those objects. */
+ * A reservation is a run of cells for them. It may collect once, as it begins. After that only
+ * Placement.adopt can fail, and nothing may happen to the VM until it ends. Its objects' slots are
+ * written directly, with NIL or with others of those objects. */
 
 typedef struct Reservation {
     Cell first, next;
@@ -80,7 +80,7 @@ typedef struct Reservation {
 
 /* `cells` is the sum of cells_for() over the objects, of which there is at least one. */
 Status reservation_begin(Vm *vm, const Request *request, uint64_t cells, Reservation *reservation);
-void reservation_end(Vm *vm, const Reservation *reservation, Ref root); /* pushes the root */
+Status reservation_end(Vm *vm, const Reservation *reservation, Ref root); /* pushes the root */
 
 /* Objects lie one after another, so a Ref can be worked out before its object is made. */
 HOT_INLINE Ref reservation_add(Vm *vm, Reservation *reservation, Kind kind, uint32_t slots,
