@@ -1,5 +1,7 @@
 --- Errors that are the user's to fix. They carry no position until they leave the library, which
 --- adds the caller's line, or the command, which turns their kind into an exit status.
+local core = require "gcsim.core"
+
 local failure = {}
 
 ---@class gcsim.Failure
@@ -40,6 +42,15 @@ function failure.message(problem)
     return ("an error was raised with a %s value in place of a message"):format(type(problem))
   end
   return text
+end
+
+--- The details of an error that a larger heap would cure.
+---@param problem any
+---@return gcsim.ErrorDetails?
+function failure.lack_of_room(problem)
+  local details = core.error_details(failure.kind(problem) and problem.message or problem)
+  return details and (details.kind == "out-of-memory" or details.kind == "thrashing") and details
+    or nil
 end
 
 --- Whether an error is the one that the interpreter raises at Ctrl-C. Only its text shows that.

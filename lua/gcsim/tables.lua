@@ -82,6 +82,24 @@ function tables.distinct(list, f)
   end)
 end
 
+--- Gathers the items that have the same key, in the order of their first coming.
+---@generic T
+---@param list T[]
+---@param key_of fun(item: T): any
+---@return T[][]
+function tables.partition(list, key_of)
+  local parts, by_key = {}, {}
+  for _, item in ipairs(list) do
+    local key = key_of(item)
+    if not by_key[key] then
+      by_key[key] = {}
+      table.insert(parts, by_key[key])
+    end
+    table.insert(by_key[key], item)
+  end
+  return parts
+end
+
 --- Adds the items of `more` to the end of `list`, and returns that.
 ---@generic T
 ---@param list T[]
@@ -89,6 +107,16 @@ end
 ---@return T[]
 function tables.append(list, more)
   return table.move(more, 1, #more, #list + 1, list)
+end
+
+--- A text that is equal for tables with the same entries, to use as a key.
+---@param t table
+---@return string
+function tables.fingerprint(t)
+  local entries = tables.map(tables.keys(t), function(key)
+    return ("%s=%s"):format(key, t[key])
+  end)
+  return table.concat(entries, "\n")
 end
 
 ---@param list any[]

@@ -32,6 +32,7 @@ local SCENARIOS = {
     end
     for root in heap:roots() do visit(root) end
   end]],
+  ["waits.lua"] = "return function() os.execute 'sleep 0.005' end",
   ["lazy.lua"] = "return function() end",
   ["nothing.lua"] = "",
 }
@@ -264,7 +265,7 @@ describe("gcsim run", function()
     assert.matches("101 entries.*stack.*pop", command("run leaky.lua --param n=101").stderr)
   end)
 
-  it("notes thrashing once, with its remedy", function()
+  it("notes thrashing once, with its remedy #long", function()
     local thrash = "article --param garbage=2k --param live=2k "
     assert.matches("^[^\n]*thrash[^\n]*%-%-policy grow.\n$", command("compare " .. thrash).stderr)
     local full = "--policy grow --max-heap 2002"
@@ -341,11 +342,40 @@ describe("gcsim compare", function()
   it("writes CSV with the same columns whatever ran", function()
     local arguments = "compare small.lua --param name==1+1 --format csv --max-heap "
     local lines = lines_of(command(arguments .. "10,1k").stdout)
-    assert.matches("^scenario,collector,strategy,.*,param.n,.*,mark_ns,.*,error$", lines[1])
+    assert.matches("^scenario,collector,strategy,.*,param.n,.*,mark_ns,.*,error,", lines[1])
     assert.matches("out of memory", lines[2])
     assert.matches(",'=1+1,", lines[3], 1, true)
     assert.equal(select(2, lines[1]:gsub(",", "")), select(2, lines[3]:gsub(",", "")))
     assert.equal(lines[1], lines_of(command(arguments .. "10", 1).stdout)[1])
+  end)
+
+  it("names no winner among rows whose option had no effect", function()
+    local arguments = "compare small.lua --collector generational --repeat 1 --nursery "
+    local run = command(arguments .. "1M,2M")
+    assert.matches("No winner: nursery had no effect", run.stdout)
+    assert.matches("nursery changed nothing", run.stderr)
+    run = command(arguments .. "10,2M")
+    assert.matches("Least time in pauses: nursery", run.stdout)
+    assert.equal("", run.stderr)
+  end)
+
+  it("ranks by a counter, in one run and without noise", function()
+    local run = command("compare small.lua --policy interval --threshold 10,500 --rank marked")
+    assert.matches("\nthreshold +marked +vs best .*Least marked: threshold 500%.\n$", run.stdout)
+    assert.matches(
+      "No winner: marked is the same",
+      command("compare small.lua --rank marked").stdout
+    )
+    assert.matches("not 'marks'.* marked,", command("compare small.lua --rank marks", 2).stderr)
+  end)
+
+  it("says when its budget of retries was not enough", function()
+    local run = command("compare waits.lua --strategy stack --repeat 2 --retries 3")
+    assert.matches("again: 3 in all, of at most 3 .*too busy", run.stdout)
+    assert.matches(
+      "too busy",
+      command("compare waits.lua --strategy stack --repeat 2 --format csv").stderr
+    )
   end)
 
   it("notes thresholds that changed nothing", function()

@@ -112,6 +112,17 @@ describe("gcsim.compare", function()
     assert.equal(3 + 2 * 29, #order)
   end)
 
+  it("runs again what was disturbed, and keeps the better try", function()
+    local runs = 0
+    local function waits_once()
+      runs = runs + 1
+      return runs == 1 and os.execute("sleep 0.2")
+    end
+    local result = gcsim.compare(waits_once, { strategy = "stack" }, nil, { retries = 1 })[1]
+    assert.same({ 2, 1, 1 }, { runs, result.retries, #result.samples })
+    assert.is_true(result.samples[1].lost_ns < 200000000)
+  end)
+
   it("reports the run with the median time in pauses, and the times of all", function()
     local result = gcsim.compare(churn, { threshold = { 10 } }, nil, { repeats = 7 })[1]
     local times = tables.map(result.samples, function(sample)

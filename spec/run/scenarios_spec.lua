@@ -24,7 +24,7 @@ describe("the bundled scenario", function()
     assert.equal(135854, stats("binary-trees", nil, { depth = 10 }).allocated)
   end)
 
-  it("gcbench allocates 15,333,862 pairs and its array", function()
+  it("gcbench allocates 15,333,862 pairs and its array #long", function()
     local figures = stats("gcbench")
     assert.same({ 15333862 + 1, 2 }, { figures.allocated, figures.height })
   end)

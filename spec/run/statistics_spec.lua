@@ -46,35 +46,58 @@ describe("statistics", function()
       for upsets = 0, split.upsets do
         as_extreme = as_extreme + with_upsets[upsets]
       end
-      for candidates, tests in pairs { [2] = 2, [8] = 7 } do
+      for candidates, tests in pairs { [2] = 2, [4] = 12 } do
         local expected = as_extreme / #splits * tests <= 0.05
         assert.equal(expected, statistics.is_slower(split.times, split.best, candidates))
       end
     end
   end)
 
+  it("is as sensitive as the exact test beyond the repeats that it can count", function()
+    local function most_upsets(n)
+      for upsets = n * n // 3, 0, -1 do
+        local times, best, left = {}, {}, upsets
+        for i = 1, n do
+          best[i], times[i] = i, n - math.min(left, n) + 0.5
+          left = left - math.min(left, n)
+        end
+        if statistics.is_slower(times, best, 8) then
+          return upsets
+        end
+      end
+    end
+    -- The most upsets that are still significant, from exact counts in big integers.
+    for n, exact in pairs { [30] = 241, [31] = 261, [32] = 282, [33] = 304, [40] = 479 } do
+      assert.near(exact - 0.5, most_upsets(n), 0.5)
+    end
+  end)
+
   it("knows how many repeats it needs", function()
-    assert.same({ 4, 5, 5, 6 }, tables.map({ 2, 8, 13, 14 }, statistics.repeats_needed))
+    assert.same({ 4, 5, 7, 8 }, tables.map({ 2, 3, 8, 14 }, statistics.repeats_needed))
     assert.is_false(statistics.is_slower({ 100, 101, 102 }, { 1, 2, 3 }, 2))
   end)
 end)
 
 describe("a ranking", function()
-  for _, repeats in ipairs { 5, 12, 40 } do
-    it(("of equals over %d repeats calls under 5%% of them slower"):format(repeats), function()
-      math.randomseed(repeats)
-      local wrong, trials, candidates = 0, 100, 8
-      for _ = 1, trials do
-        local all_times = {}
-        for i = 1, candidates do
-          all_times[i] = skewed_times(repeats, 1)
+  for _, repeats in ipairs { 7, 12, 40 } do
+    it(
+      ("of equals over %d repeats has a false alarm in under 5%% of tables #long"):format(repeats),
+      function()
+        math.randomseed(repeats)
+        local alarms, trials = 0, 1000
+        for _ = 1, trials do
+          local all_times, is_alarmed = {}, false
+          for i = 1, 8 do
+            all_times[i] = skewed_times(repeats, 1)
+          end
+          for _, standing in pairs(rankings.rank(results_of(all_times), "mark_ns").standings) do
+            is_alarmed = is_alarmed or standing.verdict == "slower"
+          end
+          alarms = alarms + (is_alarmed and 1 or 0)
         end
-        for _, standing in pairs(rankings.rank(results_of(all_times), "mark_ns").standings) do
-          wrong = wrong + (standing.verdict == "slower" and 1 or 0)
-        end
+        assert.is_true(alarms < 0.05 * trials)
       end
-      assert.is_true(wrong < 0.05 * trials * candidates)
-    end)
+    )
 
     it(("over %d repeats sees a real difference"):format(repeats), function()
       math.randomseed(repeats)
@@ -89,6 +112,22 @@ describe("a ranking", function()
   it("calls a difference of 1% noise, however steady", function()
     local results = results_of { { 100, 100, 100, 100, 100 }, { 101, 101, 101, 101, 101 } }
     assert.equal("noise", rankings.rank(results, "mark_ns").standings[results[2]].verdict)
+  end)
+
+  it("does not call noise what it has too few runs to test", function()
+    local results = results_of { { 10, 11, 12, 13, 14 }, { 50 }, { 9000 } }
+    local ranking = rankings.rank(results, "mark_ns")
+    assert.equal("untested", ranking.standings[results[2]].verdict)
+    assert.equal("slower", ranking.standings[results[3]].verdict)
+    assert.equal(5, ranking.repeats_needed)
+  end)
+
+  it("has no winner at 0 ns", function()
+    for _, all_times in ipairs { { { 0 }, { 0 } }, { { 0 }, { 5 } } } do
+      assert.is_nil(rankings.rank(results_of(all_times), "mark_ns").winner)
+    end
+    local results = results_of { { 5 }, { 1 } }
+    assert.equal(results[2], rankings.rank(results, "mark_ns").winner)
   end)
 
   it("charges collectors for their barriers", function()

@@ -1,7 +1,9 @@
 --- The flags --html and --trace-events, which write the results of run and compare to files.
 local destinations = require "gcsim.cli.destination"
 local flags = require "gcsim.cli.flags"
+local grids = require "gcsim.run.grid"
 local report = require "gcsim.report"
+local scripts = require "gcsim.run.script"
 local tables = require "gcsim.tables"
 local trace_events = require "gcsim.report.trace_events"
 
@@ -25,9 +27,12 @@ end
 ---@param defaults? table The scenario's options.
 ---@return gcsim.Exports
 function exports.claim(args, defaults)
-  local strategies = flags.grid(args, defaults).strategy
-  local in_use = type(strategies) == "table" and strategies or { strategies }
-  table.insert(in_use, args.scenario)
+  local grid, in_use = flags.grid(args, defaults), { args.scenario }
+  for _, name in ipairs { "strategy", "collector" } do
+    for _, value in ipairs(grid[name] and grids.values(name, grid[name]) or {}) do
+      in_use[#in_use + 1] = scripts.is_path(value) and value or nil
+    end
+  end
   local html = args.html and destinations.claim("--html", args.html, in_use)
   in_use[#in_use + 1] = args.html
   local trace = args.trace_events

@@ -1,7 +1,9 @@
 --- A flag for each option of `gcsim.new`. This turns their text into values; the core judges those.
 local core = require "gcsim.core"
 local failure = require "gcsim.failure"
+local grids = require "gcsim.run.grid"
 local numbers = require "gcsim.cli.numbers"
+local sizes = require "gcsim.run.sizes"
 local tables = require "gcsim.tables"
 
 local flags = {}
@@ -9,34 +11,14 @@ local flags = {}
 local BOOLEANS = { ["true"] = true, yes = true, on = true, ["1"] = true }
 BOOLEANS = tables.merge(BOOLEANS, { ["false"] = false, no = false, off = false, ["0"] = false })
 
----@param entries gcsim.CatalogEntry[]
----@return string
-local function names(entries)
-  local list = tables.map(entries, function(entry)
-    return entry.name
-  end)
-  return table.concat(list, ", ")
-end
+local OPTIONS = core.option_list()
 
-local catalog = core.catalog()
-
---- Each option, the kind of its value and its help. A SIZE counts in the VM's `unit`.
-local OPTIONS = {
-  { "collector", "NAME", "One of " .. names(catalog.collectors) .. "." },
-  { "strategy", "NAME", "How to mark: " .. names(catalog.strategies) .. ", or a .lua file." },
-  { "policy", "NAME", "What sets the next threshold: " .. names(catalog.policies) .. "." },
-  { "threshold", "SIZE", "The size of the heap that starts the first collection." },
-  { "growth", "N", "How far the policy grow lets the heap outgrow what is live." },
-  { "max_heap", "SIZE", "The most that the heap holds." },
-  { "unit", "NAME", "What a SIZE counts: " .. names(catalog.units) .. " (such as 64MB or 64MiB)." },
-  { "max_depth", "N", "How deep the strategy recursive may go." },
-  { "worklist", "N", "The entries that the strategy bounded holds." },
-  { "threads", "N", "The workers of the strategy parallel." },
-  { "nursery", "N", "The objects in the nursery of the collector generational." },
-  { "step", "N", "The units of work in a slice of the collector incremental." },
-  { "barrier", "NAME", "The write barrier: " .. names(catalog.barriers) .. "." },
-  { "stress", "[BOOL]", "Collect before every allocation." },
-  { "verify", "[BOOL]", "Check each collection against an independent walk of the heap." },
+-- What the command adds to an option of the VM.
+local ADDITIONS = {
+  collector = "; or a .lua file, with --heap-size",
+  strategy = "; or a .lua file",
+  heap_size = ", such as 64MB, or 2x for twice the smallest that a compacting collector needs",
+  unit = " (such as 64MB or 64MiB)",
 }
 
 ---@param option string
@@ -62,7 +44,7 @@ end
 function flags.join_values(argv)
   local switches = {}
   for _, option in ipairs(OPTIONS) do
-    switches[flag_of(option[1])] = option[2] == "[BOOL]"
+    switches[flag_of(option.name)] = option.kind == "BOOL"
   end
   local joined, at = {}, 1
   while argv[at] do
@@ -83,9 +65,15 @@ end
 --- Declares the flags on an argparse command.
 ---@param command table
 ---@param title? string The heading of their part of the help.
-function flags.add(command, title)
+---@param omitted? string[] Options that this command does not take.
+function flags.add(command, title, omitted)
   local declared = tables.map(OPTIONS, function(option)
-    local name, kind, help = table.unpack(option)
+    local name, kind = option.name, option.kind == "BOOL" and "[BOOL]" or option.kind
+    if tables.contains(omitted or {}, name) then
+      return nil
+    end
+    local choices = option.choices and ": " .. table.concat(option.choices, ", ") or ""
+    local help = option.help .. choices .. (ADDITIONS[name] or "") .. "."
     return command:option(flag_of(name), help):hidden_name("--" .. name):argname(kind):count("*")
   end)
   command:group(title or "Options of the VM", table.unpack(declared))
@@ -123,8 +111,16 @@ end
 local function value_of(flag, kind, text, in_bytes)
   if kind == "NAME" then
     return text
-  elseif kind == "[BOOL]" then
+  elseif kind == "BOOL" then
     return flags.boolean(flag, text)
+  elseif kind == "BYTES" then
+    return sizes.multiple(text) and text
+      or numbers.parse(text)
+      or failure.usage(
+        "%s takes a size or a multiple, such as 64kB, 1.5MiB or 2x, not '%s'",
+        flag,
+        text
+      )
   end
   local value, is_size = flags.number(flag, text)
   if is_size and kind ~= "SIZE" then
@@ -143,8 +139,8 @@ function flags.grid(args, defaults)
   local in_bytes = (args.unit[1] and table.concat(args.unit) or (defaults or {}).unit) == "bytes"
   local grid = {}
   for _, option in ipairs(OPTIONS) do
-    local name, kind = option[1], option[2]
-    if args[name][1] then
+    local name, kind = option.name, option.kind
+    if args[name] and args[name][1] then
       local flag, list = flag_of(name), table.concat(args[name], ",")
       if kind ~= "NAME" and list:find("%d,0%d%d") then
         failure.usage("%s %s: commas separate values, so write 10000, 10_000 or 10k", flag, list)
@@ -152,13 +148,14 @@ function flags.grid(args, defaults)
       local values = tables.map(split(list), function(text)
         return value_of(flag, kind, text, in_bytes)
       end)
+      values = grids.values(name, values)
       grid[name] = #values > 1 and values or values[1]
     end
   end
   return grid
 end
 
---- The options of one configuration. The strategy may be a file, as `gcsim.run.configuration` takes it.
+--- The options of one configuration, as `gcsim.run.configuration` takes them.
 ---@param args table What argparse parsed.
 ---@param defaults? table The scenario's options.
 ---@return table

@@ -1,7 +1,8 @@
 --- Notes on mistakes that raise no error, but make the figures mean something else.
+local columns = require "gcsim.format.columns"
 local console = require "gcsim.cli.console"
 local core = require "gcsim.core"
-local json = require "gcsim.format.json"
+local effect = require "gcsim.run.effect"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 local text = require "gcsim.format.text"
@@ -10,7 +11,6 @@ local units = require "gcsim.format.units"
 local notes = {}
 
 local TALLEST_STACK = 100
-local NO_CHANGE = 0.01
 
 local WHY_IDLE = {
   grow = "Under the policy grow a threshold is only a floor: it counts when it is above growth "
@@ -32,36 +32,51 @@ local function note_tall_stack(list)
   end
 end
 
---- Thresholds below the live heap still move the first few collections, so allow for a little.
----@param a table Stats.
----@param b table
----@return boolean
-local function same_work(a, b)
-  for _, name in ipairs { "marked", "freed", "peak_objects" } do
-    if math.abs(a[name] - b[name]) > NO_CHANGE * math.max(a[name], b[name]) then
-      return false
-    end
-  end
-  return true
-end
-
 ---@param list gcsim.Result[] Of runs that succeeded.
 local function note_idle_thresholds(list)
-  local first_with, idle = {}, nil
-  for _, result in ipairs(list) do
-    if WHY_IDLE[result.options.policy] then
-      local others = json.encode(tables.merge(result.options, { threshold = 0 }))
-      first_with[others] = first_with[others] or result
-      if not same_work(first_with[others].stats, result.stats) then
-        return
-      elseif first_with[others].options.threshold ~= result.options.threshold then
-        idle = result
-      end
-    end
-  end
+  local adaptable = tables.map(list, function(result)
+    return WHY_IDLE[result.options.policy] and result
+  end)
+  local idle = effect.idle_throughout(adaptable, "threshold")
   if idle then
     local peak = units.several(idle.stats.peak_objects, "object")
     console.note("the thresholds changed nothing. " .. WHY_IDLE[idle.options.policy], peak)
+  end
+end
+
+---@param list gcsim.Result[] Of runs that succeeded.
+---@param varying string[]
+local function note_idle_options(list, varying)
+  for _, name in ipairs(varying) do
+    local idle = name ~= "threshold" and effect.idle_throughout(list, name)
+    if idle then
+      local stats = assert(idle.stats)
+      console.note(
+        "%s changed nothing: runs that differ only in it did the same work. The last had %s, "
+          .. "and its heap peaked at %s.",
+        name,
+        units.several(stats.pauses, "pause"),
+        units.several(stats.peak_objects, "object")
+      )
+    end
+  end
+end
+
+--- A trace of sizes and lifetimes alone, such as a profile writes, leaves nothing to trace.
+---@param experiment gcsim.Experiment
+---@param all_stats table[] Of runs that succeeded.
+function notes.no_edges(experiment, all_stats)
+  local input, marked, edges = experiment.scenario.input, 0, 0
+  for _, stats in ipairs(all_stats) do
+    marked, edges = marked + stats.marked, edges + stats.edges
+  end
+  if input and input.format == "trace" and marked > 0 and edges == 0 then
+    console.note(
+      "%s has no edges: no object refers to another. Heap sizes, collections and bytes moved "
+        .. "hold. Mark times, strategies, barriers and cycles mean nothing on it, which "
+        .. "flatters a collector with generations or counts.",
+      input.name
+    )
   end
 end
 
@@ -81,6 +96,14 @@ function notes.idle_cut(input, cut, survivors)
   end
 end
 
+---@param list gcsim.Result[]
+function notes.too_busy(list)
+  local sentence = columns.too_busy(list)
+  if sentence then
+    console.note("%s", (sentence:gsub("^%u", string.lower)))
+  end
+end
+
 ---@param conflicts string[] Why combinations were left out.
 function notes.left_out(conflicts)
   for _, conflict in ipairs(conflicts) do
@@ -97,6 +120,21 @@ function notes.write(list, experiment)
   if input and ran[1] and ran[1].params.cut then
     notes.idle_cut(input, ran[1].params.cut, ran[1].stats.objects)
   end
+end
+
+--- The notes that only a ranking needs.
+---@param list gcsim.Result[]
+---@param experiment gcsim.Experiment
+---@param varying string[]
+function notes.of_comparison(list, experiment, varying)
+  local ran = results.succeeded(list)
+  note_idle_options(ran, varying)
+  notes.no_edges(
+    experiment,
+    tables.map(ran, function(result)
+      return result.stats
+    end)
+  )
 end
 
 return notes

@@ -4,6 +4,7 @@ local failure = require "gcsim.failure"
 local flags = require "gcsim.cli.flags"
 local numbers = require "gcsim.cli.numbers"
 local tables = require "gcsim.tables"
+local watchers = require "gcsim.cli.watcher"
 
 local scenario_args = {}
 
@@ -63,6 +64,7 @@ function scenario_args.open(args, settings)
     params[name] = value
   end
   experiment:set_params(params)
+  experiment.search.on_run = watchers.of_search(experiment.search)
   return experiment
 end
 

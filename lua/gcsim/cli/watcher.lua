@@ -1,7 +1,9 @@
 --- Watches runs: shows their progress, and says when collections thrash.
 local console = require "gcsim.cli.console"
 local core = require "gcsim.core"
+local heading = require "gcsim.format.heading"
 local text = require "gcsim.format.text"
+local traits = require "gcsim.run.traits"
 local units = require "gcsim.format.units"
 
 local watchers = {}
@@ -9,7 +11,6 @@ local watchers = {}
 local REDRAW_NS = 50 * 1000 * 1000
 local CYCLES_TO_JUDGE = 20
 local MARKS_PER_ALLOCATION = 100 -- under the policy grow it is about 2
-local OPTION_TO_BLAME = { threshold = "threshold", ["heap-full"] = "max_heap" }
 
 --- The cycles between two readings of the stats, apart from minor ones.
 ---@param before table
@@ -34,15 +35,18 @@ end
 ---@param options table
 ---@return string? note Nil if the scenario or `stress` asked for the collections.
 local function explain(record, options)
-  local option = OPTION_TO_BLAME[record.cause]
+  local limit = options.heap_size and options.max_heap == math.huge and "heap_size" or "max_heap"
+  local option = record.cause == "heap-full" and limit
+    or record.cause == "threshold" and "threshold"
   if option then
-    local live = options.unit == "bytes" and units.several(record.live_bytes, "byte")
+    local live = (options.unit == "bytes" or option == "heap_size")
+        and units.several(record.live_bytes, "byte")
       or units.several(record.live, "object")
     local note = "collections are thrashing: %s %s leaves no room beside %s that stay live. %s"
-    local remedy = option == "max_heap" and "Raise --max-heap."
+    local remedy = option == limit and ("Raise --%s."):format((limit:gsub("_", "-")))
       or options.policy == "grow" and "Raise --threshold or --growth."
       or "Raise --threshold or use --policy grow."
-    return note:format(option, units.value(options[option]), live, remedy)
+    return note:format(option, heading.value(options, option), live, remedy)
   end
 end
 
@@ -76,7 +80,7 @@ function watchers.new(runs, describe)
     started, first_stats = started + 1, vm:stats()
     title = text.line(describe(configuration))
     if runs > 1 then
-      title = ("run %d of %d: %s"):format(started, runs, title)
+      title = ("run %d of %d: %s"):format(started, math.max(started, runs), title)
     end
     draw("")
     local judged = first_stats
@@ -104,6 +108,22 @@ function watchers.new(runs, describe)
   end
 
   return watcher
+end
+
+--- Shows which size of heap a search is trying.
+---@param search gcsim.Search
+---@return fun(configuration: gcsim.Configuration)
+function watchers.of_search(search)
+  local began_ns = core.now_ns()
+  return function(configuration)
+    local options, seconds = configuration.options, (core.now_ns() - began_ns) // 1000000000
+    local allocator = traits.uses_allocator(options) and "allocator" or nil
+    local who = text.line(heading.options(options, { "collector", allocator }))
+    local size = units.bytes(options.heap_size)
+    console.status(
+      ("%d s  sizing the heap, run %d: %s, in %s"):format(seconds, search.runs, who, size)
+    )
+  end
 end
 
 return watchers

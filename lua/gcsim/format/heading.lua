@@ -2,6 +2,7 @@
 local configurations = require "gcsim.run.configuration"
 local layout = require "gcsim.format.layout"
 local tables = require "gcsim.tables"
+local traits = require "gcsim.run.traits"
 local units = require "gcsim.format.units"
 
 local heading = {}
@@ -39,35 +40,84 @@ function heading.title(result)
   return heading.scenario(result) .. params
 end
 
+--- The value of an option. A size is exact, so that no two sizes read alike.
+---@param options table
+---@param name string
+---@return string
+function heading.value(options, name)
+  local value = options[name]
+  if name == "heap_size" and math.type(value) and value ~= math.huge then
+    return units.exact_bytes(value)
+  end
+  return value == nil and "none" or units.value(value)
+end
+
+--- The same, but a heap that was given as a multiple is named by that.
+---@param result gcsim.Result
+---@param name string
+---@return string
+function heading.chosen_value(result, name)
+  return name == "heap_size" and result.heap_multiple and ("%gx"):format(result.heap_multiple)
+    or heading.value(result.options, name)
+end
+
 --- Options such as "strategy stack, threshold 1,000".
 ---@param options table
 ---@param names string[]
 ---@return string
 function heading.options(options, names)
   local phrases = tables.map(names, function(name)
-    return name .. " " .. units.value(options[name])
+    return name .. " " .. heading.value(options, name)
   end)
   return table.concat(phrases, ", ")
 end
 
+--- A result's options, as a row of a table names them.
+---@param result gcsim.Result
+---@param names string[]
+---@return string
+function heading.choice(result, names)
+  local phrases = tables.map(names, function(name)
+    return name .. " " .. heading.chosen_value(result, name)
+  end)
+  return table.concat(phrases, ", ")
+end
+
+--- Whether an option says something about a run: it is a main one, or was changed.
+---@param options table
+---@param name string
+---@param defaults table
+---@return boolean
+local function is_telling(options, name, defaults)
+  if name == "threshold" and options.policy == "manual" then
+    return false
+  elseif (name == "threshold" or name == "policy") and options.threshold == math.huge then
+    return name == "policy" and options.policy ~= defaults.policy or not options.heap_size
+  elseif name == "strategy" then
+    return not configurations.is_lua(options.collector)
+  elseif name == "allocator" then
+    return traits.has_heap_size(options) and traits.uses_allocator(options)
+  end
+  return ALWAYS_SHOWN[name] or options[name] ~= defaults[name]
+end
+
 --- The main options and any that were changed, as far as the results share them.
----@param results gcsim.Result[]
+---@param results { options: table }[]
 ---@param omitted string[] Options that the table itself shows.
 ---@return string
 function heading.shared_options(results, omitted)
-  local first, defaults = results[1], configurations.new({}).options
-  local shown = tables.map(tables.keys(first.options, configurations.ORDER), function(name)
-    local value = units.value(first.options[name])
+  local first, defaults = results[1].options, configurations.new({}).options
+  local shown = tables.map(tables.keys(first, configurations.ORDER), function(name)
+    local tells = false
     for _, result in ipairs(results) do
-      if units.value(result.options[name]) ~= value or tables.contains(omitted, name) then
+      if heading.value(result.options, name) ~= heading.value(first, name) then
         return nil
       end
+      tells = tells or is_telling(result.options, name, defaults)
     end
-    local ignored = name == "threshold" and first.options.policy == "manual"
-    return not ignored and (ALWAYS_SHOWN[name] or first.options[name] ~= defaults[name]) and name
-      or nil
+    return tells and not tables.contains(omitted, name) and name or nil
   end)
-  return heading.options(first.options, shown)
+  return heading.options(first, shown)
 end
 
 --- The scenario, then the options that the results share.
@@ -75,8 +125,8 @@ end
 ---@param omitted string[]
 ---@return string
 function heading.of(results, omitted)
-  local title = heading.title(results[1])
-  return layout.paragraph(title) .. layout.paragraph(heading.shared_options(results, omitted))
+  local title, shared = heading.title(results[1]), heading.shared_options(results, omitted)
+  return layout.paragraph(title) .. (shared == "" and "" or layout.paragraph(shared))
 end
 
 return heading

@@ -35,6 +35,14 @@ function units.count(count)
   return (backwards:reverse():gsub("^(%-?),", "%1"))
 end
 
+--- Like `units.bytes` where that loses no digit, and otherwise in bytes.
+---@param bytes integer
+---@return string
+function units.exact_bytes(bytes)
+  local significant = ("%d"):format(bytes):gsub("0+$", "")
+  return #significant <= 3 and units.bytes(bytes) or units.count(bytes) .. " B"
+end
+
 --- A count and its noun, such as "1 run" or "5 runs".
 ---@param count integer
 ---@param noun string

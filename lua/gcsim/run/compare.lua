@@ -1,49 +1,16 @@
 --- Runs one experiment under many configurations, fairly.
 local configurations = require "gcsim.run.configuration"
-local core = require "gcsim.core"
+local disturbance = require "gcsim.run.disturbance"
 local failure = require "gcsim.failure"
+local grids = require "gcsim.run.grid"
+local rankings = require "gcsim.run.ranking"
 local results = require "gcsim.run.result"
 local statistics = require "gcsim.run.statistics"
 local tables = require "gcsim.tables"
 
 local compare = {}
 
-local MAX_COMBINATIONS = 10000
 local MAX_RUNS_KEPT = 15
-
---- Every way to pick one value for each option. The last option varies fastest.
----@param grid table
----@return table[]
-local function combinations(grid)
-  local all = { {} }
-  for _, name in ipairs(tables.keys(grid, configurations.ORDER)) do
-    local values = type(grid[name]) == "table" and grid[name] or { grid[name] }
-    if #values == 0 or #values ~= #tables.keys(values) then
-      failure.usage("the grid's %s must be a value, or a list of at least one value", name)
-    elseif #all * #values > MAX_COMBINATIONS then
-      failure.usage("the grid has more than %d combinations; split it", MAX_COMBINATIONS)
-    end
-    local longer = {}
-    for _, combination in ipairs(all) do
-      for _, value in ipairs(values) do
-        longer[#longer + 1] = tables.merge(combination, { [name] = value })
-      end
-    end
-    all = longer
-  end
-  return all
-end
-
----@param grid table
----@return boolean
-local function has_list(grid)
-  for _, values in pairs(grid) do
-    if type(values) == "table" then
-      return true
-    end
-  end
-  return false
-end
 
 --- Checks every combination in `grid`, before any of them runs.
 ---@param experiment gcsim.Experiment
@@ -52,23 +19,18 @@ end
 ---@return string[] conflicts Why combinations that the caller asked for were left out.
 function compare.plan(experiment, grid)
   grid = failure.optional_table(grid, "the grid")
-  local all_strategies = grid.strategy == nil and not has_list(grid)
-  if all_strategies then
-    grid = tables.merge(grid, { strategy = core.strategies() })
-  end
-  local plan, conflicts = {}, {}
-  for _, options in ipairs(combinations(grid)) do
-    local conflict = configurations.conflict(experiment.definition.options, options)
-    if not conflict then
-      plan[#plan + 1] = experiment:configure(options)
-    elseif not all_strategies and not tables.contains(conflicts, conflict) then
-      conflicts[#conflicts + 1] = conflict
-    end
-  end
-  if #plan == 0 then
-    failure.usage("nothing is left to compare: %s", table.concat(conflicts, "; "))
-  end
-  return plan, conflicts
+  local defaults = experiment.definition.options
+  local takes_strategy = not configurations.is_lua(grid.collector or defaults.collector)
+  local all_strategies = takes_strategy and grid.strategy == nil and not grids.has_list(grid)
+  local usable, conflicts =
+    grids.usable(tables.merge(grid, { strategy = all_strategies and "all" or nil }), defaults)
+  local checked = tables.map(usable, function(options)
+    return experiment:check(options)
+  end)
+  return tables.map(checked, function(configuration)
+    return experiment:fit(configuration)
+  end),
+    all_strategies and {} or conflicts
 end
 
 --- The repeats of one configuration. Its result is one whole run, so that the stats and the
@@ -77,18 +39,18 @@ end
 ---@field configuration gcsim.Configuration
 ---@field runs gcsim.Result[] Those nearest the median so far, nearest first; timelines are large.
 ---@field samples table[]
+---@field measure string The time that a disturbance must not spoil.
+---@field budget integer How many disturbed runs it may repeat.
+---@field retries integer How many it has.
+---@field disturbed integer The samples that are disturbed even so.
+---@field held? gcsim.Result The least disturbed try at this round's run.
 ---@field failed? gcsim.Result
 ---@field problem? any
 local Series = {}
 Series.__index = Series
 
----@param run gcsim.Result
----@param problem any
-function Series:add(run, problem)
-  if run.error then
-    self.failed, self.problem = run, problem
-    return
-  end
+---@param run gcsim.Result One that has no `error`.
+function Series:add(run)
   table.insert(self.samples, run.samples[1])
   table.insert(self.runs, run)
   local median = statistics.median(results.times(self.samples, "pause_ns"))
@@ -98,27 +60,67 @@ function Series:add(run, problem)
   self.runs[MAX_RUNS_KEPT + 1] = nil
 end
 
+--- Takes a run as this round's, unless it was disturbed and the budget allows another.
+---@param run gcsim.Result
+---@param problem any
+---@return boolean is_settled
+function Series:offer(run, problem)
+  if run.error then
+    self.failed, self.problem = run, problem
+    return true
+  end
+  local held = self.held
+  run = held and held.samples[1].lost_ns < run.samples[1].lost_ns and held or run
+  local is_spoiled = disturbance.spoils(run.samples[1], self.measure)
+  if is_spoiled and self.retries < self.budget then
+    self.held, self.retries = run, self.retries + 1
+    return false
+  end
+  self.held, self.disturbed = nil, self.disturbed + (is_spoiled and 1 or 0)
+  self:add(run)
+  return true
+end
+
 ---@return gcsim.Result
 function Series:result()
-  return self.failed or tables.merge(self.runs[1], { samples = self.samples })
+  local repeats = { samples = self.samples, retries = self.retries, disturbed = self.disturbed }
+  return self.failed or tables.merge(self.runs[1], repeats)
+end
+
+--- A run that must be repeated goes to the back, when what disturbed it may be over.
+---@param experiment gcsim.Experiment
+---@param order gcsim.Series[]
+local function run_round(experiment, order)
+  local queue = tables.merge(order)
+  for _, series in ipairs(queue) do
+    if not series.failed and not series:offer(experiment:run(series.configuration)) then
+      table.insert(queue, series)
+    end
+  end
 end
 
 --- Each round runs every configuration once, and each round after the first in a new random order,
 --- so that a machine that drifts, and the caches that a neighbour leaves, touch them all alike.
 ---@param experiment gcsim.Experiment
 ---@param plan gcsim.Configuration[]
+---@param measure? string The time that will be ranked; by default the one that suits the plan.
 ---@return gcsim.Series[]
-local function interleave(experiment, plan)
+local function interleave(experiment, plan, measure)
+  measure = measure or rankings.measure(grids.varying(plan))
   local all = tables.map(plan, function(configuration)
-    return setmetatable({ configuration = configuration, runs = {}, samples = {} }, Series)
+    return setmetatable({
+      configuration = configuration,
+      runs = {},
+      samples = {},
+      measure = measure,
+      budget = experiment.retries,
+      retries = 0,
+      disturbed = 0,
+    }, Series)
   end)
   local order = tables.merge(all)
   for round = 1, experiment.repeats do
-    for _, series in ipairs(order) do
-      if not series.failed then
-        series:add(experiment:run(series.configuration))
-      end
-    end
+    run_round(experiment, order)
     math.randomseed(experiment.seed, round) -- the next run seeds it again
     for last = #order, 2, -1 do
       local pick = math.random(last)
@@ -131,9 +133,10 @@ end
 --- One result for each configuration, in the plan's order. One that fails is not run again.
 ---@param experiment gcsim.Experiment
 ---@param plan gcsim.Configuration[]
+---@param measure? string The time that will be ranked.
 ---@return gcsim.Result[]
-function compare.run_all(experiment, plan)
-  return tables.map(interleave(experiment, plan), Series.result)
+function compare.run_all(experiment, plan, measure)
+  return tables.map(interleave(experiment, plan, measure), Series.result)
 end
 
 --- The result of one configuration, whose failure is raised.
@@ -141,7 +144,7 @@ end
 ---@param options? table
 ---@return gcsim.Result
 function compare.run_one(experiment, options)
-  local series = interleave(experiment, { experiment:configure(options) })[1]
+  local series = interleave(experiment, { experiment:configure(options) }, "pause_ns")[1]
   if series.failed then
     error(series.problem, 0)
   end

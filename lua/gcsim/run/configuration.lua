@@ -1,41 +1,57 @@
 --- One choice of options, checked before anything runs. Beyond what `gcsim.new` takes, its strategy
---- may be the path of a Lua file.
+--- or its collector may be the path of a Lua file, and its `heap_size` a multiple such as "2x".
 local core = require "gcsim.core"
 local failure = require "gcsim.failure"
 local marker = require "gcsim.check.guard.marker"
 local scripts = require "gcsim.run.script"
+local sizes = require "gcsim.run.sizes"
 local tables = require "gcsim.tables"
+local traits = require "gcsim.run.traits"
 
 local configurations = {}
 
 --- The order of options in grids, tables and files: the broadest choice first.
-configurations.ORDER = { "collector", "strategy", "barrier", "policy", "threshold" }
+configurations.ORDER =
+  { "collector", "strategy", "allocator", "barrier", "policy", "threshold", "heap_size" }
 
-local collectors = {}
-for _, collector in ipairs(core.catalog().collectors) do
-  collectors[collector.name] = collector
-end
+-- A scenario chose these for a heap of its own, so a heap that is sized to fit it ignores them.
+local TRIGGERS = { "threshold", "policy", "max_heap" }
+
+-- Stands in for a multiple while the other options are checked, since its base takes runs to find.
+local ANY_HEAP_SIZE = 1 << 16
 
 ---@class gcsim.Configuration
 ---@field chosen table The caller's options.
 ---@field script? gcsim.Script The strategy's file.
----@field options table Every option with its value, and a strategy's file by its path.
+---@field collector_script? gcsim.Script The collector's file.
+---@field multiple? gcsim.Multiple What `heap_size` is of the base, if it was given so.
+---@field fitted_size? integer The bytes of a heap that is sized to fit the scenario.
+---@field base? integer Those of which it is a multiple.
+---@field options table Every option with its value, and a file by its path.
 local Configuration = {}
 Configuration.__index = Configuration
+
+--- Whether a strategy or a collector is written in Lua.
+---@param value any
+---@return boolean
+function configurations.is_lua(value)
+  return type(value) == "function" or scripts.is_path(value)
+end
 
 --- Whether a collector and a strategy exist but cannot go together. An unknown name is no conflict:
 --- it is a mistake, which `core.new` explains.
 ---@param options table
 ---@return boolean
 local function conflicts(options)
-  local collector, strategy = collectors[options.collector], options.strategy
-  if not collector then
+  local collector, strategy = traits.collectors[options.collector], options.strategy
+  if configurations.is_lua(options.collector) then
+    return configurations.is_lua(strategy) or traits.strategies[strategy] ~= nil
+  elseif not collector then
     return false
-  elseif type(strategy) == "function" or scripts.is_path(strategy) then
+  elseif configurations.is_lua(strategy) then
     return not collector.scripted
   end
-  return tables.contains(core.strategies(), strategy)
-    and not tables.contains(collector.strategies, strategy)
+  return traits.strategies[strategy] ~= nil and not tables.contains(collector.strategies, strategy)
 end
 
 --- The caller's options over the scenario's. The scenario's strategy gives way to a collector that
@@ -51,6 +67,12 @@ local function override(defaults, chosen)
   return options
 end
 
+---@param value any
+---@return string
+local function name_of(value)
+  return type(value) == "function" and "a Lua function" or value
+end
+
 --- Says why the options' collector and strategy cannot go together, if they cannot.
 ---@param defaults table The scenario's options.
 ---@param chosen table The caller's options.
@@ -58,13 +80,14 @@ end
 function configurations.conflict(defaults, chosen)
   local options = override(defaults, chosen)
   if conflicts(options) then
-    local strategy = type(options.strategy) == "function" and "a Lua function" or options.strategy
-    local usable = table.concat(collectors[options.collector].strategies, ", ")
-    return ("%s cannot use %s, only %s"):format(options.collector, strategy, usable)
+    local built_in = traits.collectors[options.collector]
+    local usable = built_in and table.concat(built_in.strategies, ", ") or "its own marking"
+    local collector, strategy = name_of(options.collector), name_of(options.strategy)
+    return ("%s cannot use %s, only %s"):format(collector, strategy, usable)
   end
 end
 
---- What to give `core.new`, with the strategy's file run afresh.
+--- What to give `core.new`, with the files run afresh.
 ---@param defaults table The scenario's options.
 ---@param guard? gcsim.Guard For a strategy that is written in Lua.
 ---@return table
@@ -77,7 +100,34 @@ function Configuration:arguments(defaults, guard)
   if self.script or type(strategy) == "function" then
     options.strategy = guard and marker.guarded(guard, loader) or loader()
   end
+  if self.collector_script then
+    options.collector = self.collector_script:returned_function("collector")
+  end
+  if self.multiple then
+    options.heap_size = self.fitted_size or ANY_HEAP_SIZE
+    for _, name in ipairs(TRIGGERS) do
+      options[name] = self.chosen[name]
+    end
+  end
   return options
+end
+
+--- A copy of a configuration whose `heap_size` is a multiple, with a heap of so many bytes.
+---@param bytes integer
+---@param base? integer
+---@return gcsim.Configuration
+function Configuration:fitted(bytes, base)
+  local options = tables.merge(self.options, { heap_size = bytes })
+  local copy = tables.merge(self, { fitted_size = bytes, base = base, options = options })
+  return setmetatable(copy, Configuration)
+end
+
+--- The paths of the files that it reads.
+---@return string[]
+function Configuration:files()
+  local paths = { self.script and self.script.name }
+  paths[#paths + 1] = self.collector_script and self.collector_script.name
+  return paths
 end
 
 ---@param options table
@@ -88,23 +138,34 @@ local function complete(options)
   return vm and core.options(vm), problem
 end
 
+---@param value any
+---@return gcsim.Script?
+local function script_of(value)
+  return scripts.is_path(value) and scripts.read(value) or nil
+end
+
 ---@param chosen table The caller's options.
 ---@param defaults? table The scenario's options.
 ---@param scenario_name? string Who is to blame for those.
 ---@return gcsim.Configuration
 function configurations.new(chosen, defaults, scenario_name)
   defaults = defaults or {}
-  local self = setmetatable({ chosen = chosen }, Configuration)
-  if scripts.is_path(chosen.strategy) then
-    self.script = scripts.read(chosen.strategy)
-  end
+  local self = setmetatable({
+    chosen = chosen,
+    script = script_of(chosen.strategy),
+    collector_script = script_of(chosen.collector),
+    multiple = sizes.multiple(chosen.heap_size),
+  }, Configuration)
   local options, problem = complete(self:arguments(defaults))
   if not options and problem == select(2, complete(defaults)) then
     failure.input("%s: %s", scenario_name, problem)
   elseif not options then
     failure.usage("%s", problem)
   end
-  self.options = tables.merge(options, { strategy = self.script and self.script.name })
+  self.options = tables.merge(options, {
+    strategy = self.script and self.script.name,
+    collector = self.collector_script and self.collector_script.name,
+  })
   return self
 end
 

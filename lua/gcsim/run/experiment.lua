@@ -2,18 +2,25 @@
 local complete_settings = require("gcsim.run.settings").complete
 local configurations = require "gcsim.run.configuration"
 local core = require "gcsim.core"
+local disturbance = require "gcsim.run.disturbance"
 local failure = require "gcsim.failure"
 local guards = require "gcsim.check.guard"
 local locale = require "gcsim.run.locale"
 local results = require "gcsim.run.result"
 local scenarios = require "gcsim.run.scenario"
+local searches = require "gcsim.run.search"
+local sizes = require "gcsim.run.sizes"
 local tables = require "gcsim.tables"
 
 local experiments = {}
 
 experiments.MAX_REPEATS = 1000
 
+-- Beyond this, a heap that was sized to fit counts as too small, although the run would end.
+local MOST_MARKS_PER_ALLOCATION = 100
+
 local SETTINGS = {
+  retries = { 0, 0, experiments.MAX_REPEATS },
   repeats = { 1, 1, experiments.MAX_REPEATS },
   seed = { 1, math.mininteger, math.maxinteger },
 }
@@ -29,6 +36,8 @@ local SETTINGS = {
 ---@field overrides table The caller's parameters.
 ---@field seed integer
 ---@field repeats integer
+---@field retries integer
+---@field search gcsim.Search
 ---@field watcher? gcsim.Watcher
 ---@field shown? boolean
 ---@field invocation string Marks the results whose runs took turns.
@@ -45,6 +54,7 @@ function experiments.open(source, settings, shown)
   local self = setmetatable({
     seed = complete.seed,
     repeats = complete.repeats,
+    retries = complete.retries,
     scenario = scenarios.open(source),
     overrides = {},
     shown = shown,
@@ -53,6 +63,7 @@ function experiments.open(source, settings, shown)
   }, Experiment)
   self.definition = self:define()
   self.unused = self.definition
+  self.search = searches.new(self)
   return self
 end
 
@@ -105,34 +116,69 @@ function Experiment:set_params(params)
   end
 end
 
---- Checks options of the caller's together with the scenario's.
+--- The parameters for one run, which is free to change them.
+---@param definition gcsim.Definition
+---@return table
+function Experiment:params(definition)
+  return tables.deep_copy(tables.merge(definition.params, self.overrides))
+end
+
+--- Checks options of the caller's together with the scenario's. Nothing runs.
 ---@param options? table
 ---@return gcsim.Configuration
-function Experiment:configure(options)
+function Experiment:check(options)
   options = failure.optional_table(options, "options")
   return configurations.new(options, self.definition.options, self.scenario.name)
+end
+
+--- Turns a `heap_size` that is a multiple into bytes. The first one takes some runs.
+---@param configuration gcsim.Configuration
+---@return gcsim.Configuration
+function Experiment:fit(configuration)
+  if not configuration.multiple then
+    return configuration
+  end
+  local base = self.search:base(configuration.options).size
+  return configuration:fitted(sizes.times(configuration.multiple, base), base)
+end
+
+---@param options? table
+---@return gcsim.Configuration configuration Ready to run.
+function Experiment:configure(options)
+  return self:fit(self:check(options))
+end
+
+--- Opens a new VM, and gives it to `use` with the function that runs the scenario in it.
+---@param configuration gcsim.Configuration
+---@param use fun(vm: gcsim.VM, program: function)
+function Experiment:play(configuration, use)
+  local definition = self:define()
+  local params = self:params(definition)
+  local guard <close> = definition.guard and guards.new() or nil
+  local _ <close> = locale.keep()
+  local arguments = configuration:arguments(definition.options, guard)
+  math.randomseed(self.seed)
+  local vm <close> = core.new(arguments)
+  if configuration.fitted_size then
+    core.fail_when_thrashing(vm, MOST_MARKS_PER_ALLOCATION)
+  end
+  use(vm, function()
+    definition.run(vm, params)
+  end)
 end
 
 ---@param configuration gcsim.Configuration
 ---@param result gcsim.Result Gets the figures.
 function Experiment:measure(configuration, result)
-  local definition = self:define()
-  local params = tables.deep_copy(tables.merge(definition.params, self.overrides))
-  local guard <close> = definition.guard and guards.new() or nil
-  local arguments = configuration:arguments(definition.options, guard)
-  math.randomseed(self.seed)
-  local vm <close> = core.new(arguments)
-  if self.watcher then
-    self.watcher.start(vm, configuration)
-  end
-  do
-    local _ <close> = locale.keep()
-    definition.run(vm, params)
-  end
-  results.add_figures(result, vm)
-  if self.watcher then
-    self.watcher.finish(vm)
-  end
+  self:play(configuration, function(vm, program)
+    if self.watcher then
+      self.watcher.start(vm, configuration)
+    end
+    results.add_figures(result, vm, disturbance.time(program))
+    if self.watcher then
+      self.watcher.finish(vm)
+    end
+  end)
 end
 
 --- Runs the scenario once, in a new VM.
@@ -140,13 +186,11 @@ end
 ---@return gcsim.Result result
 ---@return any problem The error value itself, when the result has `error`.
 function Experiment:run(configuration)
-  local params = tables.deep_copy(tables.merge(self.definition.params, self.overrides))
-  local result = results.new(self.scenario.name, configuration.options, params, self.seed)
-  result.digest, result.invocation = self.scenario.digest, self.invocation
-  result.strategy_digest = configuration.script and configuration.script:digest()
+  local result = results.new(self, configuration)
   local ok, problem = failure.pcall(self.measure, self, configuration, result)
   if not ok then
     result.error = failure.message(problem)
+    result.too_small = configuration.options.heap_size and failure.lack_of_room(problem) and true
   end
   return result, problem
 end

@@ -2,6 +2,8 @@
 local compare = require "gcsim.run.compare"
 local experiments = require "gcsim.run.experiment"
 local failure = require "gcsim.failure"
+local minheap = require "gcsim.run.minheap"
+local tables = require "gcsim.tables"
 
 local runs = {}
 
@@ -10,6 +12,7 @@ local runs = {}
 ---@class gcsim.Settings
 ---@field seed? integer What `math.random` is seeded with before each run; by default 1.
 ---@field repeats? integer How often each configuration runs; by default once.
+---@field retries? integer How many disturbed runs of each may be repeated; by default none.
 
 --- Runs a scenario in a new VM. An error that the scenario raises reaches the caller.
 ---@param scenario gcsim.ScenarioSource A table, a function, a file or a bundled name.
@@ -40,6 +43,23 @@ function runs.compare(scenario, grid, params, settings)
     return compare.run_all(experiment, (compare.plan(experiment, grid)))
   end)
   return results
+end
+
+--- Finds the smallest heap that a scenario runs in, under each combination of options in `grid`.
+---@param scenario gcsim.ScenarioSource A table, a function, a file or a bundled name.
+---@param grid? table A list of values, or one value, for each option but `heap_size`.
+---@param params? table Parameters, which override the scenario's.
+---@param settings? gcsim.Settings
+---@return gcsim.SmallestHeap[]
+function runs.minheap(scenario, grid, params, settings)
+  local found = failure.blame_caller(function()
+    local experiment <close> = experiments.open(scenario, settings)
+    experiment:set_params(params)
+    return tables.map(minheap.plan(experiment, grid), function(configuration)
+      return minheap.find(experiment, configuration)
+    end)
+  end)
+  return found
 end
 
 return runs

@@ -1,25 +1,52 @@
 --- Which of several results is fastest, and which differences from it are more than noise.
+local effect = require "gcsim.run.effect"
 local results = require "gcsim.run.result"
 local statistics = require "gcsim.run.statistics"
+local tables = require "gcsim.tables"
+local traits = require "gcsim.run.traits"
 
 local rankings = {}
 
 -- Where code and data happen to lie shifts every repeat alike, so no number of them exposes it.
 local SMALLEST_DIFFERENCE = 0.02
 
--- These options change only how marking is done.
-local OF_MARKING = { strategy = true, max_depth = true, worklist = true, threads = true }
+-- With too few runs for the test, only a factor as large as this is taken as real.
+local BEYOND_DOUBT = 100
+
+-- Rows with the same counters can differ by more than this only if the scenario itself does.
+local MOST_FOR_SAME_WORK = 1.5
+
+-- The options that change only how marking is done.
+local OF_MARKING = { strategy = true }
+for _, strategy in pairs(traits.strategies) do
+  for _, name in ipairs(strategy.options) do
+    OF_MARKING[name] = true
+  end
+end
+
+-- These cost time between the pauses too.
+local OF_THE_WHOLE_RUN = { collector = true, barrier = true, verify = true, allocator = true }
+
+---@alias gcsim.Placing
+---| "best"
+---| "same" # It did the same work as the best, or has the same counter.
+---| "untested" # There are too few runs to tell it from the best.
+---| "noise"
+---| "slower"
 
 ---@class gcsim.Standing
 ---@field median integer
 ---@field spread number As `statistics.spread` gives it.
 ---@field ratio? number To the best; nil if that is 0.
----@field verdict "best"|"noise"|"slower"
+---@field verdict gcsim.Placing
 
 ---@class gcsim.Ranking
----@field best? gcsim.Result Nil if every result is a failure.
----@field standings table<gcsim.Result, gcsim.Standing> For those that are not.
----@field repeats_needed? integer Set when there were too few repeats to tell anything from noise.
+---@field measure string
+---@field best? gcsim.Result The lowest; nil if no result has the figure.
+---@field winner? gcsim.Result The best, unless another is the same or its time is 0.
+---@field idle string[] The options that tell the best from those that are the same, to no effect.
+---@field standings table<gcsim.Result, gcsim.Standing> For the results that have the figure.
+---@field repeats_needed? integer Set when a result is untested.
 
 --- The time by which it is fair to rank configurations that differ in these options. Barriers and
 --- reference counts cost time between the pauses, so collectors are ranked by the whole run.
@@ -28,7 +55,7 @@ local OF_MARKING = { strategy = true, max_depth = true, worklist = true, threads
 function rankings.measure(varying)
   local measure = "mark_ns"
   for _, name in ipairs(varying) do
-    if name == "collector" or name == "barrier" or name == "verify" then
+    if OF_THE_WHOLE_RUN[name] then
       return "elapsed_ns"
     elseif not OF_MARKING[name] then
       measure = "pause_ns"
@@ -37,36 +64,72 @@ function rankings.measure(varying)
   return measure
 end
 
+---@param times integer[]
+---@param best integer[]
+---@param candidates integer
+---@return gcsim.Placing
+local function judge_times(times, best, candidates)
+  if not statistics.can_tell(#times, #best, candidates) then
+    local fastest, slowest_best = statistics.range(times), select(2, statistics.range(best))
+    return fastest > BEYOND_DOUBT * slowest_best and "slower" or "untested"
+  end
+  local is_slower = statistics.median(times) > statistics.median(best) * (1 + SMALLEST_DIFFERENCE)
+    and statistics.is_slower(times, best, candidates)
+  return is_slower and "slower" or "noise"
+end
+
+---@param ranking gcsim.Ranking
+---@param result gcsim.Result
+---@param candidates integer
+---@return gcsim.Standing
+local function standing_of(ranking, result, candidates)
+  local best, measure = assert(ranking.best), ranking.measure
+  local median, lowest = results.median(result, measure), results.median(best, measure)
+  local times = results.is_time(measure) and results.times(result.samples, measure)
+  local verdict = median == lowest and "same" or "slower"
+  if result == best then
+    verdict = "best"
+  elseif times and median > 0 then
+    verdict = judge_times(times, results.times(best.samples, measure), candidates)
+    local idle = effect.idle_between(best, result)
+    if idle and (verdict ~= "slower" or median < MOST_FOR_SAME_WORK * lowest) then
+      verdict = "same"
+      tables.append(ranking.idle, idle)
+    end
+  end
+  return {
+    median = median,
+    spread = times and statistics.spread(times) or 0,
+    ratio = lowest > 0 and median / lowest or nil,
+    verdict = verdict,
+  }
+end
+
 ---@param list gcsim.Result[]
----@param measure string A time in the samples, such as "mark_ns".
+---@param measure string A time in the samples, such as "mark_ns", or a counter in the stats.
 ---@return gcsim.Ranking
 function rankings.rank(list, measure)
-  local ran = results.succeeded(list)
-  local best, standings = ran[1], {}
-  if not best then
-    return { standings = standings }
+  local ranked = tables.map(list, function(result)
+    return results.has_figure(result, measure) and result or nil
+  end)
+  local best, lowest = nil, math.huge
+  for _, result in ipairs(ranked) do
+    if results.median(result, measure) < lowest then
+      best, lowest = result, results.median(result, measure)
+    end
   end
-  for _, result in ipairs(ran) do
-    best = results.median(result, measure) < results.median(best, measure) and result or best
+  local ranking = { measure = measure, best = best, idle = {}, standings = {} }
+  local has_winner = lowest > 0 or not results.is_time(measure)
+  for _, result in ipairs(ranked) do
+    local standing = standing_of(ranking, result, #ranked)
+    ranking.standings[result], has_winner = standing, has_winner and standing.verdict ~= "same"
+    if standing.verdict == "untested" then
+      ranking.repeats_needed = statistics.repeats_needed(#ranked)
+    end
   end
-  local best_times, lowest = results.times(best.samples, measure), results.median(best, measure)
-  for _, result in ipairs(ran) do
-    local times = results.times(result.samples, measure)
-    local slower = statistics.median(times) > lowest * (1 + SMALLEST_DIFFERENCE)
-      and statistics.is_slower(times, best_times, #ran)
-    standings[result] = {
-      median = statistics.median(times),
-      spread = statistics.spread(times),
-      ratio = lowest > 0 and statistics.median(times) / lowest or nil,
-      verdict = result == best and "best" or slower and "slower" or "noise",
-    }
-  end
-  local needed = statistics.repeats_needed(#ran)
-  return {
-    best = best,
-    standings = standings,
-    repeats_needed = #best_times < needed and needed or nil,
-  }
+  ranking.winner = has_winner and best or nil
+  ranking.idle = tables.distinct(ranking.idle, tostring)
+  return ranking
 end
 
 return rankings

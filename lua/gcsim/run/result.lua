@@ -4,6 +4,7 @@ local core = require "gcsim.core"
 local failure = require "gcsim.failure"
 local statistics = require "gcsim.run.statistics"
 local tables = require "gcsim.tables"
+local traits = require "gcsim.run.traits"
 local version = require "gcsim.version"
 
 local results = {}
@@ -12,6 +13,8 @@ local results = {}
 ---@field format integer
 ---@field scenario string
 ---@field options table Every option, as the run began.
+---@field base_heap? integer The bytes of which `heap_size` was given as a multiple.
+---@field heap_multiple? number That multiple.
 ---@field params table
 ---@field seed integer
 ---@field version string
@@ -22,31 +25,51 @@ local results = {}
 ---@field invocation? string Equal for the results whose runs took turns.
 ---@field command? string Once it is saved.
 ---@field file? string Once it is read back.
+---@field rank? string The figure that `--rank` named.
+---@field too_small? boolean Whether it failed for want of a larger `heap_size`.
 ---@field error? string Why it failed. It then has none of the fields below.
+---@field retries? integer The runs that were disturbed, and run again.
+---@field disturbed? integer The samples that are disturbed even so.
 ---@field stats? table
 ---@field samples? table<string, integer>[] The times of each repeat, in the order of running.
 ---@field start_ns? integer When the figures began, on the timeline's clock.
 ---@field timeline? table[]
 ---@field utilisation? { window_ns: integer, mmu: number, exact: boolean }[]
 
+local OF_LUA_COLLECTORS = { reads = true, writes = true }
+local OF_BUILT_IN_COLLECTORS = { marked = true, marked_bytes = true, edges = true }
+
 local machine
 
----@param scenario string
----@param options table
----@param params table
----@param seed integer
+---@param experiment gcsim.Experiment
+---@param configuration gcsim.Configuration
 ---@return gcsim.Result
-function results.new(scenario, options, params, seed)
+function results.new(experiment, configuration)
   machine = machine or core.machine()
+  local strategy, collector = configuration.script, configuration.collector_script
   return {
     format = 1,
-    scenario = scenario,
-    options = options,
-    params = params,
-    seed = seed,
+    scenario = experiment.scenario.name,
+    digest = experiment.scenario.digest,
+    strategy_digest = strategy and strategy:digest(),
+    collector_digest = collector and collector:digest(),
+    invocation = experiment.invocation,
+    options = configuration.options,
+    base_heap = configuration.base,
+    heap_multiple = configuration.multiple and configuration.multiple.factor,
+    params = experiment:params(experiment.definition),
+    seed = experiment.seed,
     version = version,
     machine = tables.merge(machine),
   }
+end
+
+--- The name of every figure that the stats of some run can have.
+---@return string[]
+function results.figure_names()
+  local plain <close> = core.new()
+  local sized <close> = core.new { heap_size = 1 << 16 }
+  return tables.keys(tables.merge(plain:stats(), sized:stats(), OF_LUA_COLLECTORS))
 end
 
 --- Minimum mutator utilisation in windows of 1, 2, 5, 10... microseconds, up to the whole run.
@@ -71,14 +94,16 @@ end
 --- Adds the figures of a run that has just ended.
 ---@param result gcsim.Result
 ---@param vm gcsim.VM
-function results.add_figures(result, vm)
+---@param cpu_ns integer The run's processor time.
+---@param lost_ns integer The time that it spent waiting.
+function results.add_figures(result, vm, cpu_ns, lost_ns)
   local stats, problem = failure.attempt(vm.stats, vm)
   if not stats then
     failure.input("%s left no figures to read: %s", result.scenario, problem)
   end
-  local times = {}
+  local times = { cpu_ns = cpu_ns, lost_ns = lost_ns }
   for name, value in pairs(stats) do
-    times[name] = name:find("_ns$") and value or nil
+    times[name] = results.is_time(name) and value or nil
   end
   result.utilisation = utilisation_curve(vm, stats.elapsed_ns)
   result.start_ns, result.timeline = core.started_ns(vm), vm:timeline()
@@ -98,7 +123,7 @@ end
 ---@param result gcsim.Result
 ---@return boolean
 function results.knows_space(result)
-  return tables.contains(core.strategies(), result.options.strategy)
+  return traits.strategies[result.options.strategy] ~= nil
 end
 
 --- What the result's thresholds count.
@@ -126,11 +151,35 @@ function results.times(samples, name)
   end)
 end
 
----@param result gcsim.Result One that has no `error`.
+--- Whether a figure is a time, which varies from run to run as a counter does not.
+---@param name string
+---@return boolean
+function results.is_time(name)
+  return name:find("_ns$") ~= nil
+end
+
+--- Whether a result has a figure. The core cannot count inside a marker or a collector in Lua.
+---@param result gcsim.Result
+---@param name string
+---@return boolean
+function results.has_figure(result, name)
+  if not result.stats then
+    return false
+  elseif name == "worklist_peak" or name == "scratch_bytes" then
+    return results.knows_space(result)
+  elseif OF_BUILT_IN_COLLECTORS[name] and not traits.collectors[result.options.collector] then
+    return false
+  end
+  return (result.samples[1][name] or result.stats[name]) ~= nil
+end
+
+--- The median of a time, or the value of a counter.
+---@param result gcsim.Result One that has the figure.
 ---@param name string Such as "mark_ns".
 ---@return integer
 function results.median(result, name)
-  return statistics.median(results.times(result.samples, name))
+  return results.is_time(name) and statistics.median(results.times(result.samples, name))
+    or result.stats[name]
 end
 
 return results

@@ -1,13 +1,14 @@
 local compare = require "gcsim.run.compare"
 local comparison = require "gcsim.cli.views.comparison"
-local configurations = require "gcsim.run.configuration"
 local console = require "gcsim.cli.console"
 local exports = require "gcsim.cli.exports"
 local failure = require "gcsim.failure"
 local flags = require "gcsim.cli.flags"
+local grids = require "gcsim.run.grid"
 local heading = require "gcsim.format.heading"
 local notes = require "gcsim.cli.notes"
 local output = require "gcsim.cli.output"
+local rankings = require "gcsim.run.ranking"
 local results = require "gcsim.run.result"
 local saved = require "gcsim.cli.views.saved"
 local scenario_args = require "gcsim.cli.scenario_args"
@@ -17,19 +18,27 @@ local watchers = require "gcsim.cli.watcher"
 
 local FEWEST_DEFAULT_REPEATS = 5
 
---- The options that tell the configurations apart.
----@param plan gcsim.Configuration[]
----@return string[]
-local function varying_options(plan)
-  local first = plan[1].chosen
-  local varying = tables.map(tables.keys(first, configurations.ORDER), function(name)
-    for _, configuration in ipairs(plan) do
-      if configuration.chosen[name] ~= first[name] then
-        return name
-      end
-    end
-  end)
-  return varying[1] and varying or { "strategy" }
+---@param figure? string The value of --rank.
+local function check_figure(figure)
+  local known = tables.append(results.figure_names(), { "cpu_ns" })
+  if figure and not tables.contains(known, figure) then
+    failure.usage("--rank takes a figure, not '%s': %s", figure, table.concat(known, ", "))
+  end
+end
+
+--- Enough repeats to tell a difference from noise, and as many again for those that are disturbed.
+--- A counter needs neither.
+---@param experiment gcsim.Experiment
+---@param args table
+---@param rows integer
+---@param is_timed boolean
+local function choose_repeats(experiment, args, rows, is_timed)
+  if is_timed and not args["repeat"] then
+    experiment.repeats = math.max(FEWEST_DEFAULT_REPEATS, statistics.repeats_needed(rows))
+  end
+  if is_timed and not args.retries and experiment.repeats > 1 then
+    experiment.retries = experiment.repeats
+  end
 end
 
 --- Raises the reasons, each once, if no configuration ran.
@@ -53,44 +62,63 @@ return {
     "gcsim compare shapes --param shape=random --param n=1M",
     "gcsim compare mine.lua --threshold 1k,10k,100k --policy interval",
     "gcsim compare gcbench --collector mark-sweep,generational,incremental",
+    "gcsim compare app.trace --collector all --heap-size 1.25x,1.5x,2x,3x,6x --html heap.html",
   },
 
   configure = function(command)
     scenario_args.add(command)
-    flags.add(command, "Options of the VM (each takes a list; with none, all strategies run)")
+    flags.add(
+      command,
+      "Options of the VM (each takes a list, or all; with none, all strategies run)"
+    )
     command
       :option("--repeat", "Runs of each configuration. (default: 5, or more for a large grid)")
       :argname("N")
+    command
+      :option("--retries", "Preempted runs of each that may be run again. (default: as --repeat)")
+      :argname("N")
+    command
+      :option("--rank", "The figure to rank by, such as marked or pause_max_ns.")
+      :argname("FIGURE")
     output.add_format(command)
     exports.add(command)
   end,
 
   run = function(args, command_line)
     console.route_prints(args.format)
-    local repeats = args["repeat"] and flags.number("--repeat", args["repeat"])
-    local experiment <close> = scenario_args.open(args, { repeats = repeats })
+    check_figure(args.rank)
+    local experiment <close> = scenario_args.open(args, {
+      repeats = args["repeat"] and flags.number("--repeat", args["repeat"]),
+      retries = args.retries and flags.number("--retries", args.retries),
+    })
+    local files = exports.claim(args, experiment.definition.options)
     local plan, conflicts =
       compare.plan(experiment, flags.grid(args, experiment.definition.options))
-    if not repeats then
-      experiment.repeats = math.max(FEWEST_DEFAULT_REPEATS, statistics.repeats_needed(#plan))
-    end
-    local files = exports.claim(args, experiment.definition.options)
-    local varying = varying_options(plan)
+    local varying = grids.varying(plan)
+    varying[1] = varying[1] or plan[1].collector_script and "collector" or "strategy"
+    local measure = args.rank or rankings.measure(varying)
+    local is_timed = results.is_time(measure)
+    choose_repeats(experiment, args, #plan, is_timed)
     experiment.watcher = watchers.new(#plan * experiment.repeats, function(configuration)
       return heading.options(configuration.options, varying)
     end)
 
-    local list = compare.run_all(experiment, plan)
+    local list = compare.run_all(experiment, plan, is_timed and measure or nil)
+    for _, result in ipairs(list) do
+      result.rank = args.rank
+    end
     if args.format ~= "table" then
       saved.write(args.format, list, command_line)
     end
     require_one_success(list)
     if args.format == "table" then
-      console.write(comparison.render(list, varying, conflicts))
+      console.write(comparison.render(list, varying, measure, conflicts, experiment.retries))
     else
       notes.left_out(conflicts)
+      notes.too_busy(is_timed and list or {})
     end
     notes.write(list, experiment)
+    notes.of_comparison(list, experiment, varying)
     files:write(list, command_line, varying, conflicts)
   end,
 }

@@ -1,4 +1,5 @@
 --- The figures of one run, for people.
+local columns = require "gcsim.format.columns"
 local heading = require "gcsim.format.heading"
 local layout = require "gcsim.format.layout"
 local results = require "gcsim.run.result"
@@ -13,29 +14,60 @@ local count, time = units.count, units.time
 ---@return string[][]
 local function heap_rows(stats)
   return {
-    { "allocated", count(stats.allocated), "objects" },
+    { "allocated", count(stats.allocated), "objects, " .. units.bytes(stats.allocated_bytes) },
     { "freed", count(stats.freed), "" },
     { "left", count(stats.objects), units.bytes(stats.bytes) },
     { "peak heap", count(stats.peak_objects), units.bytes(stats.peak_bytes) },
   }
 end
 
+--- The address space at the end of the run.
 ---@param stats gcsim.Stats
----@param knows_space boolean
+---@param heap_size? integer
 ---@return string[][]
-local function work_rows(stats, knows_space)
+local function space_rows(stats, heap_size)
+  local rows = {}
+  if heap_size and stats.occupied_bytes then
+    local share, padding = stats.occupied_bytes / heap_size, stats.occupied_bytes - stats.bytes
+    local remark = ("%s of the heap, with %s of padding"):format(
+      units.percent(share),
+      units.bytes(padding)
+    )
+    table.insert(rows, { "occupied", units.bytes(stats.occupied_bytes), remark })
+  end
+  if heap_size and stats.largest_hole then
+    local free = ("of %s free"):format(units.bytes(heap_size - stats.occupied_bytes))
+    table.insert(rows, { "largest hole", units.bytes(stats.largest_hole), free })
+  end
+  return rows
+end
+
+---@param result gcsim.Result
+---@return string[][]
+local function work_rows(result)
+  local stats = assert(result.stats)
   local minor = stats.minor_collections > 0 and count(stats.minor_collections) .. " of them minor"
   local sliced = stats.pauses ~= stats.collections and "in " .. units.several(stats.pauses, "pause")
   local rows = { { "collections", count(stats.collections), minor or sliced or "" } }
-  if stats.pauses > 0 then
-    table.insert(rows, { "marked", count(stats.marked), units.several(stats.edges, "edge") })
+  if stats.pauses > 0 and results.has_figure(result, "marked") then
+    local size = (stats.marked_bytes or 0) > 0 and ", " .. units.bytes(stats.marked_bytes) or ""
+    table.insert(
+      rows,
+      { "marked", count(stats.marked), units.several(stats.edges, "edge") .. size }
+    )
   end
-  if stats.pauses > 0 and knows_space then
+  if stats.pauses > 0 and results.knows_space(result) then
     local worklist = ("worklist peak %s"):format(count(stats.worklist_peak))
     table.insert(rows, { "scratch", units.bytes(stats.scratch_bytes), worklist })
   end
-  for _, name in ipairs { "moved", "barrier_hits", "remembered_peak" } do
-    if stats[name] > 0 then
+  if stats.moved > 0 then
+    table.insert(rows, { "moved", count(stats.moved), units.bytes(stats.moved_bytes) })
+  end
+  if (stats.promoted_bytes or 0) > 0 then
+    table.insert(rows, { "promoted", units.bytes(stats.promoted_bytes), "" })
+  end
+  for _, name in ipairs { "barrier_hits", "remembered_peak", "reads", "writes" } do
+    if (stats[name] or 0) > 0 then
       table.insert(rows, { name:gsub("_", " "), count(stats[name]), "" })
     end
   end
@@ -69,12 +101,15 @@ end
 ---@return string
 function summary.render(result)
   local stats, rows = assert(result.stats), {}
-  local work = work_rows(stats, results.knows_space(result))
-  for _, section in ipairs { heap_rows(stats), work, time_rows(stats) } do
+  local heap = tables.append(heap_rows(stats), space_rows(stats, result.options.heap_size))
+  for _, section in ipairs { heap, work_rows(result), time_rows(stats) } do
     table.insert(rows, {})
     tables.append(rows, section)
   end
-  return heading.of({ result }, {}) .. layout.columns(rows, "lrl")
+  local base = columns.base { result }
+  return heading.of({ result }, {})
+    .. layout.columns(rows, "lrl")
+    .. (base and "\n" .. layout.paragraph(base) or "")
 end
 
 return summary

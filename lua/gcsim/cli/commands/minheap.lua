@@ -1,0 +1,71 @@
+local console = require "gcsim.cli.console"
+local flags = require "gcsim.cli.flags"
+local grids = require "gcsim.run.grid"
+local json = require "gcsim.format.json"
+local minheap = require "gcsim.run.minheap"
+local notes = require "gcsim.cli.notes"
+local output = require "gcsim.cli.output"
+local scenario_args = require "gcsim.cli.scenario_args"
+local tables = require "gcsim.tables"
+local view = require "gcsim.cli.views.minheap"
+
+local JSON_ORDER = { "scenario", "base", "minimum", "safe", "live_peak", "error", "options" }
+
+---@param list gcsim.SmallestHeap[]
+---@param varying string[]
+local function write_csv(list, varying)
+  local keys = { "scenario", "collector", "allocator", "alignment", table.unpack(varying) }
+  tables.append(keys, { "base", "minimum", "safe", "live_peak", "error" })
+  output.rows(
+    "csv",
+    tables.distinct(keys, tostring),
+    tables.map(list, function(found)
+      return tables.merge(found.options, found)
+    end)
+  )
+end
+
+---@type gcsim.Command
+return {
+  summary = "Find the smallest heap that a scenario runs in.",
+  usage = "SCENARIO [options]",
+  examples = {
+    "gcsim minheap app.trace --collector all",
+    "gcsim minheap fragments --allocator first-fit,best-fit,size-classes",
+    "gcsim minheap binary-trees --param depth=8 --collector copying,mine.lua",
+  },
+
+  configure = function(command)
+    scenario_args.add(command)
+    flags.add(command, "Options of the VM (each takes a list, or all)", { "heap_size" })
+    output.add_format(command)
+  end,
+
+  run = function(args, command_line)
+    console.route_prints(args.format)
+    local experiment <close> = scenario_args.open(args)
+    local plan, conflicts =
+      minheap.plan(experiment, flags.grid(args, experiment.definition.options))
+    local any_found = false
+    local list = tables.map(plan, function(configuration)
+      local found = minheap.find(experiment, configuration)
+      any_found = any_found or found.minimum ~= nil
+      if args.format == "json" then
+        local more = { params = json.object(found.params), command = command_line }
+        output.rows("json", JSON_ORDER, { tables.merge(found, more) })
+        console.flush()
+      end
+      return found
+    end)
+    if args.format == "table" then
+      console.write(view.render(list, grids.varying(plan), conflicts))
+    else
+      notes.left_out(conflicts)
+    end
+    if args.format == "csv" then
+      write_csv(list, grids.varying(plan))
+    end
+    notes.no_edges(experiment, { experiment.search:base(plan[1].options).stats })
+    return any_found and 0 or 1
+  end,
+}

@@ -1,0 +1,46 @@
+--- What the core's catalog says about a choice of options.
+local core = require "gcsim.core"
+local tables = require "gcsim.tables"
+
+local traits = {}
+
+---@generic T: gcsim.CatalogEntry
+---@param entries T[]
+---@return table<any, T?>
+local function by_name(entries)
+  local named = {}
+  for _, entry in ipairs(entries) do
+    named[entry.name] = entry
+  end
+  return named
+end
+
+local catalog = core.catalog()
+
+--- The built-in ones. A function or a file has no entry.
+traits.collectors, traits.strategies = by_name(catalog.collectors), by_name(catalog.strategies)
+
+--- The collector that wastes no space: it slides all the survivors together, within one space.
+---@return string
+function traits.compactor()
+  return tables.map(catalog.collectors, function(entry)
+    local is_plain = entry.spaces == 1 and entry.generations == 1 and not entry.slices
+    return entry.moves and is_plain and entry.name or nil
+  end)[1]
+end
+
+---@param options table
+---@return boolean
+function traits.has_heap_size(options)
+  return (options.heap_size or math.huge) ~= math.huge
+end
+
+--- Whether the option `allocator` places the collector's objects.
+---@param options table
+---@return boolean
+function traits.uses_allocator(options)
+  local collector = traits.collectors[options.collector]
+  return collector ~= nil and not collector.moves
+end
+
+return traits
