@@ -10,11 +10,18 @@ local VM = {}
 ---@return string
 function VM:dot(obj, depth) end
 
+---src/core/measure/event.h explains each type, phase and reason. Objects go by id, and nil is 0.
 ---@class gcsim.Event
----@field type string One of the EventTypes of src/core/gcsim.h, such as "mark".
+---@field type string Such as "mark".
 ---@field id integer
----@field slot integer
 ---@field other integer
+---@field reason? string Such as "slot".
+---@field parent? integer
+---@field slot? integer
+---@field phase? string Of a "phase".
+---@field inside? integer Of a "mark" for a count: the references from objects on trial.
+---@field kind? string Of a "pause", as in its record.
+---@field cause? string Likewise.
 
 ---@class gcsim.core
 ---@field methods gcsim.VM The table of methods that all VMs share.
@@ -30,6 +37,17 @@ function core.watch(vm, f) end
 ---@return gcsim.Event[] events
 ---@return boolean complete
 function core.events(vm) end
+
+---How many cells of 8 bytes it takes.
+---@param vm gcsim.VM
+---@param obj gcsim.Handle
+---@return integer
+function core.cells(vm, obj) end
+
+---Whether a marker written in Lua is running, which may have overwritten any slot.
+---@param vm gcsim.VM
+---@return boolean
+function core.is_marking(vm) end
 
 ---Every root that is not nil. `via` is a name, or a `peek` index.
 ---@param vm gcsim.VM

@@ -1,4 +1,6 @@
 /* What the viewer needs: the collector's steps, and a look at the heap that disturbs nothing. */
+#include "core/vm/watch.h"
+
 #include "binding/binding.h"
 
 /* watch(vm, f): logs the collector's steps from now on, and calls f() before each pause. */
@@ -11,29 +13,86 @@ static int watch(lua_State *L) {
     return 0;
 }
 
+/* clang-format off */
+static const char *const type_names[EVENT_TYPES] = {
+    [EVENT_PAUSE] = "pause",       [EVENT_PHASE] = "phase",       [EVENT_HANDOVER] = "handover",
+    [EVENT_ABANDON] = "abandon",   [EVENT_MARK] = "mark",         [EVENT_PUSH] = "push",
+    [EVENT_POP] = "pop",           [EVENT_SCANNED] = "scanned",   [EVENT_PREFETCH] = "prefetch",
+    [EVENT_OVERFLOW] = "overflow", [EVENT_REVERSE] = "reverse",   [EVENT_RESTORE] = "restore",
+    [EVENT_READ] = "read",         [EVENT_BARRIER] = "barrier",   [EVENT_COUNT] = "count",
+    [EVENT_TRIAL] = "trial",       [EVENT_FINALIZE] = "finalize", [EVENT_CLEAR] = "clear",
+    [EVENT_FREE] = "free",         [EVENT_COPY] = "copy",         [EVENT_MOVE] = "move",
+    [EVENT_PROMOTE] = "promote",
+};
+
+static const char *const phase_names[PHASES] = {
+    [PHASE_MARK] = "mark",       [PHASE_MARK_YOUNG] = "mark-young", [PHASE_COPY] = "copy",
+    [PHASE_TRIAL] = "trial",     [PHASE_SWEEP] = "sweep",           [PHASE_FLIP] = "flip",
+    [PHASE_COMPACT] = "compact", [PHASE_IDLE] = "idle",
+};
+
+static const char *const reason_names[REASONS] = {
+    [REASON_SLOT] = "slot",           [REASON_ROOT] = "root",
+    [REASON_STACK] = "stack",         [REASON_OPERAND] = "operand",
+    [REASON_EPHEMERON] = "ephemeron", [REASON_REMEMBERED] = "remembered",
+    [REASON_COUNT] = "count",         [REASON_BARRIER] = "barrier",
+    [REASON_NEW] = "new",             [REASON_NEW_SLOT] = "new-slot",
+    [REASON_UNREAD] = "unread",       [REASON_SUSPECT] = "suspect",
+    [REASON_STORED] = "stored",       [REASON_OVERWRITTEN] = "overwritten",
+    [REASON_READ] = "read",           [REASON_KEPT] = "kept",
+    [REASON_RESCAN] = "rescan",       [REASON_REMEMBER] = "remember",
+    [REASON_UNMARKED] = "unmarked",   [REASON_UNCOPIED] = "uncopied",
+    [REASON_REST] = "rest",           [REASON_FAILED] = "failed",
+    [REASON_RESTART] = "restart",     [REASON_RETRY] = "retry",
+};
+/* clang-format on */
+
+static void push_event(lua_State *L, const Event *event) {
+    static const char *const kinds[] = {"full", "minor", "step"};
+    static const char *const causes[] = {"explicit", "threshold", "heap-full", "stress"};
+    lua_createtable(L, 0, 4);
+    set_string(L, "type", type_names[event->type]);
+    set_integer(L, "id", event->id);
+    set_integer(L, "other", event->type == EVENT_PAUSE ? 0 : event->other);
+    if (event->reason != REASON_NONE) set_string(L, "reason", reason_names[event->reason]);
+    if (event->parent) set_integer(L, "parent", event->parent);
+    if (event->slot) set_integer(L, "slot", event->slot);
+    if (event->type == EVENT_PHASE) set_string(L, "phase", phase_names[event->detail]);
+    if (event->type == EVENT_MARK && event->reason == REASON_COUNT)
+        set_integer(L, "inside", event->detail);
+    if (event->type == EVENT_PAUSE) {
+        set_string(L, "kind", kinds[event->detail]);
+        set_string(L, "cause", causes[event->other]);
+    }
+}
+
 /* events(vm): the steps since the last call, and whether that is all of them. */
 static int events(lua_State *L) {
-    static const char *const names[EVENT_TYPES] = {
-        "mark",    "push",    "pop",  "scanned", "prefetch", "overflow",
-        "reverse", "restore", "read", "barrier", "count",    "trial",
-        "doom",    "clear",   "free", "move",    "abandon"};
     to_box(L);
     Block *block = push_block(L);
     size_t count;
     bool complete = vm_take_events(vm_to_read(L), block, &count);
     lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
-        const Event *event = (Event *)block->data + i;
-        lua_createtable(L, 0, 4);
-        set_string(L, "type", names[event->type]);
-        set_integer(L, "id", event->id);
-        set_integer(L, "slot", event->slot + 1);
-        set_integer(L, "other", event->other);
+        push_event(L, (Event *)block->data + i);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     block_free(block);
     lua_pushboolean(L, complete);
     return 2;
+}
+
+/* cells(vm, obj): how many cells of 8 bytes it takes. */
+static int cells(lua_State *L) {
+    const Vm *vm = vm_to_read(L);
+    lua_pushinteger(L, vm_cell_count(vm, check_object(L, vm, 2)));
+    return 1;
+}
+
+/* is_marking(vm): whether a marker written in Lua is running. */
+static int is_marking(lua_State *L) {
+    lua_pushboolean(L, vm_host_is_marking(vm_to_read(L)));
+    return 1;
 }
 
 /* roots(vm): every root that is not nil, as { object, via }. */
@@ -110,6 +169,7 @@ static int relay(lua_State *L) {
 }
 
 const luaL_Reg watch_functions[] = {
-    {"watch", watch},         {"events", events}, {"roots", roots}, {"slot", slot},
-    {"reachable", reachable}, {"relay", relay},   {NULL, NULL},
+    {"watch", watch}, {"events", events},         {"roots", roots},
+    {"slot", slot},   {"reachable", reachable},   {"relay", relay},
+    {"cells", cells}, {"is_marking", is_marking}, {NULL, NULL},
 };

@@ -11,7 +11,7 @@ typedef struct Collector {
     Traits traits;
     const char *only_strategy; /* the one that describes how it marks, if it cannot use others */
     size_t state_size;         /* of vm->collector_state, which starts as zeros */
-    size_t side_size;          /* for each cell; a free cell's note is zeros */
+    size_t side_size; /* bytes of its own for each cell, in heap_side(); zeros if it is free */
 
     bool (*open)(Vm *vm);
     void (*close)(Vm *vm);

@@ -5,10 +5,10 @@
 #include "core/phases/phases.h"
 
 static Status collect(Vm *vm) {
-    TRY(reserve_for_sliding(vm, FIRST_CELL));
-    TRY(mark_phase(vm, FIRST_CELL, (Span){0}));
-    sweep_phase(vm, FIRST_CELL);
-    slide_phase(vm, FIRST_CELL, NULL, 0);
+    TRY(reserve_for_sliding(vm, WHOLE_HEAP));
+    TRY(mark_phase(vm, WHOLE_HEAP));
+    sweep_phase(vm, WHOLE_HEAP);
+    slide_phase(vm, WHOLE_HEAP);
     return STATUS_OK;
 }
 

@@ -5,8 +5,8 @@
 #include "core/phases/phases.h"
 
 static Status collect(Vm *vm) {
-    TRY(mark_phase(vm, FIRST_CELL, (Span){0}));
-    sweep_phase(vm, FIRST_CELL);
+    TRY(mark_phase(vm, WHOLE_HEAP));
+    sweep_phase(vm, WHOLE_HEAP);
     return STATUS_OK;
 }
 

@@ -3,8 +3,8 @@
  * The search is next fit: a cursor moves up through the heap and takes the first gap that is long
  * enough. Each size class has its own cursor, so that a large object does not make small ones
  * skip the gaps that it could not use. */
+#include "core/heap/handle_table.h"
 #include "core/heap/heap.h"
-#include "core/vm/handles.h"
 
 bool heap_advance_cursor(Heap *heap) {
     size_t group = heap->cursor;

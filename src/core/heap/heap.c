@@ -1,7 +1,7 @@
 /* A heap's beginning and end, and passes over all of it. */
 #include "core/heap/heap.h"
 
-#include "core/vm/handles.h"
+#include "core/heap/handle_table.h"
 
 const char *const kind_names[KINDS] = {"pair", "record", "int", "weak", "ephemeron"};
 
@@ -20,8 +20,8 @@ bool heap_open(Heap *heap, size_t side_size) {
 
 void heap_close(Heap *heap) {
     UNPOISON(heap->cells.data, heap->cells.size);
-    Block *blocks[] = {&heap->cells,  &heap->ids,   &heap->links, &heap->side,
-                       &heap->groups, &heap->marks, &heap->pages, &heap->buckets};
+    Block *blocks[] = {&heap->cells, &heap->ids,   &heap->links,   &heap->side,       &heap->groups,
+                       &heap->marks, &heap->pages, &heap->buckets, &heap->old_buckets};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) block_free(blocks[i]);
 }
 
@@ -38,6 +38,41 @@ void heap_empty(Heap *heap) {
     heap->live = (Tally){0};
     heap->tail_cells = heap->weak_objects = heap->finalizable_objects = 0;
     start_empty(heap);
+}
+
+void flag_finalizable(Heap *heap, Ref object, bool finalizable) {
+    if (is_finalizable(heap, object) == finalizable) return;
+    heap_group_of(heap, object)->finalizable ^= bit_at(cell_of(object));
+    heap->finalizable_objects += finalizable ? 1 : (uint64_t)-1;
+}
+
+uint64_t heap_bytes_from(const Heap *heap, Cell from) {
+    uint64_t bytes = 0;
+    FOR_EACH_GROUP(index, heap, from / GROUP_CELLS) {
+        const Group *group = heap_group(heap, index);
+        uint64_t objects = group_objects(group);
+        if (index == from / GROUP_CELLS) objects &= bits_from(from);
+        uint64_t pairs = objects & group->starts[KIND_PAIR];
+        uint64_t ints = objects & group->starts[KIND_INT];
+        bytes += count_bits(pairs) * PAIR_BYTES + count_bits(ints) * INT_BYTES;
+        for (uint64_t rest = objects & ~(pairs | ints); rest;)
+            bytes += heap_bytes(heap, heap_take_object(heap, index, &rest));
+    }
+    return bytes;
+}
+
+bool heap_children_are_marked(const Heap *heap, Ref object) {
+    Slots slots = heap_strong_slots(heap, object);
+    for (uint32_t i = 0; i < slots.count; i++)
+        if (slots.at[i] != NIL && !heap_is_marked(heap, slots.at[i])) return false;
+    return true;
+}
+
+bool heap_has_no_black_to_white(const Heap *heap) {
+    FOR_EACH_OBJECT(object, heap, 0) {
+        if (heap_is_marked(heap, object) && !heap_children_are_marked(heap, object)) return false;
+    }
+    return true;
 }
 
 void heap_unmark(Heap *heap, Cell from) {

@@ -21,8 +21,11 @@
 #include <string.h>
 
 #include "core/base/bits.h"
+#include "core/base/budget.h"
+#include "core/base/memory.h"
 #include "core/base/sanitizer.h"
 #include "core/gcsim.h"
+#include "core/heap/object.h"
 
 typedef uint32_t Cell;
 
@@ -70,7 +73,9 @@ typedef struct Heap {
     uint64_t weak_objects, finalizable_objects;
     size_t unswept; /* from this group on, an unmarked object counts as freed */
 
-    Block buckets; /* the handle table */
+    Block buckets;     /* the handle table */
+    Block old_buckets; /* while it shrinks: the larger table that it replaces, */
+    size_t old_bucket_count, unmoved_buckets; /* of which the lowest so many are still in use */
     uint64_t tracked_objects;
 
     uint64_t origin; /* the simulated address of cell 0 */
@@ -201,6 +206,13 @@ static inline bool heap_is_marked(const Heap *heap, Ref ref) {
     return test_bit(heap_marks(heap), cell_of(ref));
 }
 
+static inline bool is_finalizable(const Heap *heap, Ref object) {
+    return (heap_group_of(heap, object)->finalizable & bit_at(cell_of(object))) != 0;
+}
+
+void flag_finalizable(Heap *heap, Ref object, bool finalizable);
+
+/* It counts as freed, though the sweep has yet to reach it. */
 static inline bool heap_is_condemned(const Heap *heap, Ref ref) {
     return cell_of(ref) / GROUP_CELLS >= heap->unswept && !heap_is_marked(heap, ref);
 }
@@ -209,6 +221,9 @@ static inline uint64_t heap_used_cells(const Heap *heap) {
     return heap->live.objects + heap->tail_cells;
 }
 
+uint64_t heap_bytes_from(const Heap *heap, Cell from); /* of the objects from that cell on */
+
+bool heap_children_are_marked(const Heap *heap, Ref object); /* by its strong slots */
 void heap_unmark(Heap *heap, Cell from);
 void heap_mark_range(Heap *heap, Cell from, Cell end); /* `from` rounds down to its group */
 
@@ -234,14 +249,21 @@ Ref heap_next_object(const Heap *heap, Cell from);
     for (Ref object = heap_next_object(heap, first); (object) != NIL; \
          (object) = heap_next_object(heap, cell_of(object) + 1))
 
+/* An invariant that takes a pass over the heap is checked only while that is quick. */
+static inline bool heap_is_small(const Heap *heap) {
+    return heap->top <= PAGE_GROUPS / 4;
+}
+
+bool heap_has_no_black_to_white(const Heap *heap); /* every marked object has marked children */
+
 /* ---- Pages (pages.c) ---- */
 
 bool heap_reserve(Heap *heap, uint64_t cells); /* makes cells [0, cells) exist */
 void heap_occupy(Heap *heap, Cell first, uint32_t count);
 void heap_retire_if_empty(Heap *heap, size_t page);
 
-/* Gives memory back to the system, but for what a heap of `cells` would need. */
-void heap_trim(Heap *heap, uint64_t cells);
+/* Gives memory back to the system, but for what a heap of `cells` would need. True when done. */
+bool heap_trim(Heap *heap, uint64_t cells, Budget *budget);
 
 /* ---- Allocation (allocate.c) ---- */
 
@@ -297,8 +319,7 @@ HOT_INLINE Ref heap_place(Heap *heap, Cell cell, Kind kind, uint32_t slots, uint
 /* Makes `count` ints with rising values and ids, or fewer if the heap cannot grow. */
 uint64_t heap_place_ints(Heap *heap, uint64_t count, uint64_t first_value, uint64_t first_id);
 
-/* Frees some objects of the group at `index`, and adds them to `freed`. The caller corrects `live`.
- */
+/* Frees some objects of a group, and adds them to `freed`. The caller corrects `live`. */
 void heap_free(Heap *heap, size_t index, uint64_t objects, Tally *freed);
 
 static inline void heap_subtract(Heap *heap, Tally freed) {

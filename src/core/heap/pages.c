@@ -1,7 +1,6 @@
 /* The heap's memory: growing it, knowing which pages hold objects, and giving the rest back.
  * Passes skip the pages that hold nothing, so their cost follows the heap as it is now. */
 #include "core/heap/heap.h"
-#include "core/vm/handles.h"
 
 enum { SPARE_PAGES = 16 }; /* never given back: touching them again would cost more */
 
@@ -114,15 +113,21 @@ static void lower_top(Heap *heap) {
     heap->top = least(heap->top, occupied * PAGE_GROUPS);
 }
 
-void heap_trim(Heap *heap, uint64_t cells) {
+bool heap_trim(Heap *heap, uint64_t cells, Budget *budget) {
     const uint8_t *pages = heap->pages.data;
     size_t wanted = (cells - least(cells, heap_used_cells(heap))) / PAGE_CELLS;
     size_t spare = wanted + wanted / 8 + SPARE_PAGES;
     lower_top(heap);
-    if (heap->empty_pages <= spare + SPARE_PAGES) return;
-    release_empty_pages(heap, spare);
+    if (heap->empty_pages <= spare + SPARE_PAGES) return true;
+    if (*budget == 0) return false;
+
+    size_t count = least(heap->empty_pages - spare, most(*budget / PAGE_GROUPS, 1));
+    release_empty_pages(heap, heap->empty_pages - count);
+    spend(budget, count * PAGE_GROUPS);
+    if (heap->empty_pages > spare + SPARE_PAGES) return false;
 
     size_t resident = pages_for(heap->capacity);
     while (pages[resident - 1] == PAGE_RELEASED) resident--;
     if (heap->capacity / 4 > resident * PAGE_GROUPS) resize(heap, 2 * resident * PAGE_GROUPS);
+    return true;
 }

@@ -8,7 +8,8 @@
  *   far   In batches. One is prefetched while the one before it is scanned, and the children are
  *         marked and pushed without a branch.
  *
- * Invariant: a marked object is on the stack or in hand, or has only marked children.
+ * Invariant: a marked object is on the stack, in a batch or being scanned, or
+ *            has only marked children.
  * Time:      one visit to each object, with a batch's waits for memory overlapped.
  * Space:     that of `stack` where the heap is in order. Where it is not, it follows two batches
  *            of paths at once, so up to 2 * BATCH times the stack of a tree. */

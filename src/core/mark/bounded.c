@@ -42,12 +42,12 @@ static Cell take_dirty_card(Cards *cards) {
 
 /* Scans an object, and then all that this puts on the stack. */
 HOT_INLINE Status drain(Marker *m, Cards *cards, Ref object) {
-    const uint64_t limit = m->job->config->worklist;
+    const uint64_t limit = m->job->worklist;
     for (;; object = pop(m)) {
         Slots slots = read_slots(m, object);
         for (uint32_t i = slots.count; i-- > 0;) {
             Ref child = slots.at[i];
-            if (!discover(m, child)) continue;
+            if (!discover(m, child, via_slot(object, i))) continue;
             if (LIKELY(m->height < limit)) {
                 TRY(push(m, child));
             } else {
@@ -55,21 +55,28 @@ HOT_INLINE Status drain(Marker *m, Cards *cards, Ref object) {
                 TRY(dirty_card(m->heap, cards, child));
             }
         }
-        report(m, EVENT_SCANNED, object);
+        INVARIANT(m->height <= limit);
+        report_scanned(m, object);
         if (m->height == 0) return STATUS_OK;
     }
 }
 
+HOT_INLINE Status rescan_dirty_card(Marker *m, Cards *cards) {
+    Cell card = take_dirty_card(cards);
+    size_t group = card / GROUP_CELLS;
+    uint64_t marked = m->marks[group] & (bit_at(CARD_CELLS) - 1) << card % GROUP_CELLS;
+    while (marked) TRY(drain(m, cards, heap_take_object(m->heap, group, &marked)));
+    return STATUS_OK;
+}
+
+/* A card may lead to more roots, by way of an ephemeron, so the two take turns. */
 static Status mark_with(Job *job, Cards *cards) {
     Marker m = begin_marking(job);
-    for (Ref root; (root = next_root(job)) != NIL;)
-        if (discover(&m, root)) TRY(drain(&m, cards, root));
-
-    while (cards->word_count > 0) {
-        Cell card = take_dirty_card(cards);
-        size_t group = card / GROUP_CELLS;
-        uint64_t marked = m.marks[group] & (bit_at(CARD_CELLS) - 1) << card % GROUP_CELLS;
-        while (marked) TRY(drain(&m, cards, heap_take_object(m.heap, group, &marked)));
+    for (;;) {
+        for (Ref root; (root = next_root(job)) != NIL;)
+            if (discover(&m, root, as_root(&m))) TRY(drain(&m, cards, root));
+        if (cards->word_count == 0) break;
+        while (cards->word_count > 0) TRY(rescan_dirty_card(&m, cards));
     }
     return end_marking(&m, m.peak * sizeof(Ref) + cards->memory.size);
 }

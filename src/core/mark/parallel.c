@@ -1,14 +1,14 @@
 /* parallel: several threads, each the only one to mark its own share of the heap.
  *
  * If every thread could set any mark bit, each would need an atomic instruction, and the bitmap's
- * cache lines would travel between the cores. Here the heap is dealt out in stripes instead, and
+ * cache lines would travel between the cores. Here the heap is divided into stripes instead, and
  * work goes to the thread that owns the address. The threads move in rounds:
  *
  *   - Mark the objects that were sent to me in the last round, and push the new ones.
  *   - Between those, scan batches from my stack, and send each child to its owner.
  *   - Wait for the others. The slowest then passes some stripes to the fastest, as cores differ.
  *
- * Threads pay only when there is plenty to do at once. So marking starts as `adaptive`, on one
+ * Threads pay only when there is pcopyy to do at once. So marking starts as `adaptive`, on one
  * thread, and goes back to that whenever the work runs thin. No thread outlives the marking.
  *
  * Invariant: a marked object is on a stack, or each child is marked or in a mailbox.
@@ -19,6 +19,7 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
+#include "core/base/machine.h"
 #include "core/mark/support/batches.h"
 
 enum {
@@ -55,7 +56,7 @@ struct Team {
     Worker *workers;
     size_t size;
     alignas(CACHE_LINE) atomic_size_t arrivals;
-    atomic_bool started;
+    atomic_bool is_complete; /* every worker has been started, so `size` is final */
 };
 
 /* ---- One worker ---- */
@@ -118,17 +119,17 @@ static Status receive(Worker *self, Mailbox box, size_t first, size_t limit) {
     for (size_t i = first + count; i < least(box.count, first + 2 * count); i += 64 / sizeof(Ref))
         __builtin_prefetch(&refs[i]);
     Marker m = self->marker;
-    TRY(sift(&m, refs + first, count));
+    TRY(discover_all(&m, refs + first, count, (Batch){0}));
     self->marker = m;
     return STATUS_OK;
 }
 
 /* Marking and scanning take turns, so that each batch has time to arrive from memory. */
-static Status play_round(Worker *self, size_t round) {
+static Status run_round(Worker *self, size_t round) {
     const Team *team = self->team;
     for (size_t to = 0; to < team->size; to++) mailbox(self, round, to)->count = 0;
     size_t batches = 0;
-    size_t quota = BATCHES_A_ROUND * team->size * self->shares.lots_held[self->index] / LOTS;
+    size_t quota = BATCHES_A_ROUND * team->size * self->shares.sets_held[self->index] / STRIPE_SETS;
     for (size_t from = 0; from < team->size; from++) {
         const Mailbox box = *mailbox(&team->workers[from], round + 1, self->index);
         for (size_t done = 0; done < box.count; done += CHILDREN) {
@@ -163,27 +164,27 @@ static bool is_worth_another_round(const Team *team, size_t round) {
     return backlog >= WORTH_SHARING / 4;
 }
 
-/* No address has two owners at once: the mail of a round is all dealt by the same shares, and is
- * all marked in the next. */
+/* Moves stripes from the slowest worker to the fastest. No address ever has two owners, because all
+ * the mail of a round is addressed by the same shares, and is all marked in the next round. */
 static void rebalance(Worker *self, size_t round) {
     const Worker *workers = self->team->workers, *fastest = workers, *slowest = workers;
     for (const Worker *other = workers; other < workers + self->team->size; other++) {
         if (other->busy_ns[round % 2] < fastest->busy_ns[round % 2]) fastest = other;
         if (other->busy_ns[round % 2] > slowest->busy_ns[round % 2]) slowest = other;
     }
-    pass_a_lot(&self->shares, slowest->index, fastest->index);
+    give_stripes(&self->shares, slowest->index, fastest->index);
 }
 
 static void *work(void *argument) {
     Worker *self = argument;
     Team *team = self->team;
-    while (!atomic_load(&team->started)) sched_yield();
+    while (!atomic_load(&team->is_complete)) sched_yield();
     self->shares = even_shares(team->size);
     Status status;
     size_t round = 0;
     for (;; round++) {
         uint64_t start = now_ns();
-        status = play_round(self, round);
+        status = run_round(self, round);
         self->busy_ns[round % 2] = now_ns() - start;
         self->failed[round % 2] = status != STATUS_OK;
         wait_for_all(team, round);
@@ -198,21 +199,21 @@ static void *work(void *argument) {
 
 /* ---- The team ---- */
 
-static bool hire(Team *team, const Job *job) {
+static bool start_worker(Team *team, const Job *job) {
     Worker *worker = &team->workers[team->size];
     *worker = (Worker){.team = team, .index = team->size, .job = *job};
     worker->job.scratch = (Block *)job->thread_scratch->data + worker->index;
     worker->marker = begin_marking(&worker->job);
-    size_t bytes = job->config->threads * sizeof(Mailbox) + CACHE_LINE;
-    bool hired = block_resize(&worker->sent[0], bytes) && block_resize(&worker->sent[1], bytes) &&
-                 (team->size == 0 || pthread_create(&worker->thread, NULL, work, worker) == 0);
-    team->size += hired;
-    for (size_t round = 0; !hired && round < 2; round++) block_free(&worker->sent[round]);
-    return hired;
+    size_t bytes = job->threads * sizeof(Mailbox) + CACHE_LINE;
+    bool started = block_resize(&worker->sent[0], bytes) && block_resize(&worker->sent[1], bytes) &&
+                   (team->size == 0 || pthread_create(&worker->thread, NULL, work, worker) == 0);
+    team->size += started;
+    for (size_t round = 0; !started && round < 2; round++) block_free(&worker->sent[round]);
+    return started;
 }
 
 /* Takes back a worker's figures and what is left on its stack. */
-static Status dismiss(Worker *worker, Marker *m, Effort *shared) {
+static Status finish_worker(Worker *worker, Marker *m, Effort *shared) {
     Marker *theirs = &worker->marker;
     m->marked += theirs->marked;
     m->edges += theirs->edges;
@@ -231,34 +232,36 @@ static Status dismiss(Worker *worker, Marker *m, Effort *shared) {
 }
 
 /* Works on the marker's stack with as many threads as the system grants, until it runs thin. */
-static Status share(Marker *m, Worker *workers, Effort *shared) {
+static Status mark_in_parallel(Marker *m, Worker *workers, Effort *shared) {
     Team team = {.workers = workers};
-    while (team.size < m->job->config->threads && hire(&team, m->job)) continue;
+    while (team.size < m->job->threads && start_worker(&team, m->job)) continue;
     if (team.size == 0) return STATUS_NO_MEMORY;
     bool done = true;
     for (size_t i = 0; done && m->height > 0; i++)
         done = push(&workers[i % team.size].marker, pop(m)) == STATUS_OK;
 
-    atomic_store(&team.started, true);
+    atomic_store(&team.is_complete, true);
     done &= work(&workers[0]) != NULL;
     for (size_t i = 1; i < team.size; i++) {
         void *result;
         pthread_join(workers[i].thread, &result);
         done &= result != NULL;
     }
-    for (size_t i = 0; i < team.size; i++) done &= dismiss(&workers[i], m, shared) == STATUS_OK;
+    for (size_t i = 0; i < team.size; i++)
+        done &= finish_worker(&workers[i], m, shared) == STATUS_OK;
     return done ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
-static Status share_once(Marker *m, Effort *peaks) {
-    size_t threads = m->job->config->threads;
+static Status mark_with_team(Marker *m, Effort *peaks) {
+    size_t threads = m->job->threads;
     Block memory = {0};
     if (!block_resize(m->job->thread_scratch, threads * sizeof(Block)) ||
         !block_resize(&memory, (threads + 1) * sizeof(Worker)))
         return STATUS_NO_MEMORY;
     char *start = memory.data;
     Effort shared = {0};
-    Status status = share(m, (Worker *)(start + -(uintptr_t)start % CACHE_LINE), &shared);
+    Status status =
+        mark_in_parallel(m, (Worker *)(start + -(uintptr_t)start % CACHE_LINE), &shared);
     block_free(&memory);
     peaks->worklist_peak = most(peaks->worklist_peak, shared.worklist_peak);
     peaks->scratch_bytes = most(peaks->scratch_bytes, shared.scratch_bytes);
@@ -267,7 +270,7 @@ static Status share_once(Marker *m, Effort *peaks) {
 
 static Status mark_all(Job *job) {
     bool alone = WATCHED || job->heap->live.objects < SMALL_HEAP; /* the log has one writer */
-    uint64_t threads = alone ? 1 : job->config->threads;
+    uint64_t threads = alone ? 1 : job->threads;
     Marker m = begin_marking(job);
     Effort peaks = {0};
     size_t most_held = 0;
@@ -275,9 +278,9 @@ static Status mark_all(Job *job) {
         uint64_t until = threads > 1 ? m.marked + threads * MARKS_TO_PAY_A_THREAD : NO_LIMIT;
         TRY(mark_adaptively(&m, until, WORTH_SHARING, &most_held));
         if (m.height == 0) break;
-        Marker lent = m; /* so that `m` itself can stay in registers */
-        TRY(share_once(&lent, &peaks));
-        m = lent;
+        Marker copy = m; /* so that `m` itself can stay in registers */
+        TRY(mark_with_team(&copy, &peaks));
+        m = copy;
     }
     size_t scratch_bytes = m.peak * sizeof(Ref) + sizeof(Buffers) + peaks.scratch_bytes;
     m.peak = most(most_held, peaks.worklist_peak);

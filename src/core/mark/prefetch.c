@@ -27,7 +27,7 @@ static Status mark(Job *job) {
             continue;
         }
         for (Ref root; m.height < RING && (root = next_root(job)) != NIL;)
-            if (discover(&m, root)) TRY(push(&m, root));
+            if (discover(&m, root, as_root(&m))) TRY(push(&m, root));
         if (m.height == 0) break;
     }
     size_t scratch_bytes = m.peak * sizeof(Ref) + sizeof ring;

@@ -44,14 +44,15 @@ static Status mark(Job *job) {
     Marker m = begin_marking(job);
     Queue queue = {0};
     for (Ref root; (root = next_root(job)) != NIL;)
-        if (discover(&m, root)) TRY(enqueue(&m, &queue, root));
+        if (discover(&m, root, as_root(&m))) TRY(enqueue(&m, &queue, root));
 
     while (m.height > 0) {
         Ref object = dequeue(&m, &queue);
         Slots slots = read_slots(&m, object);
         for (uint32_t i = 0; i < slots.count; i++)
-            if (discover(&m, slots.at[i])) TRY(enqueue(&m, &queue, slots.at[i]));
-        report(&m, EVENT_SCANNED, object);
+            if (discover(&m, slots.at[i], via_slot(object, i)))
+                TRY(enqueue(&m, &queue, slots.at[i]));
+        report_scanned(&m, object);
     }
     return end_marking(&m, queue.size * sizeof(Ref));
 }

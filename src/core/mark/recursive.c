@@ -9,11 +9,11 @@
 
 #include "core/base/machine.h"
 #include "core/mark/support/marker.h"
-#include "core/vm/vm.h"
 
 typedef struct Recursion {
     Marker marker;
     uintptr_t lowest_frame, floor;
+    Via via; /* of the call that is beginning: as an argument, the timed copy would pay for it */
 } Recursion;
 
 /* Frames are all alike, so only a depth that is new can be too deep. */
@@ -21,12 +21,20 @@ static Status reach_new_depth(Recursion *r, uintptr_t frame) {
     const Job *job = r->marker.job;
     size_t depth = r->marker.peak++;
     r->lowest_frame = frame;
-    if (LIKELY(depth < job->config->max_depth && frame > r->floor)) return STATUS_OK;
-    return set_error(&job->vm->error, ERROR_DEPTH, NO_OBJECT,
+    if (LIKELY(depth < job->max_depth && frame > r->floor)) return STATUS_OK;
+    return set_error(job->error, ERROR_DEPTH, NO_OBJECT,
                      "recursive marking reached depth %zu, where %s max_depth (%" PRIu64
                      "); choose a strategy that does not recurse, such as 'stack'",
                      depth, frame > r->floor ? "it would pass" : "the C stack ran short before",
-                     job->config->max_depth);
+                     job->max_depth);
+}
+
+static Status visit(Recursion *r, Ref object);
+
+HOT_INLINE Status visit_if_unmarked(Recursion *r, Ref ref, Via via) {
+    if (!is_unmarked(&r->marker, ref)) return STATUS_OK;
+    if (WATCHED) r->via = via;
+    return visit(r, ref);
 }
 
 /* Never inlined, and with work to do after its last call, so each object costs a real frame. */
@@ -34,19 +42,19 @@ __attribute__((noinline)) static Status visit(Recursion *r, Ref object) {
     Marker *m = &r->marker;
     if (UNLIKELY(m->height++ == m->peak))
         TRY(reach_new_depth(r, (uintptr_t)__builtin_frame_address(0)));
-    set_mark(m, object);
+    set_mark(m, object, r->via);
     report(m, EVENT_PUSH, object);
 
     Slots slots = read_slots(m, object);
     if (kind_of(object) == KIND_PAIR) {
-        if (is_unmarked(m, slots.at[0])) TRY(visit(r, slots.at[0]));
-        if (is_unmarked(m, slots.at[1])) TRY(visit(r, slots.at[1]));
+        TRY(visit_if_unmarked(r, slots.at[0], via_slot(object, 0)));
+        TRY(visit_if_unmarked(r, slots.at[1], via_slot(object, 1)));
     } else {
         for (const Ref *slot = slots.at, *end = slot + slots.count; slot < end; slot++)
-            if (is_unmarked(m, *slot)) TRY(visit(r, *slot));
+            TRY(visit_if_unmarked(r, *slot, via_slot(object, (uint32_t)(slot - slots.at))));
     }
 
-    report(m, EVENT_SCANNED, object);
+    report_scanned(m, object);
     report(m, EVENT_POP, object);
     m->height--;
     return STATUS_OK;
@@ -54,9 +62,10 @@ __attribute__((noinline)) static Status visit(Recursion *r, Ref object) {
 
 static Status mark(Job *job) {
     uintptr_t first_frame = (uintptr_t)__builtin_frame_address(0);
-    Recursion r = {begin_marking(job), first_frame, c_stack_floor()};
+    Recursion r = {
+        .marker = begin_marking(job), .lowest_frame = first_frame, .floor = c_stack_floor()};
     for (Ref root; (root = next_root(job)) != NIL;)
-        if (is_unmarked(&r.marker, root)) TRY(visit(&r, root));
+        TRY(visit_if_unmarked(&r, root, as_root(&r.marker)));
     return end_marking(&r.marker, first_frame - r.lowest_frame);
 }
 

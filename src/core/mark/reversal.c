@@ -18,9 +18,7 @@ typedef struct Position {
 } Position;
 
 HOT_INLINE void report_write(const Marker *m, EventType type, Ref object, uint32_t slot, Ref to) {
-    if (WATCHED)
-        log_append(m->job->log,
-                   (Event){type, slot, id_or_zero(m->heap, object), id_or_zero(m->heap, to)});
+    if (WATCHED) log_slot(m->job->log, m->heap, type, object, slot, to);
 }
 
 HOT_INLINE Status advance(Marker *m, Position *at, Ref *slot) {
@@ -55,13 +53,15 @@ HOT_INLINE void retreat(Marker *m, Position *at) {
 HOT_INLINE Status walk(Marker *m, Position *at) {
     for (;;) {
         Slots slots = heap_strong_slots(m->heap, at->current);
-        while (at->slot < slots.count && !discover(m, slots.at[at->slot])) at->slot++;
+        while (at->slot < slots.count &&
+               !discover(m, slots.at[at->slot], via_slot(at->current, at->slot)))
+            at->slot++;
         if (at->slot < slots.count) {
             TRY(advance(m, at, &slots.at[at->slot]));
             continue;
         }
         m->edges += slots.count;
-        report(m, EVENT_SCANNED, at->current);
+        report_scanned(m, at->current);
         if (at->parent == NIL) return STATUS_OK;
         retreat(m, at);
     }
@@ -70,7 +70,7 @@ HOT_INLINE Status walk(Marker *m, Position *at) {
 static Status mark(Job *job) {
     Marker m = begin_marking(job);
     for (Ref root; (root = next_root(job)) != NIL;) {
-        if (!discover(&m, root)) continue;
+        if (!discover(&m, root, as_root(&m))) continue;
         Position at = {NIL, root, 0};
         Status status = walk(&m, &at);
         if (status == STATUS_OK) continue;

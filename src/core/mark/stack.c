@@ -12,7 +12,7 @@
 static Status mark(Job *job) {
     Marker m = begin_marking(job);
     for (Ref root; (root = next_root(job)) != NIL;) {
-        if (discover(&m, root)) TRY(push(&m, root));
+        if (discover(&m, root, as_root(&m))) TRY(push(&m, root));
         while (m.height > 0) TRY(push_children(&m, pop(&m)));
     }
     return end_marking(&m, m.peak * sizeof(Ref));

@@ -20,6 +20,5 @@ STRATEGIES(DECLARE)
 
 const Strategy *VARIANT(strategy_at)(int index) {
     static const Strategy *const table[] = {STRATEGIES(ENTRY)};
-    if (index == STRATEGY_HOST) return &hosted_strategy;
     return (size_t)index < COUNT_OF(table) ? table[index] : NULL;
 }

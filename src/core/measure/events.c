@@ -1,6 +1,15 @@
 #include "core/measure/events.h"
 
-#include "core/vm/vm.h"
+Event event_via(const Heap *heap, EventType type, Ref object, Via via) {
+    Event event = {.type = type,
+                   .reason = via.reason,
+                   .slot = via.slot,
+                   .id = id_or_zero(heap, object),
+                   .parent = id_or_zero(heap, via.parent)};
+    if (via.reason == REASON_EPHEMERON)
+        event.other = id_or_zero(heap, heap_words(heap, via.parent)[KEY]);
+    return event;
+}
 
 void log_append(Log *log, Event event) {
     if (log->count < MAX_EVENTS && block_reserve(&log->events, (log->count + 1) * sizeof event))
@@ -9,18 +18,15 @@ void log_append(Log *log, Event event) {
         log->dropped = true;
 }
 
-void log_objects(Log *log, const Heap *heap, EventType type, size_t group, uint64_t objects) {
-    while (objects) log_event(log, heap, type, heap_take_object(heap, group, &objects));
+void log_slot(Log *log, const Heap *heap, EventType type, Ref object, uint32_t index, Ref target) {
+    if (!log->watched) return;
+    log_append(log, (Event){.type = type,
+                            .slot = index + 1,
+                            .id = *heap_id(heap, object),
+                            .other = id_or_zero(heap, target)});
 }
 
-void vm_watch(Vm *vm) {
-    vm->log.watched = true;
-}
-
-bool vm_take_events(Vm *vm, Block *events, size_t *count) {
-    Log log = vm->log;
-    vm->log = (Log){.watched = log.watched};
-    *events = log.events;
-    *count = log.count;
-    return !log.dropped;
+void log_freed(Log *log, const Heap *heap, Reason reason, size_t group, uint64_t objects) {
+    while (log->watched && objects)
+        log_via(log, heap, EVENT_FREE, heap_take_object(heap, group, &objects), because(reason));
 }

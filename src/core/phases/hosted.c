@@ -1,23 +1,46 @@
 /* Marking by the host. Nothing that it does is trusted: its writes are undone, whatever happens,
  * and its marks are checked before anything is swept. */
+#include "core/phases/hosted.h"
+
 #include <inttypes.h>
 
 #include "core/base/map.h"
 #include "core/inspect/verify.h"
-#include "core/mark/strategies.h"
 #include "core/vm/vm.h"
 
 typedef struct Marking {
     Job *job;
-    Map originals; /* from an object and a slot to what that held at first, plus one */
+    Map originals;   /* from an object and a slot to what that held at first, plus one */
+    Block sightings; /* while watched, for each cell: the Via by which the marker last saw it */
 } Marking;
 
+/* The host does not say why it marks an object, so the log tells where it last saw it. */
+static void note_sighting(Vm *vm, Ref object, Via via) {
+    Block *sightings = &vm->marking->sightings;
+    if (!vm->log.watched) return;
+    if (block_reserve(sightings, (cell_of(object) + 1) * sizeof via))
+        ((Via *)sightings->data)[cell_of(object)] = via;
+    else
+        vm->log.dropped = true;
+}
+
+static Via last_sighting(const Vm *vm, Ref object) {
+    const Block *sightings = &vm->marking->sightings;
+    const Via *vias = sightings->data;
+    bool seen = cell_of(object) < sightings->size / sizeof(Via) &&
+                vias[cell_of(object)].reason != REASON_NONE;
+    return seen ? vias[cell_of(object)] : because(REASON_UNREAD);
+}
+
 Ref hosted_next_root(Vm *vm, size_t *position) {
-    const Span *spans = vm->marking->job->roots.spans;
-    for (size_t span = 0, first = 0; span < SPANS; first += spans[span++].count) {
-        while (*position < first + spans[span].count) {
-            Ref root = spans[span].refs[(*position)++ - first];
-            if (root != NIL) return root;
+    const RootSet *roots = &vm->marking->job->roots;
+    for (size_t span = 0, first = 0; span < SPANS; first += roots->spans[span++].count) {
+        while (*position < first + roots->spans[span].count) {
+            size_t index = (*position)++ - first;
+            Ref root = roots->spans[span].refs[index];
+            if (root == NIL) continue;
+            note_sighting(vm, root, via_root(&vm->log, &vm->heap, roots, span, index));
+            return root;
         }
     }
     return NIL;
@@ -31,7 +54,7 @@ bool hosted_mark(Vm *vm, Ref object) {
     if (heap_is_marked(&vm->heap, object)) return false;
     set_bit(heap_marks(&vm->heap), cell_of(object));
     vm->marking->job->effort.marked++;
-    vm_log(vm, EVENT_MARK, object);
+    log_via(&vm->log, &vm->heap, EVENT_MARK, object, last_sighting(vm, object));
     return true;
 }
 
@@ -39,16 +62,14 @@ uint32_t hosted_slot_count(const Vm *vm, Ref object) {
     return heap_strong_slots(&vm->heap, object).count;
 }
 
-static void log_slot(Vm *vm, EventType type, Ref object, uint32_t slot) {
-    if (!vm->log.watched) return;
-    Ref target = heap_strong_slots(&vm->heap, object).at[slot];
-    log_append(&vm->log, (Event){type, slot, vm_id(vm, object), id_or_zero(&vm->heap, target)});
-}
-
 Ref hosted_get(Vm *vm, Ref object, uint32_t slot) {
     vm->marking->job->effort.edges++;
-    log_slot(vm, EVENT_READ, object, slot);
-    return heap_strong_slots(&vm->heap, object).at[slot];
+    Ref target = heap_strong_slots(&vm->heap, object).at[slot];
+    if (UNLIKELY(vm->log.watched)) {
+        log_slot(&vm->log, &vm->heap, EVENT_READ, object, slot, target);
+        note_sighting(vm, target, via_slot(object, slot));
+    }
+    return target;
 }
 
 Status hosted_set(Vm *vm, Ref object, uint32_t slot, Ref value) {
@@ -61,7 +82,7 @@ Status hosted_set(Vm *vm, Ref object, uint32_t slot, Ref value) {
     else if (!kept && !map_put(originals, key, (uint64_t)*at + 1))
         return STATUS_NO_MEMORY;
     *at = value;
-    log_slot(vm, restores ? EVENT_RESTORE : EVENT_REVERSE, object, slot);
+    log_slot(&vm->log, &vm->heap, restores ? EVENT_RESTORE : EVENT_REVERSE, object, slot, value);
     return STATUS_OK;
 }
 
@@ -78,8 +99,7 @@ static uint64_t restore_slots(const Heap *heap, const Map *originals) {
     return lowest;
 }
 
-static Status mark(Job *job) {
-    Vm *vm = job->vm;
+Status hosted_run(Vm *vm, Job *job) {
     Marking marking = {.job = job};
     vm->marking = &marking;
     Status status = vm->host.mark(vm->host.context);
@@ -87,6 +107,7 @@ static Status mark(Job *job) {
 
     uint64_t changed = restore_slots(&vm->heap, &marking.originals);
     map_free(&marking.originals);
+    block_free(&marking.sightings);
     TRY(status);
     if (changed != UINT64_MAX) {
         Ref object = (Ref)(changed >> 32);
@@ -98,5 +119,3 @@ static Status mark(Job *job) {
     Walk walk = {.strong_only = true, .remembered = job->roots.spans[SPAN_REMEMBERED]};
     return verify_marks(vm, walk, job->first_unmarked, "the strategy");
 }
-
-const Strategy hosted_strategy = {.mark = mark};

@@ -3,34 +3,37 @@
  * An object's new place is the number of used cells before it. A small table gives that number
  * for each group, and counting bits gives the rest. So no object holds a forwarding address, and
  * a slot can be updated whether or not its target has moved yet. */
+#include "core/base/invariant.h"
 #include "core/phases/phases.h"
 
-typedef struct Landing {
+/* An entry of that table. */
+typedef struct Offset {
     uint64_t used; /* as it was before anything moved */
     Cell cell;     /* where the group's first used cell goes */
-} Landing;
+} Offset;
 
 typedef struct Plan {
-    Landing *landings; /* from `first_group` on */
+    Offset *offsets; /* from `first_group` on */
     size_t first_group;
     Cell first_gap, end;
 } Plan;
 
 static size_t plan_bytes(const Heap *heap, Cell from) {
-    return (heap->top - (from - 1) / GROUP_CELLS) * sizeof(Landing);
+    return (heap->top - (from - 1) / GROUP_CELLS) * sizeof(Offset);
 }
 
-Status reserve_for_sliding(Vm *vm, Cell from) {
-    return block_reserve(&vm->scratch, plan_bytes(&vm->heap, from)) ? STATUS_OK : STATUS_NO_MEMORY;
+Status reserve_for_sliding(Vm *vm, Region region) {
+    size_t bytes = plan_bytes(&vm->heap, region.from);
+    return block_reserve(&vm->scratch, bytes) ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
 static Plan make_plan(Vm *vm, Cell from) {
     const Heap *heap = &vm->heap;
-    Plan plan = {.landings = vm->scratch.data, .first_group = (from - 1) / GROUP_CELLS};
+    Plan plan = {.offsets = vm->scratch.data, .first_group = (from - 1) / GROUP_CELLS};
     plan.first_gap = plan.end = (Cell)(plan.first_group * GROUP_CELLS);
     FOR_EACH_GROUP(group, heap, plan.first_group) {
         uint64_t used = heap_group(heap, group)->used;
-        plan.landings[group - plan.first_group] = (Landing){used, plan.end};
+        plan.offsets[group - plan.first_group] = (Offset){used, plan.end};
         plan.end += count_bits(used);
         if (plan.first_gap == group * GROUP_CELLS)
             plan.first_gap += used == UINT64_MAX ? GROUP_CELLS : lowest_bit(~used);
@@ -42,8 +45,8 @@ static Plan make_plan(Vm *vm, Cell from) {
 HOT_INLINE Ref new_place(const Plan *plan, Ref ref) {
     Cell cell = cell_of(ref);
     if (cell < plan->first_gap) return ref;
-    const Landing *landing = &plan->landings[cell / GROUP_CELLS - plan->first_group];
-    return make_ref(landing->cell + count_bits(landing->used & (bit_at(cell) - 1)), kind_of(ref));
+    const Offset *offset = &plan->offsets[cell / GROUP_CELLS - plan->first_group];
+    return make_ref(offset->cell + count_bits(offset->used & (bit_at(cell) - 1)), kind_of(ref));
 }
 
 HOT_INLINE void update(const Plan *plan, Ref *refs, size_t count) {
@@ -70,8 +73,8 @@ static void move(Vm *vm, Ref from, Ref to) {
     if (tracked) handles_track(heap, to);
     if (finalizable) flag_finalizable(heap, to, true);
     vm->pause.record.moved++;
-    if (UNLIKELY(vm->log.watched))
-        log_append(&vm->log, (Event){EVENT_MOVE, 0, vm_id(vm, to), vm_address(vm, to)});
+    vm->pause.record.moved_bytes += heap_bytes(heap, to);
+    if (UNLIKELY(vm->log.watched)) log_number(&vm->log, heap, EVENT_MOVE, to, vm_address(vm, to));
 }
 
 static void slide_objects(Vm *vm, const Plan *plan, Cell from) {
@@ -89,19 +92,22 @@ static void slide_objects(Vm *vm, const Plan *plan, Cell from) {
     }
 }
 
-Cell slide_phase(Vm *vm, Cell from, const uint32_t *slots, size_t slot_count) {
+Cell slide_phase(Vm *vm, Region region) {
     Heap *heap = &vm->heap;
+    Cell from = region.from;
     Plan plan = make_plan(vm, from);
     if (plan.first_gap < plan.end) {
+        log_phase(&vm->log, PHASE_COMPACT);
         RootSet roots = roots_into(vm, from);
         for (size_t i = 0; i < SPANS; i++) update(&plan, roots.spans[i].refs, roots.spans[i].count);
-        for (size_t i = 0; i < slot_count; i++)
-            update(&plan, (Ref *)heap->cells.data + slots[i], 1);
+        for (size_t i = 0; i < region.targets.count; i++)
+            update(&plan, (Ref *)heap->cells.data + region.slots[i], 1);
         heap_occupy(heap, plan.first_gap, plan.end - plan.first_gap);
         slide_objects(vm, &plan, from);
         for (size_t page = plan.end / PAGE_CELLS; page * PAGE_GROUPS < heap->top; page++)
             heap_retire_if_empty(heap, page);
     }
+    INVARIANT(plan.end == FIRST_CELL + heap_used_cells(heap));
     heap_rewind(heap, plan.end - 1);
     return plan.end;
 }

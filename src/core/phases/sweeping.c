@@ -1,5 +1,6 @@
 /* The sweep compares bitmaps, 64 cells at a time. It leaves nothing for later: all that remains
  * for the allocator is to find a 0 in the `used` bitmap. */
+#include "core/base/invariant.h"
 #include "core/phases/phases.h"
 
 HOT_INLINE bool sweep(Vm *vm, size_t group, uint64_t limit, Tally *freed) {
@@ -11,7 +12,7 @@ HOT_INLINE bool sweep(Vm *vm, size_t group, uint64_t limit, Tally *freed) {
         dead &= ~later;
     }
     if (dead) {
-        if (UNLIKELY(vm->log.watched)) log_objects(&vm->log, heap, EVENT_FREE, group, dead);
+        if (UNLIKELY(vm->log.watched)) log_freed(&vm->log, heap, REASON_UNMARKED, group, dead);
         heap_free(heap, group, dead, freed);
     }
     if (later) return false;
@@ -24,11 +25,26 @@ bool sweep_group(Vm *vm, size_t group, uint64_t limit, Tally *freed) {
     return sweep(vm, group, limit, freed);
 }
 
-void sweep_phase(Vm *vm, Cell from) {
+void begin_sweep(Vm *vm, Cell from) {
+    (void)from;
+    log_phase(&vm->log, PHASE_SWEEP);
+}
+
+void sweep_from(Vm *vm, Cell from) {
     Heap *heap = &vm->heap;
-    pause_switch(vm, CLOCK_SWEEP);
     heap_rewind(heap, from - 1);
     Tally freed = {0};
     FOR_EACH_GROUP(group, heap, from / GROUP_CELLS) sweep(vm, group, GROUP_CELLS, &freed);
     heap_subtract(heap, freed);
+}
+
+/* What is left is what was marked, so the marker need not add up bytes. */
+void sweep_phase(Vm *vm, Region region) {
+    const Heap *heap = &vm->heap;
+    INVARIANT(!heap_is_small(heap) || heap_has_no_black_to_white(heap));
+    pause_switch(vm, CLOCK_SWEEP);
+    begin_sweep(vm, region.from);
+    sweep_from(vm, region.from);
+    vm->pause.record.marked_bytes +=
+        region.from == FIRST_CELL ? heap->live.bytes : heap_bytes_from(heap, region.from);
 }

@@ -1,12 +1,8 @@
-/* The tracer: tri-colour marking that can stop after any slot and go on later, and that knows
- * ephemerons, finalizers and weak slots.
+/* The tracer: tri-colour marking that can stop after any slot, and go on later.
  *
  * White is unmarked, grey is marked and on the tracer's stack, and black is marked and off it.
- * The incremental collector does all its marking here, a budget at a time. The others come here
- * with no budget, once the strong slots are done.
- *
- * The passes run in the order below. Each first turns all grey black, and returns true when it is
- * done, or false when the budget or the memory has run out. */
+ * The incremental collector does all its marking here, a budget at a time. So that no step is long,
+ * the tracer follows an ephemeron as it comes to it, and scans a huge record in pieces. */
 #ifndef GCSIM_TRACER_H
 #define GCSIM_TRACER_H
 
@@ -18,7 +14,7 @@ typedef struct Tracer {
     Block greys;
     size_t grey_count;
     Waiting waiting;
-    bool notes_grey; /* keep a bool in each object's note: is it grey, with no slot read yet? */
+    bool flags_grey; /* keep is_wholly_grey() true */
     bool failed;     /* memory ran out, so the marks are incomplete */
 
     Cell from;       /* where each pass over the heap begins */
@@ -26,36 +22,39 @@ typedef struct Tracer {
     Tally survivors; /* all that it has marked */
     size_t unscanned_roots[SPANS];
 
-    Effort effort;           /* since the last tracer_report */
-    uint64_t chores, budget; /* units of work: chores are those that are not in `effort` */
+    /* Units of work since the last tracer_report, and how many are allowed. */
+    Effort effort;
+    uint64_t other_work; /* besides objects marked and slots read */
+    uint64_t budget;
 } Tracer;
 
 Tracer tracer_open(Vm *vm, Cell from); /* with no limit to its budget */
 void tracer_close(Tracer *tracer);
-void tracer_report(Tracer *tracer); /* adds its work to the pause */
+void tracer_report(Tracer *tracer); /* adds its work to the pause, and takes it off the budget */
+
+/* Gives most of its memory back, and then it can only be closed. True when done. */
+bool tracer_trim(Tracer *tracer, Budget *budget);
 
 static inline uint64_t tracer_budget_left(const Tracer *tracer) {
-    uint64_t spent = tracer->effort.marked + tracer->effort.edges + tracer->chores;
+    uint64_t spent = tracer->effort.marked + tracer->effort.edges + tracer->other_work;
     return tracer->failed ? 0 : tracer->budget - least(spent, tracer->budget);
 }
 
-bool tracer_blacken(Tracer *tracer, Ref object); /* marks it without a scan; true if it was white */
-bool tracer_shade(Tracer *tracer, Ref ref);      /* white to grey; true if it was white */
-void tracer_rescan(Tracer *tracer, Ref object);  /* black to grey */
+/* It is grey, and none of its slots has been read. The flag is a bool in the heap's side table. */
+static inline bool is_wholly_grey(const Heap *heap, Ref object) {
+    return *(bool *)heap_side(heap, object);
+}
+
+/* The first two return true if the object was white. */
+bool tracer_shade(Tracer *tracer, Ref ref, Via via);      /* white to grey */
+bool tracer_blacken(Tracer *tracer, Ref object, Via via); /* white to black, with no scan */
+void tracer_rescan(Tracer *tracer, Ref object);           /* black to grey */
+
+/* Turns all grey black. This and the next return false when the budget or the memory runs out. */
 bool tracer_drain(Tracer *tracer);
 
-/* Shades the roots that there were at tracer_aim_at_roots. Later ones are the barrier's job. */
-void tracer_aim_at_roots(Tracer *tracer);
+/* Marks from the roots that there were at tracer_begin_roots. Later ones are the barrier's job. */
 bool tracer_scan_roots(Tracer *tracer);
-
-/* Makes each white object that has a finalizer a root, without shading it. */
-bool tracer_doom(Tracer *tracer);
-
-/* Clears each weak object whose key is white. The doomed are shaded only after this. */
-bool tracer_clear(Tracer *tracer);
-void clear_weak_object(Vm *vm, Ref object);
-
-/* All that remains to be done when the strong slots have been followed. */
-Status tracer_finish(Tracer *tracer);
+void tracer_begin_roots(Tracer *tracer);
 
 #endif

@@ -1,18 +1,19 @@
 /* Ephemerons that wait for their keys.
  *
  * Looking at every ephemeron again until nothing changes takes quadratic time on a chain. Here
- * each is filed under its key instead, and becomes ready the moment that key is reached. */
+ * each is filed under its key instead, and becomes ready the moment that key is reached.
+ * No call takes longer for a large table, so a slice can afford any of them. */
 #ifndef GCSIM_WAITING_H
 #define GCSIM_WAITING_H
 
-#include "core/base/map.h"
-#include "core/gcsim.h"
+#include "core/base/budget.h"
+#include "core/heap/object.h"
 
 /* All zeros is empty. */
 typedef struct Waiting {
-    Map rings; /* from a key to a node of its ring */
-    Block nodes;
-    uint32_t node_count;
+    Block buckets, nodes;
+    uint32_t bucket_count, node_count;
+    uint32_t key_count;
     uint32_t ready; /* the first of a list of nodes; 0 ends it */
 } Waiting;
 
@@ -23,8 +24,11 @@ uint32_t waiting_take_ready(Waiting *waiting); /* while `ready` is not 0 */
 size_t waiting_bytes(const Waiting *waiting);
 void waiting_free(Waiting *waiting);
 
+/* Gives most of its memory back, and then it can only be freed. True when done. */
+bool waiting_trim(Waiting *waiting, Budget *budget);
+
 static inline void waiting_wake(Waiting *waiting, Ref key) {
-    if (UNLIKELY(waiting->rings.count > 0)) waiting_wake_key(waiting, key);
+    if (UNLIKELY(waiting->key_count > 0)) waiting_wake_key(waiting, key);
 }
 
 #endif

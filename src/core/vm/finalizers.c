@@ -1,7 +1,5 @@
 #include "core/vm/finalizers.h"
 
-#include <stdlib.h>
-
 #include "core/vm/vm.h"
 
 typedef struct Due {
@@ -9,13 +7,8 @@ typedef struct Due {
     RootId root;
 } Due;
 
-void flag_finalizable(Heap *heap, Ref object, bool finalizable) {
-    if (is_finalizable(heap, object) == finalizable) return;
-    heap_group_of(heap, object)->finalizable ^= bit_at(cell_of(object));
-    heap->finalizable_objects += finalizable ? 1 : (uint64_t)-1;
-}
-
-/* Holding the object for a moment tells a cycle under way, or a count of zero, to look again. */
+/* The object is made a root for a moment, so that the barriers see it. A cycle under way may have
+ * passed it already, and a reference count must make it a suspect. */
 void vm_set_finalizable(Vm *vm, Ref object, bool finalizable) {
     store_root(vm, &vm->roots.operands[0], object);
     flag_finalizable(&vm->heap, object, finalizable);
@@ -29,16 +22,15 @@ Status finalizers_reserve(Vm *vm, size_t count) {
     return roots_reserve(&vm->roots, count);
 }
 
-Status finalizers_doom(Vm *vm, Ref object) {
+Status finalizers_queue(Vm *vm, Ref object) {
     Finalizers *finalizers = &vm->finalizers;
     Due due = {.id = vm_id(vm, object)};
     TRY(finalizers_reserve(vm, 1));
     finalizers->held = true;
     TRY(vm_add_root(vm, (Root){.kind = ROOT_FINALIZER, .ref = object}, &due.root));
     ((Due *)finalizers->due.data)[finalizers->count++] = due;
-    finalizers->sorted = false;
     flag_finalizable(&vm->heap, object, false);
-    vm_log(vm, EVENT_DOOM, object);
+    vm_log(vm, EVENT_FINALIZE, object);
     return STATUS_OK;
 }
 
@@ -46,17 +38,36 @@ size_t vm_finalizers_due(const Vm *vm) {
     return vm->finalizers.held ? 0 : vm->finalizers.count;
 }
 
-static int by_falling_id(const void *a, const void *b) {
-    uint64_t first = ((const Due *)a)->id, second = ((const Due *)b)->id;
-    return (first < second) - (first > second);
+/* ---- Their order ----
+ *
+ * The oldest object goes first. A finalizer may make more due, so the queue is a binary heap: to
+ * sort it again each time would be quadratic. */
+
+static void sift_up(Due *heap, size_t at) {
+    Due rising = heap[at];
+    for (; at > 0 && heap[(at - 1) / 2].id > rising.id; at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = rising;
+}
+
+/* Puts `sinking` in place of the first entry. */
+static void sift_down(Due *heap, size_t count, Due sinking) {
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && heap[child + 1].id < heap[child].id;
+        if (heap[child].id >= sinking.id) break;
+        heap[at] = heap[child];
+    }
+    heap[at] = sinking;
 }
 
 RootId vm_next_finalizer(Vm *vm) {
     Finalizers *finalizers = &vm->finalizers;
     Due *due = finalizers->due.data;
-    if (!finalizers->sorted) qsort(due, finalizers->count, sizeof *due, by_falling_id);
-    finalizers->sorted = true;
-    RootId root = due[--finalizers->count].root;
+    while (finalizers->ordered < finalizers->count) sift_up(due, finalizers->ordered++);
+    RootId root = due[0].root;
+    finalizers->ordered = --finalizers->count;
+    sift_down(due, finalizers->count, due[finalizers->count]);
     if (finalizers->count == 0) block_trim(&finalizers->due, 0);
     return root;
 }

@@ -3,23 +3,17 @@
 #ifndef GCSIM_FINALIZERS_H
 #define GCSIM_FINALIZERS_H
 
-#include "core/heap/heap.h"
+#include "core/gcsim.h"
 
 typedef struct Finalizers {
     Block due;
     size_t count;
-    bool sorted;
-    bool held; /* the cycle that found them has yet to clear weak slots and mark from them */
+    size_t ordered; /* so many at the start form a binary heap, with the lowest id first */
+    bool held;      /* none may run yet: the cycle that found them has not marked from them */
 } Finalizers;
 
-static inline bool is_finalizable(const Heap *heap, Ref object) {
-    return (heap_group_of(heap, object)->finalizable & bit_at(cell_of(object))) != 0;
-}
-
-void flag_finalizable(Heap *heap, Ref object, bool finalizable);
-
-/* After this, `count` objects can be doomed without fail. */
+/* After this, `count` objects can be queued without fail. */
 Status finalizers_reserve(Vm *vm, size_t count);
-Status finalizers_doom(Vm *vm, Ref object);
+Status finalizers_queue(Vm *vm, Ref object);
 
 #endif

@@ -1,11 +1,12 @@
 /* Handles: names for objects that outlast moves and never come to mean another object.
  *
- * A handle encodes the VM and the object's id. The handle table finds the cell for an id. It
- * holds only the objects that the host has seen, so markers never touch it. */
+ * A handle's low half is that of the object's id. Its high half is leased from a counter that the
+ * whole process shares, so no two VMs ever have one in common. Lua hashes only the low half, so a
+ * table with handles for keys is traversed in the same order in every run. */
 #ifndef GCSIM_HANDLES_H
 #define GCSIM_HANDLES_H
 
-#include "core/heap/heap.h"
+#include "core/heap/handle_table.h"
 
 enum { LEASES = 31 };
 
@@ -15,18 +16,5 @@ typedef struct Leases {
 } Leases;
 
 bool leases_open(Leases *leases); /* false once the process has used up its two billion */
-
-bool handles_open(Heap *heap);
-void handles_track(Heap *heap, Ref object);
-void handles_forget(Heap *heap, Ref object);
-void handles_forget_all(Heap *heap);
-Ref handles_find(const Heap *heap, uint64_t id);
-
-/* Shrinks the table if it is far larger than `expected` handles need. */
-void handles_trim(Heap *heap, uint64_t expected);
-
-static inline bool is_tracked(const Heap *heap, Ref object) {
-    return (heap_group_of(heap, object)->tracked & bit_at(cell_of(object))) != 0;
-}
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "core/inspect/verify.h"
 #include "core/vm/policy.h"
+#include "core/vm/trim.h"
 #include "core/vm/vm.h"
 
 Clock pause_switch(Vm *vm, Clock clock) {
@@ -38,45 +39,17 @@ Status pause_begin(Vm *vm, PauseKind kind, Cause cause) {
         .handles_before = vm->heap.tracked_objects,
         .cycle_work = vm->in_cycle && kind == PAUSE_STEP ? pause->cycle_work : 0,
     };
+    if (vm->log.watched)
+        log_append(&vm->log, (Event){.type = EVENT_PAUSE, .detail = kind, .other = cause});
     pause_switch(vm, CLOCK_MARK);
     pause->record.start_ns = pause->clock_since - vm->ledger.created_ns;
     return STATUS_OK;
 }
 
-/* The size that the heap will reach before the next cycle, as a share of its size before this
- * pause. Whoever collects by hand has not said that the heap will fill again. */
-static double expected_share(const Vm *vm) {
-    double expected = (double)in_units(vm, vm->heap.live) * vm->config.growth;
-    if (vm->pause.record.cause != CAUSE_EXPLICIT) {
-        uint64_t next = least(policy_next_threshold(vm, vm->pause.cycle_work), vm->config.max_heap);
-        if ((double)next > expected) expected = (double)next;
-    }
-    return expected / (double)most(in_units(vm, vm->pause.before), 1);
-}
-
-static uint64_t scaled(uint64_t count, double share) {
-    double product = (double)most(count, 1) * share;
-    return product < (double)MAX_CELLS ? (uint64_t)product : MAX_CELLS;
-}
-
-void pause_trim(Vm *vm, Heap *heap) {
-    double share = expected_share(vm);
-    heap_trim(heap, scaled(vm->pause.cells_before, share));
-    handles_trim(heap, scaled(vm->pause.handles_before, share));
-}
-
-static void give_memory_back(Vm *vm) {
-    pause_trim(vm, &vm->heap);
-    roots_trim(&vm->roots);
-    size_t used = vm->pause.record.effort.scratch_bytes;
-    block_trim(&vm->scratch, used);
-    for (size_t i = 0; i < vm->thread_scratch.size / sizeof(Block); i++)
-        block_trim((Block *)vm->thread_scratch.data + i, used);
-}
-
 static void close_record(Vm *vm) {
     PauseRecord *record = &vm->pause.record;
-    if (record->ends_cycle) give_memory_back(vm);
+    if (record->kind == PAUSE_FULL) trim_vm(vm, UNLIMITED_BUDGET);
+    if (record->kind != PAUSE_STEP) log_phase(&vm->log, PHASE_IDLE);
     pause_switch(vm, CLOCK_STOPPED);
     record->live = vm->heap.live.objects;
     record->live_bytes = vm->heap.live.bytes;
@@ -87,7 +60,7 @@ static void close_record(Vm *vm) {
 
 static Status tell_host(Vm *vm) {
     Status status = vm->host.after_pause(vm->host.context, &vm->pause.record);
-    ledger_amend_threshold(&vm->ledger, vm->next_threshold); /* the host's policy has spoken */
+    ledger_amend_threshold(&vm->ledger, vm->next_threshold); /* a host's policy may have set it */
     return status;
 }
 
@@ -113,7 +86,7 @@ Status pause_run(Vm *vm, PauseKind kind, Cause cause) {
     Status status = work[kind](vm);
     if (status != STATUS_OK) {
         pause_switch(vm, CLOCK_STOPPED);
-        vm_log(vm, EVENT_ABANDON, NIL);
+        log_via(&vm->log, &vm->heap, EVENT_ABANDON, NIL, because(REASON_FAILED));
         vm->finalizers.held = false;
         policy_update(vm);
         return status;

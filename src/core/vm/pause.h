@@ -2,6 +2,7 @@
 #ifndef GCSIM_PAUSE_H
 #define GCSIM_PAUSE_H
 
+#include "core/gcsim.h"
 #include "core/heap/heap.h"
 
 /* Everything up to knowing the survivors is marking, and everything after it is sweeping. */
@@ -27,8 +28,5 @@ Status pause_end(Vm *vm);
 Clock pause_switch(Vm *vm, Clock clock);
 
 void pause_add_effort(Vm *vm, Effort effort);
-
-/* At the end of a cycle: gives back the memory of `heap` that the next one will not need. */
-void pause_trim(Vm *vm, Heap *heap);
 
 #endif

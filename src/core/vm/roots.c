@@ -17,11 +17,11 @@ static Ref *ref_of(const Roots *roots, RootId id) {
 }
 
 RootSet root_set(Roots *roots) {
-    return (RootSet){{
-        [SPAN_TABLE] = {roots->table.data, roots->table_size},
-        [SPAN_STACK] = {roots->stack.data, roots->height},
-        [SPAN_OPERANDS] = {roots->operands, OPERANDS},
-    }};
+    return (RootSet){.spans = {
+                         [SPAN_TABLE] = {roots->table.data, roots->table_size},
+                         [SPAN_STACK] = {roots->stack.data, roots->height},
+                         [SPAN_OPERANDS] = {roots->operands, OPERANDS},
+                     }};
 }
 
 RootId root_id_at(const Roots *roots, size_t position) {
@@ -104,10 +104,10 @@ bool vm_root_at(const Vm *vm, size_t index, Root *root) {
 }
 
 /* Leaves room for one more, which a call may have reserved before it collected. */
-void roots_trim(Roots *roots) {
-    block_trim(&roots->stack, (roots->height + 1) * sizeof(Ref));
-    block_trim(&roots->table, (roots->table_size + 1) * sizeof(Ref));
-    block_trim(&roots->entries, (roots->table_size + 1) * sizeof(Entry));
+bool roots_trim(Roots *roots, Budget *budget) {
+    return block_trim_within(&roots->stack, (roots->height + 1) * sizeof(Ref), budget) &&
+           block_trim_within(&roots->table, (roots->table_size + 1) * sizeof(Ref), budget) &&
+           block_trim_within(&roots->entries, (roots->table_size + 1) * sizeof(Entry), budget);
 }
 
 void roots_close(Roots *roots) {

@@ -4,6 +4,7 @@
 #define GCSIM_ROOTS_H
 
 #include "core/gcsim.h"
+#include "core/mark/support/root_set.h"
 
 enum { OPERANDS = 2 };
 
@@ -21,21 +22,9 @@ typedef struct Roots {
     RootId last_id, first_free_id;
 } Roots;
 
-typedef struct Span {
-    Ref *refs;
-    size_t count;
-} Span;
-
-/* The last span is the collector's to fill: a minor collection has its remembered set there. */
-enum { SPAN_TABLE, SPAN_STACK, SPAN_OPERANDS, SPAN_REMEMBERED, SPANS };
-
-typedef struct RootSet {
-    Span spans[SPANS];
-} RootSet;
-
 RootSet root_set(Roots *roots);
 RootId root_id_at(const Roots *roots, size_t position); /* in the table */
-void roots_trim(Roots *roots);
+bool roots_trim(Roots *roots, Budget *budget);          /* true when done */
 void roots_close(Roots *roots);
 
 /* After this, `count` calls of vm_add_root cannot fail. */

@@ -38,15 +38,15 @@ typedef struct Word {
     uint64_t bits;
 } Word;
 
-HOT_INLINE bool discover_near(Marker *m, Word *word, Ref ref) {
+HOT_INLINE bool discover_near(Marker *m, Word *word, Ref ref, Via via) {
     if (ref == NIL) return false;
     if (UNLIKELY(cell_of(ref) / 64 != word->index))
         *word = (Word){cell_of(ref) / 64, m->marks[cell_of(ref) / 64]};
     if (UNLIKELY(word->bits >> cell_of(ref) % 64 & 1)) return false;
     m->marks[word->index] = word->bits |= bit_at(cell_of(ref));
     m->marked++;
-    report(m, EVENT_MARK, ref);
-    if (!has_strong_slots(ref)) report(m, EVENT_SCANNED, ref);
+    report_mark(m, ref, via);
+    if (!has_strong_slots(ref)) report_scanned(m, ref);
     return has_strong_slots(ref);
 }
 
@@ -58,35 +58,37 @@ HOT_INLINE Status follow(Marker *m, Ref pair) {
         const Ref *slots = (const Ref *)(cells + pair); /* a pair's Ref is its bare offset */
         Ref next = slots[0], other = slots[1];
         m->edges += 2;
-        if (!discover_near(m, &word, next)) {
-            next = discover_near(m, &word, other) ? other : m->height > 0 ? pop(m) : NIL;
-        } else if (discover_near(m, &word, other)) {
+        if (!discover_near(m, &word, next, via_slot(pair, 0))) {
+            bool is_new = discover_near(m, &word, other, via_slot(pair, 1));
+            next = is_new ? other : m->height > 0 ? pop(m) : NIL;
+        } else if (discover_near(m, &word, other, via_slot(pair, 1))) {
             if (UNLIKELY(!is_near(next, pair))) {
                 next = other;
                 other = slots[0];
             }
             TRY(push(m, other));
         }
-        report(m, EVENT_SCANNED, pair);
+        report_scanned(m, pair);
         if (next == NIL) return STATUS_OK;
         if (UNLIKELY(kind_of(next) != KIND_PAIR || !is_near(next, pair))) return push(m, next);
         pair = next;
     }
 }
 
-/* Out of line and on copies, so that each loop has the registers to itself. Aligned, because where
- * this loop falls in a cache line moves its time by a tenth, and two strategies have a copy. */
-__attribute__((noinline, aligned(64))) static Status follow_apart(Marker *lent, Ref pair) {
-    Marker m = *lent;
+/* `follow` as a function of its own, on a copy of the marker, so that the near and far loops do not
+ * compete for registers. It is aligned, because its place in a cache line moves its time by a
+ * tenth. */
+__attribute__((noinline, aligned(64))) static Status follow_out_of_line(Marker *copy, Ref pair) {
+    Marker m = *copy;
     Status status = follow(&m, pair);
-    *lent = m;
+    *copy = m;
     return status;
 }
 
 HOT_INLINE Status follow_near(Marker *m, Ref pair) {
-    Marker lent = *m;
-    Status status = follow_apart(&lent, pair);
-    *m = lent;
+    Marker copy = *m;
+    Status status = follow_out_of_line(&copy, pair);
+    *m = copy;
     return status;
 }
 
@@ -97,9 +99,22 @@ HOT_INLINE bool has_near_child(const Marker *m, Ref object) {
 
 /* ---- Far ---- */
 
-/* `discover` and `push` for many. Those that are marked are dropped first, without a branch, and
- * NIL with them: see with_nil_marked. So the test that remains fails only for a repeat. */
-HOT_INLINE Status sift(Marker *m, const Ref *refs, size_t count) {
+/* Children are gathered without their parents. They are marked in the order gathered, so the slot
+ * that led to one is the first that holds it. */
+static inline Via find_via(const Marker *m, Batch parents, Ref child) {
+    for (size_t i = 0; m->job->log->watched && i < parents.count; i++) {
+        if (parents.objects[i] == NIL) continue;
+        Slots slots = heap_strong_slots(m->heap, parents.objects[i]);
+        for (uint32_t slot = 0; slot < slots.count; slot++)
+            if (slots.at[slot] == child) return via_slot(parents.objects[i], slot);
+    }
+    return because(REASON_NONE);
+}
+
+/* `discover` and `push` for many children of `parents`. Those that are marked are dropped first,
+ * without a branch, and NIL with them: see with_nil_marked. So the test that remains fails only for
+ * a repeat. */
+HOT_INLINE Status discover_all(Marker *m, const Ref *refs, size_t count, Batch parents) {
     if (count == 0) return STATUS_OK;
     if (!block_reserve(m->job->scratch, (m->height + count) * sizeof(Ref))) return STATUS_NO_MEMORY;
     m->stack = m->job->scratch->data;
@@ -107,7 +122,7 @@ HOT_INLINE Status sift(Marker *m, const Ref *refs, size_t count) {
     for (const Ref *end = fresh + copy_unmarked(m->marks, refs, count, fresh); fresh < end;) {
         Ref ref = *fresh++;
         if (UNLIKELY(test_bit(m->marks, cell_of(ref)))) continue;
-        set_mark(m, ref);
+        set_mark(m, ref, WATCHED ? find_via(m, parents, ref) : because(REASON_NONE));
         m->stack[m->height] = ref;
         m->height += has_strong_slots(ref);
         report(m, has_strong_slots(ref) ? EVENT_PUSH : EVENT_SCANNED, ref);
@@ -116,7 +131,8 @@ HOT_INLINE Status sift(Marker *m, const Ref *refs, size_t count) {
     return STATUS_OK;
 }
 
-/* A burst of prefetches would stall, so each is left for the step of `scanning` with its index. */
+/* Pops up to `limit` objects. A burst of prefetches would stall, so the caller prefetches one for
+ * each object of `scanning` as it goes. Only those left over are prefetched here. */
 HOT_INLINE Batch take_batch(Marker *m, Ref *buffer, size_t limit, Batch scanning) {
     Batch batch = {buffer, least(m->height, limit)};
     for (size_t i = 0; WATCHED && i < batch.count; i++) {
@@ -144,7 +160,7 @@ HOT_INLINE size_t gather(Ref object, Slots slots, Ref *to) {
     return slots.count;
 }
 
-/* Gathers the children of many objects, so that they are sifted in one long loop. */
+/* Gathers the children of many objects, so that they are tested in one long loop. */
 HOT_INLINE Status scan_batch(Marker *m, Batch batch, Batch next, Ref *children) {
     size_t gathered = 0;
     for (size_t i = 0; i < batch.count; i++) {
@@ -157,24 +173,24 @@ HOT_INLINE Status scan_batch(Marker *m, Batch batch, Batch next, Ref *children) 
         }
         Slots slots = read_slots(m, object);
         if (slots.count > WIDE)
-            TRY(sift(m, slots.at, slots.count));
+            TRY(discover_all(m, slots.at, slots.count, (Batch){&batch.objects[i], 1}));
         else
             gathered += gather(object, slots, children + gathered);
         if (UNLIKELY(gathered >= CHILDREN)) {
-            TRY(sift(m, children, gathered));
+            TRY(discover_all(m, children, gathered, batch));
             gathered = 0;
         }
     }
-    TRY(sift(m, children, gathered));
+    TRY(discover_all(m, children, gathered, batch));
     for (size_t i = 0; WATCHED && i < batch.count; i++)
-        if (batch.objects[i] != NIL) report(m, EVENT_SCANNED, batch.objects[i]);
+        if (batch.objects[i] != NIL) report_scanned(m, batch.objects[i]);
     return STATUS_OK;
 }
 
 /* ---- Both ---- */
 
-/* Marks until nothing is left, which leaves the stack empty. Or, once `until` objects have been
- * marked, until the stack holds `width` entries, which then are all the work there is in hand.
+/* Marks until nothing is left, and returns with an empty stack. It returns sooner, with all the
+ * unfinished objects on the stack, once it has marked `until` objects and `width` of them wait.
  * Raises `*most_held` to the most objects that waited at once. */
 HOT_INLINE Status mark_adaptively(Marker *m, uint64_t until, size_t width, size_t *most_held) {
     Buffers buffers;
@@ -182,14 +198,14 @@ HOT_INLINE Status mark_adaptively(Marker *m, uint64_t until, size_t width, size_
     size_t fewest = m->heap->top * GROUP_CELLS <= CACHED_CELLS ? SIZE_MAX : FEWEST_FOR_A_BATCH;
     for (unsigned turn = 0;; turn ^= 1) {
         for (Ref root; m->height < BATCH && (root = next_root(m->job)) != NIL;)
-            if (discover(m, root)) TRY(push(m, root));
+            if (discover(m, root, as_root(m))) TRY(push(m, root));
         while (waiting.count == 0 && m->height > 0 && m->height < fewest) {
             Ref object = pop(m);
             TRY(has_near_child(m, object) ? follow_near(m, object) : push_children(m, object));
         }
         *most_held = most(*most_held, most(m->peak, m->height + waiting.count));
         bool stopping = m->marked >= until && m->height >= width;
-        if (waiting.count == 0 && (stopping || (m->height == 0 && m->job->span == SPANS)))
+        if (waiting.count == 0 && (stopping || (m->height == 0 && m->job->out_of_roots)))
             return STATUS_OK;
 
         size_t limit = stopping || m->height < fewest ? 0 : BATCH;

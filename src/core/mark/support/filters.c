@@ -71,12 +71,13 @@ AVX512 static size_t copy_unmarked_16(const uint64_t *marks, const Ref *refs, si
 
 /* `owner_of` for each lane. One permutation looks a lane's low byte up in half of the table. */
 AVX512 static inline __m512i owners_of_lanes(const Shares *shares, __m512i refs) {
-    _Static_assert(LOTS == 4 * sizeof(__m512i), "a lot is a byte, and the table is four vectors");
-    const __m512i_u *table = (const __m512i_u *)shares->owner_of_lot;
-    __m512i lot = _mm512_srli_epi32(refs, STRIPE_SHIFT);
-    __m512i owner = _mm512_mask_blend_epi8(_mm512_movepi8_mask(lot),
-                                           _mm512_permutex2var_epi8(table[0], lot, table[1]),
-                                           _mm512_permutex2var_epi8(table[2], lot, table[3]));
+    _Static_assert(STRIPE_SETS == 4 * sizeof(__m512i),
+                   "a set is a byte, and the table is four vectors");
+    const __m512i_u *table = (const __m512i_u *)shares->owner_of_set;
+    __m512i set = _mm512_srli_epi32(refs, STRIPE_SHIFT);
+    __m512i owner = _mm512_mask_blend_epi8(_mm512_movepi8_mask(set),
+                                           _mm512_permutex2var_epi8(table[0], set, table[1]),
+                                           _mm512_permutex2var_epi8(table[2], set, table[3]));
     return _mm512_and_epi32(owner, _mm512_set1_epi32(UINT8_MAX));
 }
 

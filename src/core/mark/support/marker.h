@@ -1,10 +1,11 @@
 /* The words in which the strategies are written.
  *
- * Each file in this folder is compiled twice. In the copy that the viewer uses, these helpers log
- * every step. In the other copy, the one that is timed, the logging is not there at all. */
+ * Each strategy is compiled twice. In the watched copy, which the viewer uses, these helpers report
+ * every step and its reason. In the copy that is timed, the reports are not there at all. */
 #ifndef GCSIM_MARKER_H
 #define GCSIM_MARKER_H
 
+#include "core/base/invariant.h"
 #include "core/mark/strategies.h"
 
 #ifdef GCSIM_WATCHED
@@ -42,34 +43,57 @@ HOT_INLINE void report(const Marker *m, EventType type, Ref object) {
     if (WATCHED) log_event(m->job->log, m->heap, type, object);
 }
 
+HOT_INLINE void report_mark(const Marker *m, Ref object, Via via) {
+    if (!WATCHED) return;
+    log_via(m->job->log, m->heap, EVENT_MARK, object, via);
+    if (m->job->on_mark) m->job->on_mark(m->job, object);
+}
+
+/* The object turns black, which every strategy allows only when it has no white child. */
+HOT_INLINE void report_scanned(const Marker *m, Ref object) {
+    INVARIANT(heap_is_marked(m->heap, object) && heap_children_are_marked(m->heap, object));
+    report(m, EVENT_SCANNED, object);
+}
+
 /* The next root that is not nil, or NIL when there are no more. */
 static inline Ref next_root(Job *job) {
     for (; job->span < SPANS; job->span++, job->index = 0) {
         const Span *span = &job->roots.spans[job->span];
         while (job->index < span->count) {
             Ref root = span->refs[job->index++];
-            if (root != NIL) return root;
+            if (root == NIL) continue;
+            if (WATCHED)
+                job->root_via =
+                    via_root(job->log, job->heap, &job->roots, job->span, job->index - 1);
+            return root;
         }
     }
-    return NIL;
+    Ref root = job->more_roots ? job->more_roots(job) : NIL;
+    job->out_of_roots = root == NIL;
+    return root;
+}
+
+/* The Via of the root that next_root has just returned. That of a child is via_slot(). */
+HOT_INLINE Via as_root(const Marker *m) {
+    return WATCHED ? m->job->root_via : because(REASON_NONE);
 }
 
 HOT_INLINE bool is_unmarked(const Marker *m, Ref ref) {
     return ref != NIL && !test_bit(m->marks, cell_of(ref));
 }
 
-HOT_INLINE void set_mark(Marker *m, Ref object) {
+HOT_INLINE void set_mark(Marker *m, Ref object, Via via) {
     set_bit(m->marks, cell_of(object));
     m->marked++;
-    report(m, EVENT_MARK, object);
+    report_mark(m, object, via);
 }
 
 /* Marks an object if it is new. True if it was, and has slots that now need scanning. */
-HOT_INLINE bool discover(Marker *m, Ref ref) {
+HOT_INLINE bool discover(Marker *m, Ref ref, Via via) {
     if (!is_unmarked(m, ref)) return false;
-    set_mark(m, ref);
+    set_mark(m, ref, via);
     if (has_strong_slots(ref)) return true;
-    report(m, EVENT_SCANNED, ref);
+    report_scanned(m, ref);
     return false;
 }
 
@@ -92,6 +116,7 @@ HOT_INLINE Status grow_stack(Marker *m) {
 }
 
 HOT_INLINE Status push(Marker *m, Ref object) {
+    INVARIANT(heap_is_marked(m->heap, object));
     TRY(grow_stack(m));
     m->stack[m->height++] = object;
     report(m, EVENT_PUSH, object);
@@ -108,13 +133,13 @@ HOT_INLINE Status push_children(Marker *m, Ref object) {
     Slots slots = read_slots(m, object);
     if (kind_of(object) == KIND_PAIR) {
         Ref left = slots.at[0], right = slots.at[1];
-        if (discover(m, right)) TRY(push(m, right));
-        if (discover(m, left)) TRY(push(m, left));
+        if (discover(m, right, via_slot(object, 1))) TRY(push(m, right));
+        if (discover(m, left, via_slot(object, 0))) TRY(push(m, left));
     } else {
         for (uint32_t i = slots.count; i-- > 0;)
-            if (discover(m, slots.at[i])) TRY(push(m, slots.at[i]));
+            if (discover(m, slots.at[i], via_slot(object, i))) TRY(push(m, slots.at[i]));
     }
-    report(m, EVENT_SCANNED, object);
+    report_scanned(m, object);
     return STATUS_OK;
 }
 

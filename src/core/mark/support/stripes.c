@@ -1,22 +1,22 @@
 #include "core/mark/support/stripes.h"
 
-_Static_assert(MAX_THREADS <= LOTS, "every owner needs a lot");
+_Static_assert(MAX_THREADS <= STRIPE_SETS, "every owner needs a set");
 
 Shares even_shares(size_t owners) {
     Shares shares = {.owners = owners};
-    for (size_t lot = 0; lot < LOTS; lot++) {
-        shares.owner_of_lot[lot] = (uint8_t)(lot % owners);
-        shares.lots_held[lot % owners]++;
+    for (size_t set = 0; set < STRIPE_SETS; set++) {
+        shares.owner_of_set[set] = (uint8_t)(set % owners);
+        shares.sets_held[set % owners]++;
     }
     return shares;
 }
 
-/* The lowest lot goes, because a small heap has no stripes in the high ones. */
-void pass_a_lot(Shares *shares, size_t from, size_t to) {
-    if ((shares->lots_held[from] - 1U) * shares->owners < LOTS / 2) return;
-    size_t lot = 0;
-    while (shares->owner_of_lot[lot] != from) lot++;
-    shares->owner_of_lot[lot] = (uint8_t)to;
-    shares->lots_held[from]--;
-    shares->lots_held[to]++;
+/* It gives its lowest set, because a small heap has no stripes in the high ones. */
+void give_stripes(Shares *shares, size_t from, size_t to) {
+    if ((shares->sets_held[from] - 1U) * shares->owners < STRIPE_SETS / 2) return;
+    size_t set = 0;
+    while (shares->owner_of_set[set] != from) set++;
+    shares->owner_of_set[set] = (uint8_t)to;
+    shares->sets_held[from]--;
+    shares->sets_held[to]++;
 }

@@ -1,0 +1,93 @@
+#include "core/phases/semispaces.h"
+
+#include "core/base/invariant.h"
+#include "core/vm/trim.h"
+
+#define SPACE_BYTES (MAX_CELLS * CELL_BYTES)
+
+bool open_second_space(Vm *vm) {
+    Heap *idle = vm->collector_state.data;
+    bool opened = heap_open(idle, 0);
+    idle->origin = SPACE_BYTES;
+    return opened;
+}
+
+void close_second_space(Vm *vm) {
+    heap_close(vm->collector_state.data);
+}
+
+bool begin_copying(Vm *vm, Copier *c) {
+    *c = (Copier){.vm = vm, .from = &vm->heap, .to = vm->collector_state.data};
+    c->scan = c->free = FIRST_CELL;
+    bool reserved = heap_reserve(c->to, FIRST_CELL + heap_used_cells(c->from)) &&
+                    waiting_reserve(&c->waiting, c->from->weak_objects) &&
+                    finalizers_reserve(vm, c->from->finalizable_objects) == STATUS_OK;
+    if (reserved)
+        log_phase(&vm->log, PHASE_COPY);
+    else
+        waiting_free(&c->waiting);
+    return reserved;
+}
+
+void log_copy(const Copier *c, Ref object, Via via) {
+    Log *log = &c->vm->log;
+    Ref copy = *forwarding_address(c, object);
+    Event mark = event_via(c->from, EVENT_MARK, object, because(REASON_NONE));
+    mark.reason = via.reason;
+    mark.slot = via.slot;
+    mark.parent = id_or_zero(c->to, via.parent);
+    if (via.reason == REASON_EPHEMERON)
+        mark.other = id_or_zero(c->from, heap_words(c->to, via.parent)[KEY]);
+    log_append(log, mark);
+    log_number(log, c->to, EVENT_COPY, copy, c->to->origin + (uint64_t)cell_of(copy) * CELL_BYTES);
+    log_event(log, c->to, EVENT_PUSH, copy);
+}
+
+/* A weak slot that was not cleared leads to an object that was copied. */
+static void update_weak_slots(const Copier *c, Ref object, Ref copy) {
+    for (int slot = KEY; slot <= VALUE; slot++) {
+        Ref target = heap_words(c->from, object)[slot];
+        INVARIANT(target == NIL || is_copied(c, target));
+        heap_words(c->to, copy)[slot] = target == NIL ? NIL : *forwarding_address(c, target);
+    }
+}
+
+/* Gives the copies of a group's objects their handles, their finalizers and their weak slots. */
+static void finish_copies(const Copier *c, size_t index) {
+    const Group *group = heap_group(c->from, index);
+    uint64_t copied = heap_marks(c->from)[index];
+    uint64_t weak = group->starts[KIND_WEAK] | group->starts[KIND_EPHEMERON];
+    for (uint64_t rest = copied & (group->tracked | group->finalizable | weak); rest;) {
+        Ref object = heap_take_object(c->from, index, &rest), copy = *forwarding_address(c, object);
+        if (is_tracked(c->from, object)) handles_track(c->to, copy);
+        if (is_finalizable(c->from, object)) flag_finalizable(c->to, copy, true);
+        if (is_weak(object)) update_weak_slots(c, object, copy);
+    }
+    if (UNLIKELY(c->vm->log.watched))
+        log_freed(&c->vm->log, c->from, REASON_UNCOPIED, index, group_objects(group) & ~copied);
+}
+
+static void report_copying(Copier *c) {
+    PauseRecord *record = &c->vm->pause.record;
+    record->moved = c->effort.marked = c->to->live.objects;
+    record->moved_bytes = record->marked_bytes = c->to->live.bytes;
+    c->effort.scratch_bytes += (uint64_t)(c->free - FIRST_CELL) * CELL_BYTES;
+    pause_add_effort(c->vm, c->effort);
+}
+
+void flip_spaces(Copier *c) {
+    INVARIANT(c->scan == c->free);
+    report_copying(c);
+    pause_switch(c->vm, CLOCK_SWEEP);
+    log_phase(&c->vm->log, PHASE_FLIP);
+
+    heap_occupy(c->to, 0, c->free);
+    heap_rewind(c->to, c->free - 1);
+    FOR_EACH_GROUP(group, c->from, 0) finish_copies(c, group);
+    heap_empty(c->from);
+
+    Heap emptied = *c->from;
+    *c->from = *c->to;
+    *c->to = emptied;
+    trim_heap(c->vm, c->to, UNLIMITED_BUDGET);
+}
