@@ -1,42 +1,7 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
+const { assertApart, assertDrawn, boxesOf, draw, readOff, report, windows } = require("./charts");
 const { gcsim, looks, visit, write } = require("./harness");
-
-// Runs the command with --html, and returns its results.
-function report(name, line) {
-  const saved = gcsim(...line.split(" "), "--format=json", `--html=${name}.html`);
-  write(`${name}.json`, saved);
-  return saved.trim().split("\n").map(JSON.parse);
-}
-
-// The value at each mark, read off a linear axis as a reader would: from where its labels stand.
-function readOff(page, figure, marks, axis) {
-  return page.locator(figure).evaluate(
-    (chart, [marks, axis]) => {
-      const SCALES = { k: 1e3, M: 1e6, " µs": 1e3, " ms": 1e6, " s": 1e9 };
-      const centre = (element) => {
-        const box = element.getBoundingClientRect();
-        return axis === "x" ? box.x + box.width / 2 : box.y + box.height / 2;
-      };
-      const labels = [...chart.querySelectorAll(`.grid text.${axis}`)];
-      const [zero, last] = [labels[0], labels.at(-1)].map((label) => centre(label.previousSibling));
-      const [, digits, suffix] = labels.at(-1).textContent.match(/([\d.]+)(.*)/);
-      const perPixel = (digits * (SCALES[suffix] ?? 1)) / (last - zero);
-      const values = [...chart.querySelectorAll(marks)].map(
-        (mark) => (centre(mark) - zero) * perPixel,
-      );
-      return { values, pixel: Math.abs(perPixel) };
-    },
-    [marks, axis],
-  );
-}
-
-function assertDrawn({ values, pixel }, expected) {
-  assert.equal(values.length, expected.length);
-  for (const [at, value] of values.entries()) {
-    assert.ok(Math.abs(value - expected[at]) <= pixel, `${value} at ${at}`);
-  }
-}
 
 write("none.lua", "return function(vm) vm:churn(5) end");
 const [run] = report("run", "run article --param garbage=5k");
@@ -81,6 +46,56 @@ test("values show on hover, and with the arrow keys", () =>
     assert.match(await tip.innerText(), /^Half of the pauses took at most/);
   }));
 
+test("the middle of a pause's bar shows that pause", () => {
+  // A tall bar between two short ones, whose tops are nearer to its middle than its own is.
+  const timeline = [0.5, 1, 0.5].map((height, at) => {
+    const start_ns = 1e6 + at * 2e4;
+    const longest_ns = height * 1e4;
+    const times = { start_ns, longest_start_ns: start_ns, stop_ns: start_ns + longest_ns };
+    return { ...run.timeline[0], ...times, longest_ns, mark_ns: longest_ns, sweep_ns: 0 };
+  });
+  const stats = { ...run.stats, pause_max_ns: 1e4, elapsed_ns: 2e6 };
+  return visit(draw("bars", [{ ...run, timeline, stats }]), async (page) => {
+    await page.locator(".pauses").scrollIntoViewIfNeeded();
+    const bars = await boxesOf(page.locator(".pauses .tip"));
+    for (const [at, length] of ["5.00 µs", "10.0 µs", "5.00 µs"].entries()) {
+      await page.mouse.move(bars[at].x + bars[at].width / 2, bars[at].y + bars[at].height / 2);
+      const expected = `pause at 1.0${at * 2} ms\n${length}\n`;
+      assert.ok((await page.locator("#tip").innerText()).startsWith(expected), expected);
+    }
+  });
+});
+
+test("the longest pause is one key away, and the page says when it came", () => {
+  const [many] = report("many", "run article --param live=1 --param garbage=400 --stress");
+  const worst = many.timeline[355];
+  Object.assign(worst, { longest_ns: 5e9, mark_ns: 5e9, longest_start_ns: 123e3, start_ns: 123e3 });
+  many.stats.pause_max_ns = 5e9;
+  return visit(draw("many", [many]), async (page) => {
+    const caption = await page.locator(".pauses figcaption").innerText();
+    assert.match(caption, /took 5.00 s and began 123 µs into the run, as pause 356 of/);
+    await page.locator(".pauses .plot").press("ArrowUp");
+    assert.match(await page.locator("#tip").innerText(), /^pause at 123 µs\n5.00 s/);
+  });
+});
+
+test("a run with no pauses has no line for its heap", () =>
+  visit("none.html", async (page) => {
+    assert.equal(await page.locator(".heap .plot :is(.area, .line:not(.threshold))").count(), 0);
+    assertDrawn(await readOff(page, ".heap", ".plot .symbol", "y"), [0, 5]);
+  }));
+
+test("the ranking takes the focus, and its keys", () =>
+  visit("grid.html", async (page) => {
+    await page.keyboard.press("Tab");
+    const names = await page.locator(".bars .name").allTextContents();
+    for (const [key, row] of Object.entries({ ArrowDown: 0, End: 5, ArrowUp: 4, Home: 0 })) {
+      await page.keyboard.press(key);
+      const [name] = (await page.locator("#tip").innerText()).split("\n");
+      assert.equal(name.replace(". ", ""), names[row]);
+    }
+  }));
+
 test("values show on a tap", () =>
   visit(
     "grid.html",
@@ -101,7 +116,7 @@ test("the charts need no script", () =>
     },
   ));
 
-for (const [name, look] of Object.entries(looks)) {
+for (const [name, look] of Object.entries(windows)) {
   for (const file of ["merged.html", "million.html"]) {
     test(`${file} reads well: ${name}`, () =>
       visit(
@@ -109,20 +124,9 @@ for (const [name, look] of Object.entries(looks)) {
         async (page) => {
           const paper = await page.evaluate(() => getComputedStyle(document.body).backgroundColor);
           assert.equal(paper === "rgb(255, 255, 255)", name !== "dark");
-          const clashes = await page.locator(".plot").evaluateAll((plots) =>
-            plots.flatMap((plot) => {
-              const texts = [...plot.querySelectorAll(".grid .x, .label text")];
-              const boxes = texts.map((text) => text.getBoundingClientRect());
-              const overlap = (a, b) =>
-                a.left < b.right &&
-                b.left < a.right &&
-                a.top + 2 < b.bottom &&
-                b.top + 2 < a.bottom;
-              const clashing = (_, at) => boxes.slice(0, at).some((box) => overlap(box, boxes[at]));
-              return texts.filter(clashing).map((text) => text.textContent);
-            }),
-          );
-          assert.deepEqual(clashes, []);
+          for (const plot of await page.locator(".plot").all()) {
+            assertApart(await boxesOf(plot.locator(".grid .x, .label text")), 2);
+          }
         },
         look,
       ));

@@ -91,7 +91,7 @@ describe("gcsim report", function()
     end)
   end
 
-  it("merges a grid from GNU parallel", function()
+  it("merges a grid from GNU parallel #long", function()
     if not process.has("parallel") then
       pending("GNU parallel is not installed")
     end

@@ -6,6 +6,7 @@ local tables = require "gcsim.tables"
 local fixtures = {}
 
 local real = gcsim.run("article", { strategy = "stack" }, { garbage = 2000 })
+real.taped = false
 
 -- A result whose every time, in its nth repeat, is `times[n]` milliseconds.
 function fixtures.result(options, times, fields)

@@ -1,7 +1,6 @@
 local fixtures = require "spec.report.fixtures"
 local gcsim = require "gcsim"
 local report = require "gcsim.report"
-local tables = require "gcsim.tables"
 
 local failed, result, texts = fixtures.failed, fixtures.result, fixtures.texts
 local STACK, QUEUE, REVERSAL =
@@ -39,7 +38,27 @@ describe("a report's finding", function()
   finds(
     lead .. ", but 1 run cannot tell that from noise.",
     result(STACK, { 12 }),
-    result(QUEUE, { 1000 })
+    result(QUEUE, { 100 })
+  )
+  finds(
+    lead .. "; the next, queue, took 900× as long, which is beyond the noise.",
+    result(STACK, FAST),
+    result(QUEUE, { 10800 })
+  )
+  finds(
+    lead .. ", but 1 run cannot tell that from noise.",
+    result(STACK, FAST),
+    result(QUEUE, { 50 })
+  )
+  finds(
+    "nursery had no effect, so there is no winner.",
+    result({ nursery = 5000 }, FAST),
+    result({ nursery = 9000 }, CLOSE)
+  )
+  finds(
+    "marked is 1,500 in every configuration.",
+    result(STACK, FAST, { rank = "marked" }),
+    result(QUEUE, SLOW, { rank = "marked" })
   )
   finds(
     "no configuration's mark time stands out from the noise: "
@@ -112,12 +131,12 @@ describe("the report of a run", function()
       vm:churn(1)
     end)
     local share = (run.timeline[1].start_ns - run.start_ns) / run.stats.elapsed_ns
-    local drawn = fixtures.figure(render(run), "pauses"):match('class="tip" cx="(.-)%%"')
+    local drawn = fixtures.figure(render(run), "pauses"):match('class="tip" x1="(.-)%%"')
     assert.is_true(run.start_ns > 0)
     assert.near(share * 100, tonumber(drawn), 0.01)
   end)
 
-  it("keeps a million collections small, whole and with their longest pause", function()
+  it("keeps a million collections small, whole and with their longest pause #long", function()
     local run = gcsim.run(function(vm)
       vm:churn(1000000)
     end, { threshold = 0, policy = "fixed" })
@@ -131,7 +150,7 @@ describe("the report of a run", function()
     assert.matches("longest: " .. longest, fixtures.figure(html, "pauses"), 1, true)
   end)
 
-  it("keeps every mark inside its chart, under every collector and policy", function()
+  it("keeps every mark inside its chart, under every collector and policy #long", function()
     local grid = {
       collector = gcsim.collectors(),
       policy = { "grow", "manual" },
@@ -167,7 +186,7 @@ describe("the report of a comparison", function()
       expected["threshold " .. a.options.threshold] = not beaten
     end
     for _, tip in ipairs(tips(report.render(list, {}), "trade-off")) do
-      marked[tip:match("[^\n]*")] = tip:find("a best trade-off", 1, true) ~= nil
+      marked[tip:match(" ([^\n]*)")] = tip:find("a best trade-off", 1, true) ~= nil
     end
     assert.same(expected, marked)
   end)
@@ -175,7 +194,7 @@ describe("the report of a comparison", function()
   it("shows the spread, and no memory for a marker in Lua", function()
     local html =
       render(result(STACK, FAST), result(QUEUE, SLOW), result({ strategy = "a.lua" }, SLOW))
-    assert.equal(2, #tips(html, "scratch"))
+    assert.is_nil(table.concat(tips(html, "scratch")):match("a%.lua"))
     assert.matches(
       "stack\nmark time: 12.0 ms (10.0 ms to 14.0 ms)",
       tips(html, "scratch")[1],
@@ -186,44 +205,7 @@ describe("the report of a comparison", function()
 
   it("shows what failed and what was left out", function()
     local html = report.render({ result(STACK, FAST), failed(QUEUE, "too deep") }, { "a; b" })
-    assert.equal("queuefailed: too deep", texts(html, "tr")[3])
+    assert.equal("2queuefailed: too deep", texts(html, "tr")[3])
     assert.matches("Left out: a; b.", html, 1, true)
-  end)
-end)
-
-describe("merged results", function()
-  local machine = tables.merge(result(STACK, {}).machine, { cpu = "Another CPU" })
-
-  for reason, case in pairs {
-    scenario = { { scenario = "other.lua" }, "other.lua" },
-    parameters = { { params = { live = 7 } }, "live=7" },
-    seed = { { seed = 5 }, "seed 5" },
-    machine = { { machine = machine }, "Another CPU" },
-    ["version of gcsim"] = { { version = "9.9" }, "gcsim 9.9" },
-  } do
-    it("are kept apart and labelled if they differ in " .. reason, function()
-      local html = render(result(STACK, FAST), result(QUEUE, FAST, case[1]), result(QUEUE, SLOW))
-      local sentence = "These results are 2 experiments, judged apart because they differ in %s."
-      assert.same({ sentence:format(reason) }, texts(html, "h1"))
-      assert.matches(case[2], texts(html, "a")[2], 1, true)
-      assert.matches("took 2.00× as long", texts(html, "h2")[1], 1, true)
-    end)
-  end
-
-  it("name their files and commands", function()
-    local html = render(
-      result(STACK, FAST, { file = "a.json", command = "gcsim a" }),
-      result(QUEUE, SLOW, { file = "b.json", command = "gcsim b" })
-    )
-    assert.matches("^queueb.json", texts(html, "tr")[3])
-    assert.same({ "gcsim a\ngcsim b\n" }, texts(html, "pre"))
-    assert.matches("beyond the noise within a command.$", texts(html, "h1")[1])
-    assert.matches("come from 2 commands", html)
-  end)
-
-  it("number equal configurations, and count a copy once", function()
-    local html = render(result(STACK, FAST), result(STACK, SLOW), result(STACK, FAST))
-    assert.matches("result #1 had the least time in pauses.*result #2", texts(html, "h1")[1])
-    assert.equal(3, #texts(html, "tr"))
   end)
 end)

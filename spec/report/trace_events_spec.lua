@@ -77,7 +77,7 @@ describe("--trace-events", function()
     assert.same({ 7, 1000, 0, 7 }, heap_sizes(events, "objects"))
   end)
 
-  it("sums the pauses that the history has lost", function()
+  it("sums the pauses that the history has lost #long", function()
     local events, result = trace("run", "vm:churn(30000)", "--stress")
     assert_whole(events, result.stats)
     assert.is_true(#named(events, "pause") > 9900)

@@ -7,7 +7,7 @@ local charts = {}
 
 local element = page.element
 
-charts.HEIGHT = 240
+local HEIGHT = 240
 
 --- Series differ in shape as well as in colour.
 local SHAPES = {
@@ -20,6 +20,7 @@ local SHAPES = {
   "M5.5 0L-4 5.3V-5.3z",
   "M-5.5 0L4 5.3V-5.3z",
 }
+local DOT = "M-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0"
 charts.MOST_SERIES = #SHAPES
 
 ---@param fraction number
@@ -30,12 +31,27 @@ end
 
 local percent = charts.percent
 
----@param series integer
----@return gcsim.Markup
-function charts.symbol(series)
-  return element("path", { class = "symbol s" .. series, d = SHAPES[series] })
+---@param series? integer
+---@return string class
+function charts.colour(series)
+  return series and "s" .. series or "plain"
 end
 
+--- Without a series it is a plain dot, which stands for nothing but a value.
+---@param series? integer
+---@return gcsim.Markup
+function charts.symbol(series)
+  return element("path", { class = "symbol " .. charts.colour(series), d = SHAPES[series] or DOT })
+end
+
+--- A sample of an area, for a legend.
+---@param class string
+---@return gcsim.Markup
+function charts.patch(class)
+  return element("path", { class = class, d = "M-8-6H8V6H-8z" })
+end
+
+--- A sample of a line.
 ---@param class string
 ---@return gcsim.Markup
 function charts.stroke(class)
@@ -45,6 +61,8 @@ end
 ---@class gcsim.Chart
 ---@field x gcsim.Axis
 ---@field y gcsim.Axis
+---@field height integer In pixels.
+---@field headroom integer Pixels to leave above it.
 ---@field paths gcsim.Markup[]
 ---@field marks gcsim.Markup[]
 ---@field tips gcsim.Markup[]
@@ -54,9 +72,11 @@ Chart.__index = Chart
 
 ---@param x gcsim.Axis
 ---@param y gcsim.Axis
+---@param height? integer
 ---@return gcsim.Chart
-function charts.new(x, y)
-  return setmetatable({ x = x, y = y, paths = {}, marks = {}, tips = {}, keys = {} }, Chart)
+function charts.new(x, y, height)
+  local chart = { x = x, y = y, height = height or HEIGHT, headroom = 0 }
+  return setmetatable(tables.merge(chart, { paths = {}, marks = {}, tips = {}, keys = {} }), Chart)
 end
 
 --- Fractions of the chart's width and height, from its top left. What is too high stops at the top.
@@ -85,6 +105,18 @@ function Chart:draw(class, ...)
   table.insert(self.paths, element("path", { class = class, d = table.concat(steps) }))
 end
 
+--- Draws the area between two lines, both from left to right.
+---@param class string
+---@param upper number[][]
+---@param lower number[][]
+function Chart:fill(class, upper, lower)
+  local outline = tables.merge(upper)
+  for index = #lower, 1, -1 do
+    table.insert(outline, lower[index])
+  end
+  self:draw(class, outline)
+end
+
 --- Puts SVG that is measured in pixels with its origin at a point.
 ---@param x number
 ---@param y number
@@ -103,6 +135,18 @@ function Chart:tip(x, y, lines)
   local title = element("title", { table.concat(lines, "\n") })
   local spot = { class = "tip", cx = percent(across), cy = percent(down), r = 7, title }
   table.insert(self.tips, element("circle", spot))
+end
+
+--- Gives a tip to the whole of a bar, from the base up to `y`.
+---@param x number
+---@param y number
+---@param lines string[]
+function Chart:bar_tip(x, y, lines)
+  local across, down = self:place(x, y)
+  local at, top = percent(across), percent(math.min(down, 0.999))
+  local title = element("title", { table.concat(lines, "\n") })
+  local bar = { class = "tip", x1 = at, x2 = at, y1 = top, y2 = "100%", title }
+  table.insert(self.tips, element("line", bar))
 end
 
 --- Adds an entry to the legend.
@@ -146,13 +190,21 @@ function charts.figure(caption, content)
   return element("figure", { class = caption.class, element("figcaption", words), content })
 end
 
+--- Figures side by side, as far as the page is wide enough.
+---@param figures gcsim.Content[]
+---@return gcsim.Markup
+function charts.row(figures)
+  return element("div", { class = "charts", figures })
+end
+
 ---@param caption gcsim.Caption
 ---@return gcsim.Markup
 function Chart:figure(caption)
   local lines = { viewBox = "0 0 1000 1000", preserveAspectRatio = "none", self.paths }
   local plot = element("svg", {
     width = "100%",
-    height = charts.HEIGHT,
+    height = self.height,
+    style = self.headroom > 0 and ("margin-top: %dpx"):format(self.headroom),
     role = "img",
     ["aria-label"] = ("%s against %s"):format(self.y.title, self.x.title),
     self:grid(),

@@ -1,143 +1,105 @@
 --- The part of a report that compares configurations: charts that suit what varies, and the table.
-local axes = require "gcsim.report.axis"
 local charts = require "gcsim.report.chart"
 local columns = require "gcsim.format.columns"
-local page = require "gcsim.format.page"
+local document = require "gcsim.report.document"
+local heap_sizes = require "gcsim.report.heap_sizes"
+local labels = require "gcsim.report.labels"
+local provenance = require "gcsim.report.provenance"
 local ranking = require "gcsim.report.ranking"
-local results = require "gcsim.run.result"
-local scatter = require "gcsim.report.scatter"
+local scrolling_table = require "gcsim.report.scrolling_table"
+local series = require "gcsim.report.series"
 local tables = require "gcsim.tables"
+local trade_offs = require "gcsim.report.trade_offs"
 local units = require "gcsim.format.units"
 local utilisation = require "gcsim.report.utilisation"
 
 local comparison = {}
 
-local element = page.element
+local MOST_CURVES = 8 -- of utilisation, which lie close together
+local LETTERS = "The column “best in” names the charts in which no other row beats this one."
 
+---@class gcsim.TableColumn: gcsim.Heading
+---@field cell fun(result: gcsim.Result, standing: gcsim.Standing?): gcsim.Content
+
+--- The keys of the ranking's columns, and of those for other times that some option bears on.
 ---@param group gcsim.Group
----@return gcsim.Markup|false
-local function scratch_figure(group)
-  local text = "Scratch is the most memory that a pause took beyond the mark bits."
-  local function scratch(result)
-    return results.knows_space(result) and result.stats.scratch_bytes or nil
-  end
-  if #tables.map(group.ran, scratch) < #group.ran then
-    text = text .. " It is not measured for a marker in Lua, which has no point here."
-  end
-  return scatter.figure(group, {
-    x_title = "scratch memory",
-    quantity = axes.BYTES,
-    x_of = scratch,
-    y_title = "mark time",
-    time = "mark_ns",
-  }, { class = "scratch", title = "Time against scratch memory", text = text })
+---@return string[]
+local function figure_keys(group)
+  local keys, measures = columns.keys(group.measure, group.varying), trade_offs.measures(group)
+  tables.append(keys, measures.mark_ns and { "mark_ns", "sweep_ns", "worklist" } or {})
+  tables.append(keys, measures.pause_ns and { "collections" } or {})
+  return tables.distinct(keys, tostring)
 end
 
+--- The columns after a row's name.
 ---@param group gcsim.Group
----@return gcsim.Markup|false
-local function heap_figure(group)
-  local unit = tables.contains(group.varying, "unit") and "bytes" or results.unit(group.ran[1])
-  local text = "Lower left is better."
-  if group.measure == "elapsed_ns" then
-    text = text .. " Barriers and counts cost further time, between the pauses."
+---@param letters table<gcsim.Result, string[]?>
+---@return gcsim.TableColumn[]
+local function columns_of(group, letters)
+  local list = {}
+  local function add_words(title, cell)
+    table.insert(list, { title = title, words = true, cell = cell })
   end
-  return scatter.figure(group, {
-    x_title = unit == "bytes" and "peak heap, in simulated bytes" or "peak heap, in objects",
-    quantity = axes[unit:upper()],
-    x_of = function(result)
-      return result.stats["peak_" .. unit]
-    end,
-    y_title = "time in pauses",
-    time = "pause_ns",
-  }, { class = "trade-off", title = "Collector time against peak heap", text = text })
-end
-
----@param group gcsim.Group
----@return gcsim.Markup|false
-local function latency_figure(group)
-  local text = "Short pauses usually cost some throughput. Lower left is better."
-  return scatter.figure(group, {
-    x_title = "elapsed time",
-    quantity = axes.TIME,
-    x_of = function(result)
-      return results.median(result, "elapsed_ns")
-    end,
-    y_title = "longest pause",
-    time = "pause_max_ns",
-  }, { class = "latency", title = "Longest pause against elapsed time", text = text })
-end
-
----@param group gcsim.Group
----@return gcsim.Markup|false
-function comparison.charts(group)
-  local slowest = group.ran[#group.ran]
-  if #group.ran < 2 or group.ranking.standings[slowest].median == 0 then
-    return false
+  if next(letters) then
+    add_words("best in", function(result)
+      return table.concat(letters[result] or {}, " ")
+    end)
   end
-  local of_marking = group.measure == "mark_ns"
-  local of_collectors = group.measure == "elapsed_ns"
-  local in_order = results.succeeded(group.results)
-  return element("div", {
-    class = "charts",
-    ranking.figure(group),
-    (of_marking or tables.contains(group.telling, "strategy")) and scratch_figure(group),
-    not of_marking and heap_figure(group),
-    of_collectors and latency_figure(group),
-    of_collectors and #in_order <= charts.MOST_SERIES and utilisation.figure(in_order, group.names),
-  })
-end
-
---- The columns that say which result a row is, each a title and a function that gives the cell.
----@param group gcsim.Group
----@return { [1]: string, [2]: fun(result: gcsim.Result): string? }[]
-local function naming_columns(group)
-  local list = tables.map(group.varying, function(name)
-    return {
-      name,
-      function(result)
-        return units.value(result.options[name])
-      end,
-    }
-  end)
-  local function twin(result)
-    return group.twins[result]
+  for _, key in ipairs(figure_keys(group)) do
+    table.insert(list, columns.BY_KEY[key])
   end
-  local function file(result)
-    return result.file
+  if #group.varying > #group.telling then
+    add_words("strategy", function(result)
+      return units.value(result.options.strategy)
+    end)
   end
-  list[#list + 1] = next(group.twins) and { "result", twin } or nil
-  list[#list + 1] = #tables.distinct(group.results, file) > 1 and { "file", file } or nil
+  if #provenance.files(group) > 1 then
+    add_words("file", function(result)
+      return result.file
+    end)
+  end
   return list
 end
 
 ---@param group gcsim.Group
----@return gcsim.Markup
-function comparison.table(group)
-  local naming, keys = naming_columns(group), columns.keys(group.measure)
-  local head = element("tr", {
-    tables.map(naming, function(column)
-      return element("th", { scope = "col", class = "name", column[1] })
-    end),
-    tables.map(keys, function(key)
-      return element("th", { scope = "col", columns.BY_KEY[key].title })
-    end),
-  })
+---@param letters table<gcsim.Result, string[]?>
+---@return gcsim.Content
+local function figures_table(group, letters)
+  local list = columns_of(group, letters)
   local rows = tables.map(group.results, function(result)
-    local names = tables.map(naming, function(column)
-      return element("th", { scope = "row", class = "name", column[2](result) or "" })
+    local cells = tables.map(result.error and {} or list, function(column)
+      return column.cell(result, group.ranking.standings[result])
     end)
-    local cells = result.error
-        and element(
-          "td",
-          { class = "failed", colspan = #keys, element("div", { "failed: " .. result.error }) }
-        )
-      or tables.map(keys, function(key)
-        return element("td", { columns.BY_KEY[key].cell(result, group.ranking.standings[result]) })
-      end)
-    return element("tr", { class = result == group.ranking.best and "best", names, cells })
+    table.insert(cells, 1, { labels.number(group.numbers[result]), group.names[result] })
+    return { cells = cells, failure = result.error, best = result == group.ranking.winner }
   end)
-  local whole = element("table", { element("thead", { head }), element("tbody", rows) })
-  return element("div", { class = "table", tabindex = 0, whole })
+  local headings = { { title = "configuration" }, table.unpack(list) }
+  return scrolling_table.render("The figures", headings, rows)
+end
+
+---@param group gcsim.Group
+---@param taken table<string, integer> The symbols that the page has given out.
+---@return gcsim.Content
+function comparison.render(group, taken)
+  local symbols, last = series.choose(group, taken), group.ranked[#group.ranked]
+  local curves, figures, letters = heap_sizes.render(group, symbols), {}, {}
+  if not curves and #group.ran > 1 then
+    figures, letters = trade_offs.figures(group, symbols)
+    if trade_offs.measures(group).elapsed_ns and #group.ran <= MOST_CURVES then
+      table.insert(figures, utilisation.of_group(group, symbols))
+    end
+  end
+  if #group.ranked > 1 and group.ranking.standings[last].median > 0 then
+    table.insert(figures, 1, ranking.figure(group))
+  end
+  local notes = group.ran[1] and provenance.method(group) or {}
+  notes[#notes + 1] = next(letters) and LETTERS
+  return {
+    curves,
+    charts.row(figures),
+    figures_table(group, letters),
+    #notes > 0 and document.note(table.concat(notes, " ")),
+  }
 end
 
 return comparison

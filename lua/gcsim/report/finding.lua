@@ -2,6 +2,7 @@
 local columns = require "gcsim.format.columns"
 local heading = require "gcsim.format.heading"
 local inputs = require "gcsim.run.input"
+local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
 
@@ -68,38 +69,91 @@ local function name_or_count(group, list)
   end))
 end
 
----@param group gcsim.Group In which at least two ran.
----@return string
-local function of_ranking(group)
-  local ran, standings, what = group.ran, group.ranking.standings, columns.VIEWS[group.measure].name
-  local best, lowest = name_of(group, ran[1]), standings[ran[1]].median
-  local close = tables.map(ran, function(result)
-    return standings[result].verdict == "noise" and result or nil
+---@param group gcsim.Group
+---@param verdict gcsim.Placing
+---@return gcsim.Result[]
+local function placed(group, verdict)
+  return tables.map(group.ranked, function(result)
+    return group.ranking.standings[result].verdict == verdict and result or nil
   end)
-  local highest = standings[ran[#ran]].median
-  if highest == 0 then
+end
+
+--- The ranked figure of a result, in words.
+---@param group gcsim.Group
+---@param result gcsim.Result
+---@return string
+local function figure_of(group, result)
+  return columns.figure(group.measure, group.ranking.standings[result].median)
+end
+
+--- Why no configuration won: the least time is none at all, or several did the same.
+---@param group gcsim.Group
+---@param what string
+---@return string
+local function of_tie(group, what)
+  local ranked, same = group.ranked, placed(group, "same")
+  local is_none = results.is_time(group.measure) and group.ranking.standings[ranked[1]].median == 0
+  local tied = name_of(group, ranked[1])
+    .. (same[1] and " and " .. name_or_count(group, same) or "")
+  local is_unanimous, idle = #same == #ranked - 1, finding.list(group.ranking.idle)
+  if is_none and is_unanimous then
     return ("no configuration had any %s to compare"):format(what)
-  elseif lowest == 0 then
-    return ("the %s ran from none at all, with %s, to %s"):format(what, best, time(highest))
+  elseif is_none then
+    local highest = figure_of(group, ranked[#ranked])
+    return ("the %s ran from none at all, with %s, to %s"):format(what, tied, highest)
+  elseif is_unanimous then
+    return idle and ("%s had no effect, so there is no winner"):format(idle)
+      or ("%s is %s in every configuration"):format(what, figure_of(group, ranked[1]))
   end
-  local lead = ("%s had the least %s, %s"):format(best, what, time(lowest))
-  if #close == 0 then
-    local ratio = units.ratio(standings[ran[2]].ratio)
-    local caveat = #group.commands > 1 and " within a command" or ""
-    local gap = "%s; the next, %s, took %s as long, which is beyond the noise%s"
-    return gap:format(lead, name_of(group, ran[2]), ratio, caveat)
-  elseif group.ranking.repeats_needed then
-    local runs = units.several(#ran[1].samples, "run")
-    return ("%s, but %s cannot tell that from noise"):format(lead, runs)
-  elseif #close == #ran - 1 then
-    local range = ("%s to %s"):format(time(lowest), time(highest))
-    return ("no configuration's %s stands out from the noise: the medians run from %s"):format(
-      what,
-      range
+  local sentence = "%s share the least %s, %s%s"
+  local why = idle and (", as %s had no effect on them"):format(idle) or ""
+  return sentence:format(tied, what, figure_of(group, ranked[1]), why)
+end
+
+---@param group gcsim.Group One that has a winner.
+---@param what string
+---@return string
+local function of_winner(group, what)
+  local ranked, close, untested = group.ranked, placed(group, "noise"), placed(group, "untested")
+  local lowest, runner_up = figure_of(group, ranked[1]), ranked[2]
+  local lead = ("%s had the least %s, %s"):format(name_of(group, ranked[1]), what, lowest)
+  if not results.is_time(group.measure) then
+    return ("%s; the next, %s, had %s"):format(
+      lead,
+      name_of(group, runner_up),
+      figure_of(group, runner_up)
     )
+  elseif untested[1] then
+    local runs = units.several(math.min(#ranked[1].samples, #untested[1].samples), "run")
+    return ("%s, but %s cannot tell that from noise"):format(lead, runs)
+  elseif #close == 0 then
+    local ratio = units.ratio(group.ranking.standings[runner_up].ratio)
+    local caveat = #group.origins > 1 and " within a command" or ""
+    local gap = "%s; the next, %s, took %s as long, which is beyond the noise%s"
+    return gap:format(lead, name_of(group, runner_up), ratio, caveat)
+  elseif #close == #ranked - 1 then
+    local sentence =
+      "no configuration's %s stands out from the noise: the medians run from %s to %s"
+    return sentence:format(what, lowest, figure_of(group, ranked[#ranked]))
   end
   local verb = #close == 1 and "is" or "are"
   return ("%s, but %s %s within the noise of it"):format(lead, name_or_count(group, close), verb)
+end
+
+---@param group gcsim.Group Of several results.
+---@return string
+local function of_comparison(group)
+  local ranked, what = group.ranked, columns.view(group.measure).name
+  if #group.ran == 0 then
+    return ("all %s configurations failed"):format(units.count(#group.results))
+  elseif #ranked == 0 then
+    return ("no configuration measures %s"):format(what)
+  elseif #ranked == 1 then
+    local verb = #group.ran == 1 and "ran" or "can be ranked"
+    local sentence = "only %s %s, with %s of %s"
+    return sentence:format(name_of(group, ranked[1]), verb, figure_of(group, ranked[1]), what)
+  end
+  return (group.ranking.winner and of_winner or of_tie)(group, what)
 end
 
 ---@param group gcsim.Group
@@ -110,18 +164,9 @@ function finding.of(group)
     return first.stats and of_run(first) .. "."
       or ("The run of %s failed."):format(scenario_of(first))
   end
-  local clause = ("all %s configurations failed"):format(units.count(total))
-  if ran == 1 then
-    clause = ("only %s ran, with %s of %s"):format(
-      name_of(group, group.ran[1]),
-      time(group.ranking.standings[group.ran[1]].median),
-      columns.VIEWS[group.measure].name
-    )
-  elseif ran > 1 then
-    clause = of_ranking(group)
-  end
   local failed = ran > 0 and ran < total and "; " .. units.several(total - ran, "configuration")
-  return ("On %s, %s%s."):format(scenario_of(first), clause, failed and failed .. " failed" or "")
+  local clause = of_comparison(group) .. (failed and failed .. " failed" or "")
+  return ("On %s, %s."):format(scenario_of(first), clause)
 end
 
 return finding

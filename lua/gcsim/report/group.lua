@@ -1,31 +1,24 @@
---- Groups the results whose times can be compared: the same work on the same kind of machine.
+--- Groups the results whose times can be compared, and names and ranks those of each group.
 local configurations = require "gcsim.run.configuration"
 local heading = require "gcsim.format.heading"
 local json = require "gcsim.format.json"
+local origins = require "gcsim.report.origin"
 local rankings = require "gcsim.run.ranking"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
-local units = require "gcsim.format.units"
 
 local groups = {}
 
---- The fields that all results of a group share, and their names in a sentence.
-local SHARED = {
-  { "scenario", "scenario" },
-  { "params", "parameters" },
-  { "seed", "seed" },
-  { "machine", "machine" },
-  { "version", "version of gcsim" },
-}
-
 ---@class gcsim.Group
+---@field origins gcsim.Origin[] The commands that made them.
+---@field work table What they all ran.
 ---@field results gcsim.Result[] In the order of their coming.
----@field ran gcsim.Result[] Those without `error`, the fastest first.
+---@field ran gcsim.Result[] Those without `error`.
+---@field ranked gcsim.Result[] Those that have the ranked figure, the best first.
 ---@field varying string[] The options in which they differ.
 ---@field telling string[] Those of them that a name needs.
+---@field numbers table<gcsim.Result, integer> Their places in `results`.
 ---@field names table<gcsim.Result, string>
----@field twins table<gcsim.Result, string> Such as "#2", for those with equal options.
----@field commands string[] Those that made them.
 ---@field measure string
 ---@field ranking gcsim.Ranking
 
@@ -34,7 +27,9 @@ local SHARED = {
 ---@return integer
 local function count_choices(list, names)
   return #tables.distinct(list, function(result)
-    return heading.options(result.options, names)
+    return json.encode(tables.map(names, function(name)
+      return { result.options[name] }
+    end))
   end)
 end
 
@@ -45,59 +40,87 @@ end
 function groups.phrase(result, names)
   local phrases = tables.map(names, function(name)
     local bare = name == "collector" or name == "strategy"
-    return bare and units.value(result.options[name]) or heading.options(result.options, { name })
+    return bare and heading.chosen_value(result, name) or heading.choice(result, { name })
   end)
   return table.concat(phrases, ", ")
 end
 
+--- Results that would have one name get their numbers too, as in "stack #2".
 ---@param group gcsim.Group
 local function name_results(group)
-  local counts, numbers = {}, {}
-  for _, result in ipairs(group.results) do
-    local name = groups.phrase(result, group.telling)
-    counts[name] = (counts[name] or 0) + 1
-    group.names[result], numbers[result] = name, counts[name]
+  local function phrase(result)
+    return groups.phrase(result, group.telling)
   end
-  for result, name in pairs(group.names) do
-    if counts[name] > 1 then
-      group.twins[result] = "#" .. numbers[result]
-      group.names[result] = (name == "" and "result" or name) .. " " .. group.twins[result]
+  for _, alike in ipairs(tables.partition(group.results, phrase)) do
+    local name = phrase(alike[1])
+    for _, result in ipairs(alike) do
+      local numbered = ("%s #%d"):format(name == "" and "result" or name, group.numbers[result])
+      group.names[result] = #alike > 1 and numbered or name
     end
   end
 end
 
 ---@param list gcsim.Result[]
----@return gcsim.Group
-local function analyse(list)
-  local varying = tables.map(tables.keys(list[1].options, configurations.ORDER), function(name)
+---@return string[] varying
+---@return string[] telling
+local function differing_options(list)
+  local all = {}
+  for _, result in ipairs(list) do
+    all = tables.merge(all, result.options)
+  end
+  local varying = tables.map(tables.keys(all, configurations.ORDER), function(name)
     return count_choices(list, { name }) > 1 and name or nil
   end)
   -- Some collectors bring their own strategy, which then tells no two results apart.
   local implied = count_choices(list, { "collector", "strategy" })
     == count_choices(list, { "collector" })
-  local telling = tables.map(varying, function(name)
-    return not (name == "strategy" and implied) and name or nil
+  return varying,
+    tables.map(varying, function(name)
+      return not (name == "strategy" and implied) and name or nil
+    end)
+end
+
+--- The figure that `--rank` chose, if it chose one for them all.
+---@param list gcsim.Result[]
+---@param varying string[]
+---@return string
+local function measure_of(list, varying)
+  local chosen = tables.distinct(list, function(result)
+    return result.rank or ""
   end)
-  local measure = varying[1] and rankings.measure(varying) or "pause_ns"
-  local ranking, position = rankings.rank(list, measure), {}
-  local ran = results.succeeded(list)
-  for index, result in ipairs(ran) do
-    position[result] = index
+  return #chosen == 1 and list[1].rank or varying[1] and rankings.measure(varying) or "pause_ns"
+end
+
+---@param commands gcsim.Origin[]
+---@return gcsim.Group
+local function analyse(commands)
+  local list, numbers = {}, {}
+  for _, origin in ipairs(commands) do
+    tables.append(list, origin.results)
   end
-  table.sort(ran, function(a, b)
+  for number, result in ipairs(list) do
+    numbers[result] = number
+  end
+  local varying, telling = differing_options(list)
+  local measure = measure_of(list, varying)
+  local ranking = rankings.rank(list, measure)
+  local ranked = tables.map(list, function(result)
+    return ranking.standings[result] and result
+  end)
+  table.sort(ranked, function(a, b)
     local first, second = ranking.standings[a].median, ranking.standings[b].median
-    return first < second or first == second and position[a] < position[b]
+    return first < second or first == second and numbers[a] < numbers[b]
   end)
   local group = {
+    origins = commands,
+    work = commands[1].work,
     results = list,
-    ran = ran,
+    ran = results.succeeded(list),
+    ranked = ranked,
     varying = varying,
     telling = telling,
+    numbers = numbers,
     names = {},
-    twins = {},
-    commands = tables.distinct(list, function(result)
-      return result.command
-    end),
     measure = measure,
     ranking = ranking,
   }
@@ -105,42 +128,36 @@ local function analyse(list)
   return group
 end
 
---- A result that comes twice, as from a file named twice, counts once.
 ---@param list gcsim.Result[]
 ---@return gcsim.Group[]
 function groups.split(list)
-  local lists, by_key, seen = {}, {}, {}
-  for _, result in ipairs(list) do
-    local key = json.encode(tables.map(SHARED, function(field)
-      return result[field[1]]
-    end))
-    local identity = key .. json.encode { result.options, result.samples or result.error }
-    if not by_key[key] then
-      by_key[key] = {}
-      table.insert(lists, by_key[key])
-    end
-    if not seen[identity] then
-      seen[identity] = true
-      table.insert(by_key[key], result)
-    end
-  end
-  return tables.map(lists, analyse)
+  return tables.map(origins.by_work(origins.of(list)), analyse)
 end
 
---- What keeps groups apart: the fields, and their names in a sentence.
+--- What keeps groups apart: the fields of their work, and the names of those in a sentence.
 ---@param list gcsim.Group[]
 ---@return table<string, true?> fields
 ---@return string[] names
 function groups.differences(list)
-  local firsts, fields = tables.map(list, function(group)
-    return group.results[1]
-  end), {}
-  local names = tables.map(SHARED, function(field)
-    local values = tables.distinct(firsts, function(result)
-      return json.encode(result[field[1]])
+  local function count(without)
+    return #tables.distinct(list, function(group)
+      return json.encode(without(group.work))
     end)
-    fields[field[1]] = #values > 1 or nil
-    return #values > 1 and field[2] or nil
+  end
+  local fields = {}
+  local names = tables.map(origins.WORK, function(field)
+    local name = field[1]
+    local differs = count(function(work)
+      return work[name]
+    end) > 1
+    -- Different work allocates differently, so that is a reason only where nothing else is.
+    if name == "allocated" then
+      differs = count(function(work)
+        return tables.merge(work, { allocated = false })
+      end) < #list
+    end
+    fields[name] = differs or nil
+    return differs and field[2] or nil
   end)
   return fields, names
 end

@@ -68,17 +68,6 @@ local function heap_edges(result, unit, start, stop)
   return upper, merged and lower or { { upper[1][1], 0 }, { stop, 0 } }
 end
 
----@param upper number[][]
----@param lower number[][]
----@return number[][]
-local function outline(upper, lower)
-  local points = tables.merge(upper)
-  for index = #lower, 1, -1 do
-    table.insert(points, lower[index])
-  end
-  return points
-end
-
 ---@param chart gcsim.Chart
 ---@param result gcsim.Result
 ---@param unit "objects"|"bytes"
@@ -99,6 +88,19 @@ local function add_heap_tips(chart, result, unit, start)
 end
 
 ---@param result gcsim.Result
+---@return string
+local function how_measured(result)
+  local pauses = timeline.pauses_a_bucket(result)
+  if #result.timeline == 0 then
+    return "It is measured at pauses, and there were none, so only its start and its end are known."
+  elseif pauses > 1 then
+    local sentence = "The band spans its least and greatest size in every %s pauses."
+    return sentence:format(units.count(pauses))
+  end
+  return "It is measured at each pause and at the end, and drawn straight in between."
+end
+
+---@param result gcsim.Result
 ---@return gcsim.Markup
 function heap.figure(result)
   local unit, merged = results.unit(result), timeline.pauses_a_bucket(result) > 1
@@ -109,11 +111,16 @@ function heap.figure(result)
   local chart = charts.new(x, axes.above(title, quantity.suffixes, math.max(peak, highest)))
 
   local upper, lower = heap_edges(result, unit, start, stop)
-  if merged then
-    chart:draw("band s1", outline(upper, lower))
+  if #result.timeline == 0 then
+    for _, point in ipairs(upper) do
+      chart:pin(point[1], point[2], charts.symbol())
+    end
+    chart:key(charts.symbol(), "heap")
+  elseif merged then
+    chart:fill("band s1", upper, lower)
     chart:key(charts.stroke("band swatch s1"), "heap, least to most")
   else
-    chart:draw("area s1", outline(upper, lower))
+    chart:fill("area s1", upper, lower)
     chart:draw("line thin s1", upper)
     chart:key(charts.stroke("line s1"), "heap")
   end
@@ -124,11 +131,7 @@ function heap.figure(result)
   add_heap_tips(chart, result, unit, start)
   chart:tip(stop, result.stats[unit], { "at the end", quantity.show(result.stats[unit]) })
 
-  local text = merged
-      and ("The band spans its least and greatest size in every %s pauses."):format(
-        units.count(timeline.pauses_a_bucket(result))
-      )
-    or "It is measured at each pause and at the end, and drawn straight in between."
+  local text = how_measured(result)
   if not steps[1] and result.stats.next_threshold then
     text = ("%s The threshold, %s, is far above it."):format(
       text,

@@ -2,9 +2,11 @@
 --- ends with how to reproduce it.
 local columns = require "gcsim.format.columns"
 local comparison = require "gcsim.report.comparison"
+local document = require "gcsim.report.document"
 local finding = require "gcsim.report.finding"
 local groups = require "gcsim.report.group"
 local heading = require "gcsim.format.heading"
+local labels = require "gcsim.report.labels"
 local page = require "gcsim.format.page"
 local provenance = require "gcsim.report.provenance"
 local run = require "gcsim.report.run"
@@ -17,32 +19,40 @@ local element = page.element
 
 local MOST_RUNS_CHARTED = 20 -- each may take half a megabyte
 
----@param sentences string[]
----@return gcsim.Markup
-local function note(sentences)
-  return element("p", { class = "note", table.concat(sentences, " ") })
-end
+--- What the sections of a page share.
+---@class gcsim.PageState
+---@field runs integer The single runs so far.
+---@field symbols table<string, integer> The series of each name that has a symbol.
 
 ---@param result gcsim.Result
----@param charted boolean
+---@param state gcsim.PageState
 ---@return gcsim.Content
-local function one_run(result, charted)
+local function one_run(result, state)
   if result.error then
     return element("p", { class = "failed", result.error })
   end
+  state.runs = state.runs + 1
   local limit = ("A page has charts for its first %d single runs only."):format(MOST_RUNS_CHARTED)
-  return { run.figures(result), charted and run.charts(result) or note { limit } }
+  return {
+    run.figures(result),
+    state.runs <= MOST_RUNS_CHARTED and run.charts(result) or document.note(limit),
+  }
 end
 
+--- A result that was its command's only one keeps the charts that it had alone.
 ---@param group gcsim.Group
+---@param state gcsim.PageState
 ---@return gcsim.Content
-local function several_runs(group)
-  return {
-    comparison.charts(group),
-    element("h3", { class = "above-table", "The figures" }),
-    comparison.table(group),
-    #group.ran > 0 and note(provenance.method(group)),
-  }
+local function several_runs(group, state)
+  local compared = comparison.render(group, state.symbols)
+  local alone = tables.map(group.origins, function(origin)
+    local result = origin.results[1]
+    if #origin.results == 1 and result.stats then
+      local name = { labels.number(group.numbers[result]), group.names[result] }
+      return { element("h3", { class = "alone", name }), one_run(result, state) }
+    end
+  end)
+  return { compared, alone }
 end
 
 --- The top of a page of several groups, which lists their findings.
@@ -66,32 +76,26 @@ end
 ---@param conflicts string[] Why combinations were left out.
 ---@return string html
 function report.render(results, conflicts)
-  local list = groups.split(results)
-  local differs, sections, runs = groups.differences(list), {}, 0
+  local list, state = groups.split(results), { runs = 0, symbols = {} }
+  local differs, sections = groups.differences(list), {}
   for index, group in ipairs(list) do
-    local single = #group.results == 1
-    local options = heading.shared_options(group.results, group.varying)
-    runs = runs + (single and #group.ran or 0)
-    sections[index] = element("section", {
-      id = "group-" .. index,
-      element(#list > 1 and "h2" or "h1", { finding.of(group) }),
-      element("p", {
-        class = "setting",
-        element("strong", { provenance.title(group, differs) }),
-        options ~= "" and " · " .. options,
-      }),
-      single and one_run(group.results[1], runs <= MOST_RUNS_CHARTED) or several_runs(group),
-      #conflicts > 0 and note { columns.left_out(conflicts) },
-      provenance.footer(group),
-    })
+    local first = group.results[1]
+    sections[index] = document.section({
+      finding = finding.of(group),
+      subject = provenance.title(group, differs),
+      options = heading.shared_options(group.results, group.varying),
+      content = {
+        #group.results == 1 and one_run(first, state) or several_runs(group, state),
+        #conflicts > 0 and document.note(assert(columns.left_out(conflicts))),
+      },
+      commands = provenance.commands(group),
+      version = first.version,
+      machine = first.machine,
+      files = provenance.files(group),
+    }, #list > 1 and "group-" .. index or nil)
   end
-  local scenarios = tables.distinct(results, heading.scenario)
-  return page.document {
-    title = "gcsim: " .. table.concat(scenarios, ", "),
-    styles = { "report/report.css" },
-    scripts = { "report/tips.js" },
-    body = element("main", { #list > 1 and overview(list), sections }),
-  }
+  local title = table.concat(tables.distinct(results, heading.scenario), ", ")
+  return document.render(title, { #list > 1 and overview(list), sections })
 end
 
 return report

@@ -28,7 +28,7 @@ local function each_pause(result)
     local at, mark, whole = bucket.longest_start_ns, bucket.mark_ns, bucket.longest_ns
     marks[index], sweeps[index] = { { at, 0 }, { at, mark } }, { { at, mark }, { at, whole } }
     local phases = ("mark %s, sweep %s"):format(time(mark), time(bucket.sweep_ns))
-    chart:tip(at, whole, { timeline.when(bucket, start), time(whole), phases })
+    chart:bar_tip(at, whole, { timeline.when(bucket, start), time(whole), phases })
   end
   local weight = count <= 20 and " few" or count <= 200 and " some" or ""
   chart:draw("pause sweep" .. weight, table.unpack(sweeps))
@@ -74,14 +74,22 @@ local function merged_pauses(result)
 end
 
 ---@param chart gcsim.Chart
----@param buckets gcsim.Bucket[]
-local function label_longest(chart, buckets)
-  local worst = buckets[1]
-  for _, bucket in ipairs(buckets) do
-    worst = bucket.longest_ns > worst.longest_ns and bucket or worst
+---@param result gcsim.Result
+---@return string sentence
+local function label_longest(chart, result)
+  local worst, passed, before = result.timeline[1], 0, 0
+  for _, bucket in ipairs(result.timeline) do
+    if bucket.longest_ns > worst.longest_ns then
+      worst, before = bucket, passed
+    end
+    passed = passed + bucket.pauses
   end
-  local at, ns = worst.longest_start_ns, worst.longest_ns
-  chart:pin(at, ns, labels.above(time(ns), chart.x.at(at) > 0.2))
+  local at, length = worst.longest_start_ns, time(worst.longest_ns)
+  local when = time(at - (result.start_ns or 0))
+  chart:pin(at, worst.longest_ns, labels.above(length .. " at " .. when, chart.x.at(at) > 0.5))
+  local which = ("pause %s of %s"):format(units.count(before + 1), units.count(passed))
+  local sentence = " The longest took %s and began %s into the run%s."
+  return sentence:format(length, when, worst.pauses == 1 and ", as " .. which or "")
 end
 
 ---@param result gcsim.Result One that paused.
@@ -89,12 +97,12 @@ end
 function pauses.figure(result)
   local count = timeline.pauses_a_bucket(result)
   local chart = (count > 1 and merged_pauses or each_pause)(result)
-  label_longest(chart, result.timeline)
+  local longest = label_longest(chart, result)
   local text = count == 1 and "Each bar is one pause."
     or ("Every %s pauses in a row show as their longest, and the means of their phases."):format(
       units.count(count)
     )
-  return chart:figure { class = "pauses wide", title = "Pauses", text = text }
+  return chart:figure { class = "pauses wide", title = "Pauses", text = text .. longest }
 end
 
 return pauses

@@ -3,6 +3,7 @@ local dkjson = require "dkjson"
 local experiments = require "gcsim.run.experiment"
 local failure = require "gcsim.failure"
 local inputs = require "gcsim.run.input"
+local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 
 local reader = {}
@@ -45,6 +46,10 @@ end)
 local COUNT = a("a whole number from 0", function(value)
   return math.type(value) and value >= 0 and math.tointeger(value) or nil
 end)
+local SIZE = a("a whole number from 1", function(value)
+  return math.type(value) and value >= 1 and math.tointeger(value) or nil
+end)
+local BOOLEAN, NUMBER = of_type("boolean", "true or false"), of_type("number", "a number")
 local SHARE = a("a number from 0 to 1", function(value)
   return math.type(value) and value >= 0 and value <= 1 and value or nil
 end)
@@ -85,7 +90,7 @@ local function list_of(check, fewest, most)
       failure.input("%s must be a list of %d to %s entries", path, fewest, most)
     end
     for index, item in ipairs(value) do
-      check(item, ("%s[%d]"):format(path, index - 1))
+      value[index] = check(item, ("%s[%d]"):format(path, index - 1))
     end
     return value
   end
@@ -107,19 +112,37 @@ local TIMES = "elapsed_ns mark_ns sweep_ns pause_ns pause_max_ns pause_p50_ns pa
 
 local check_heading = object {
   scenario = TEXT,
-  options = object { collector = TEXT, strategy = TEXT },
+  options = object { collector = TEXT, strategy = TEXT, heap_size = optional(SIZE) },
   params = parameters,
   seed = INTEGER,
   version = TEXT,
   machine = object({ os = TEXT, arch = TEXT, cpu = TEXT, compiler = TEXT }, "cores"),
+  digest = optional(TEXT),
+  invocation = optional(TEXT),
+  taped = optional(BOOLEAN),
+  rank = optional(TEXT),
+  base_heap = optional(SIZE),
+  heap_multiple = optional(NUMBER),
+  disturbed = optional(COUNT),
   command = optional(TEXT),
   error = optional(TEXT),
 }
 
+local BINS = list_of(COUNT, 1, 1024)
+
 local check_figures = object {
+  space_map = optional(object {
+    size = SIZE,
+    bin_bytes = SIZE,
+    live = BINS,
+    garbage = BINS,
+    padding = BINS,
+    reserve = optional(BINS),
+    largest_hole = optional(COUNT),
+  }),
   start_ns = optional(COUNT),
   stats = object(
-    { next_threshold = optional(COUNT) },
+    { next_threshold = optional(COUNT), moved_bytes = optional(COUNT) },
     TIMES
       .. "allocated freed objects bytes peak_objects peak_bytes collections pauses marked "
       .. "worklist_peak scratch_bytes"
@@ -134,12 +157,18 @@ local check_figures = object {
     0,
     512
   ),
-  utilisation = list_of(
-    object({ mmu = SHARE, exact = of_type("boolean", "true or false") }, "window_ns"),
-    1,
-    512
-  ),
+  utilisation = list_of(object({ mmu = SHARE, exact = BOOLEAN }, "window_ns"), 1, 512),
 }
+
+--- Any figure may be the one to rank by, also one that a later release adds.
+---@param result gcsim.Result
+local function check_rank(result)
+  local name = result.rank
+  if name and (result.stats[name] or result.samples[1][name]) then
+    local holders = results.is_time(name) and result.samples or { result.stats }
+    list_of(object { [name] = COUNT }, 1, math.huge)(holders, "rank")
+  end
+end
 
 --- Decodes and checks the result that starts at `position`.
 ---@param source string
@@ -166,6 +195,7 @@ local function read_one(source, position)
     result.stats, result.samples = nil, nil
   else
     check_figures(result, "")
+    check_rank(result)
   end
   return result, after
 end

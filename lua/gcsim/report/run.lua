@@ -1,18 +1,17 @@
 --- The part of a report that shows one run.
 local axes = require "gcsim.report.axis"
 local charts = require "gcsim.report.chart"
+local columns = require "gcsim.format.columns"
+local document = require "gcsim.report.document"
 local heap = require "gcsim.report.heap"
 local labels = require "gcsim.report.labels"
-local page = require "gcsim.format.page"
 local pauses = require "gcsim.report.pauses"
 local results = require "gcsim.run.result"
-local tables = require "gcsim.tables"
+local space = require "gcsim.report.space"
 local units = require "gcsim.format.units"
 local utilisation = require "gcsim.report.utilisation"
 
 local run = {}
-
-local element = page.element
 
 local PERCENTILES = {
   { "median", "pause_p50_ns", "Half of the pauses took at most " },
@@ -27,18 +26,14 @@ local PERCENTILES = {
 function run.figures(result)
   local stats, unit = assert(result.stats), results.unit(result)
   local peak = unit == "bytes" and units.bytes(stats.peak_bytes) or units.count(stats.peak_objects)
-  local figures = {
+  return document.tiles {
     { "objects allocated", units.count(stats.allocated) },
     { unit == "bytes" and "peak heap" or "objects at the peak", peak },
     { "collections", units.count(stats.collections) },
     { "mark time", units.time(stats.mark_ns) },
     { "sweep time", units.time(stats.sweep_ns) },
-    { "scratch memory", results.knows_space(result) and units.bytes(stats.scratch_bytes) or "-" },
+    { "scratch memory", columns.BY_KEY.scratch.cell(result) },
   }
-  local tiles = tables.map(figures, function(figure)
-    return element("div", { element("dt", { figure[1] }), element("dd", { figure[2] }) })
-  end)
-  return element("dl", { class = "figures", tiles })
 end
 
 ---@param stats gcsim.Stats
@@ -54,9 +49,9 @@ local function percentiles(stats)
   end
   local x = { title = "percentile", ticks = ticks, at = at }
   local chart = charts.new(x, axes.fit("pause", axes.TIME.suffixes, times))
-  chart:draw("line s1", line)
+  chart:draw("line " .. charts.colour(), line)
   for index, time in ipairs(times) do
-    chart:pin(index, time, { charts.symbol(1), labels.above(units.time(time), true) })
+    chart:pin(index, time, { charts.symbol(), labels.above(units.time(time), true) })
     chart:tip(index, time, { PERCENTILES[index][3] .. units.time(time) })
   end
   local text = ("Over %s, each figure to within 1%%."):format(units.several(stats.pauses, "pause"))
@@ -66,15 +61,13 @@ end
 ---@param result gcsim.Result
 ---@return gcsim.Markup
 function run.charts(result)
-  return element("div", {
-    class = "charts",
+  local paused = #result.timeline > 0
+  return charts.row {
     heap.figure(result),
-    #result.timeline > 0 and {
-      pauses.figure(result),
-      percentiles(result.stats),
-      utilisation.figure({ result }, {}),
-    },
-  })
+    paused and pauses.figure(result),
+    result.space_map ~= nil and space.figure(result),
+    paused and { percentiles(result.stats), utilisation.of_run(result) },
+  }
 end
 
 return run

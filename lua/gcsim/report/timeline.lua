@@ -1,6 +1,5 @@
 --- What the charts over time share. A bucket of the timeline is one pause or, in a long run, many.
 local axes = require "gcsim.report.axis"
-local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
 
 local timeline = {}
@@ -14,13 +13,7 @@ function timeline.axis(result)
   local start, last = result.start_ns or 0, result.timeline[#result.timeline]
   local stop = math.max(start + 0.0 + result.stats.elapsed_ns, last and last.stop_ns or 0)
   local from_zero = axes.linear("time since the start", axes.TIME.suffixes, stop - start)
-  local ticks = tables.map(from_zero.ticks, function(tick)
-    return { value = start + tick.value, text = tick.text }
-  end)
-  local function at(ns)
-    return from_zero.at(ns - start)
-  end
-  return { title = from_zero.title, ticks = ticks, at = at }, start, stop
+  return axes.mapped(from_zero, 1, start), start, stop
 end
 
 ---@param bucket gcsim.Bucket

@@ -1,0 +1,225 @@
+--- What more memory buys: each cost against the size of the heap, with one curve for each
+--- collector. A run that failed, as in too small a heap, is a gap in its curve.
+local axes = require "gcsim.report.axis"
+local charts = require "gcsim.report.chart"
+local groups = require "gcsim.report.group"
+local heading = require "gcsim.format.heading"
+local page = require "gcsim.format.page"
+local results = require "gcsim.run.result"
+local tables = require "gcsim.tables"
+local units = require "gcsim.format.units"
+
+local heap_sizes = {}
+
+local element = page.element
+
+local MOST_SETS = 8 -- of charts, one for each choice of the options that have no symbol
+local LANE = 14 -- pixels
+
+---@class gcsim.Cost
+---@field caption gcsim.Caption
+---@field axis string
+---@field quantity gcsim.Quantity
+---@field figure string
+---@field per? string A counter to divide it by.
+
+---@type gcsim.Cost[]
+local COSTS = {
+  {
+    caption = {
+      class = "marked",
+      title = "Marking",
+      text = "Each collection marks what is live, so fewer of them mark less.",
+    },
+    axis = "objects marked for each one allocated",
+    quantity = axes.RATIO,
+    figure = "marked",
+    per = "allocated",
+  },
+  {
+    caption = { class = "collections", title = "Collections", text = "Minor ones count too." },
+    axis = "collections",
+    quantity = axes.COUNT,
+    figure = "collections",
+  },
+  {
+    caption = {
+      class = "moved",
+      title = "Moving",
+      text = "The bytes of objects whose address changed.",
+    },
+    axis = "bytes moved",
+    quantity = axes.BYTES,
+    figure = "moved_bytes",
+  },
+  {
+    caption = { class = "paused", title = "Time in pauses", text = "The median of the runs." },
+    axis = "time in pauses",
+    quantity = axes.TIME,
+    figure = "pause_ns",
+  },
+}
+
+---@param cost gcsim.Cost
+---@param result gcsim.Result
+---@return number? value Nil if the run failed, or does not measure it.
+local function value_of(cost, result)
+  local value = results.has_figure(result, cost.figure) and results.median(result, cost.figure)
+  return value and cost.per and value / math.max(result.stats[cost.per], 1) or value or nil
+end
+
+---@param result gcsim.Result
+---@return integer? bytes Nil for a heap without a size.
+local function size_of(result)
+  return math.tointeger(result.options.heap_size or math.huge)
+end
+
+---@param result gcsim.Result
+---@return string
+local function size_in_words(result)
+  return heading.chosen_value(result, "heap_size")
+end
+
+---@param list gcsim.Result[]
+---@return gcsim.Axis
+local function size_axis(list)
+  local base = tables.distinct(list, function(result)
+    return result.base_heap
+  end)
+  local sizes = tables.map(list, size_of)
+  if #base ~= 1 then
+    return axes.around("heap size", axes.BYTES.suffixes, sizes)
+  end
+  local multiples = tables.map(sizes, function(size)
+    return size / base[1]
+  end)
+  local title = "heap size, in multiples of " .. units.bytes(base[1])
+  return axes.mapped(axes.around(title, { "x" }, multiples), base[1], 0)
+end
+
+---@class gcsim.Curve
+---@field name string
+---@field series? integer
+---@field results gcsim.Result[] From the smallest heap up.
+
+--- Failures stand above the chart at their sizes, as hollow symbols, in a lane for each curve.
+---@param chart gcsim.Chart
+---@param group gcsim.Group
+---@param curves gcsim.Curve[]
+local function add_failures(chart, group, curves)
+  local lanes = 0
+  for _, curve in ipairs(curves) do
+    local lane = lanes + 1
+    for _, result in ipairs(curve.results) do
+      if result.error then
+        local tip = element("title", { group.names[result], "\n", result.error })
+        local spot = element("circle", { class = "tip", r = 7, tip })
+        local shift = ("translate(0 %d)"):format(-LANE * lane)
+        local mark = { class = "gap", transform = shift, charts.symbol(curve.series), spot }
+        chart:pin(assert(size_of(result)), math.huge, element("g", mark))
+        lanes = lane
+      end
+    end
+  end
+  chart.headroom = lanes * LANE
+  if lanes > 0 then
+    local label =
+      element("text", { class = "y", x = -9, y = 4 - LANE * (lanes + 1) // 2, "failed" })
+    table.insert(chart.marks, element("g", { class = "grid", label }))
+  end
+end
+
+---@param group gcsim.Group
+---@param curves gcsim.Curve[]
+---@param cost gcsim.Cost
+---@param x gcsim.Axis
+---@return gcsim.Markup
+local function figure(group, curves, cost, x)
+  local values = tables.map(group.results, function(result)
+    return size_of(result) and value_of(cost, result)
+  end)
+  local chart = charts.new(x, axes.fit(cost.axis, cost.quantity.suffixes, values))
+  for _, curve in ipairs(curves) do
+    local lines = { {} }
+    for _, result in ipairs(curve.results) do
+      local size, value = assert(size_of(result)), value_of(cost, result)
+      if value then
+        local reading = ("%s: %s"):format(cost.axis, cost.quantity.show(value))
+        table.insert(lines[#lines], { size, value })
+        chart:pin(size, value, charts.symbol(curve.series))
+        chart:tip(size, value, { curve.name .. " in " .. size_in_words(result), reading })
+      else
+        table.insert(lines, {})
+      end
+    end
+    chart:draw("line " .. charts.colour(curve.series), table.unpack(lines))
+    chart:key(charts.symbol(curve.series), curve.name)
+  end
+  add_failures(chart, group, curves)
+  return chart:figure(cost.caption)
+end
+
+--- For each curve with gaps: where they are, and why its largest heap failed.
+---@param curves gcsim.Curve[]
+---@return gcsim.Content
+local function reasons(curves)
+  local items = tables.map(curves, function(curve)
+    local failed = tables.map(curve.results, function(result)
+      return result.error and result
+    end)
+    local sizes, last = table.concat(tables.map(failed, size_in_words), ", "), failed[#failed]
+    local why = last and (#failed > 1 and ". In the last: " or ": ") .. last.error
+    return last and element("li", { element("strong", { curve.name }), " failed in ", sizes, why })
+  end)
+  return #items > 0 and element("ul", { class = "note gaps", items })
+end
+
+---@param list gcsim.Result[] They differ only in the option of the symbols, and in size.
+---@param group gcsim.Group
+---@param symbols gcsim.Symbols
+---@return gcsim.Curve[]
+local function curves_of(list, group, symbols)
+  local function name_of(result)
+    return groups.phrase(result, { symbols.option or "collector" })
+  end
+  return tables.map(tables.partition(list, name_of), function(alike)
+    table.sort(alike, function(a, b)
+      return size_of(a) < size_of(b)
+        or size_of(a) == size_of(b) and group.numbers[a] < group.numbers[b]
+    end)
+    return { name = name_of(alike[1]), series = symbols.of[alike[1]], results = alike }
+  end)
+end
+
+---@param group gcsim.Group
+---@param symbols gcsim.Symbols
+---@return gcsim.Content charts False unless the group has several sizes of heap.
+function heap_sizes.render(group, symbols)
+  local sized = tables.map(group.results, function(result)
+    return size_of(result) and result or nil
+  end)
+  if #group.ran == 0 or #tables.distinct(sized, size_of) < 2 then
+    return false
+  end
+  local others = tables.map(group.telling, function(name)
+    return name ~= "heap_size" and name ~= symbols.option and name or nil
+  end)
+  local sets = tables.partition(sized, function(result)
+    return groups.phrase(result, others)
+  end)
+  local x, parts = size_axis(sized), {}
+  for index = 1, math.min(#sets, MOST_SETS) do
+    local curves = curves_of(sets[index], group, symbols)
+    parts[index] = {
+      #others > 0 and element("h3", { class = "alone", groups.phrase(sets[index][1], others) }),
+      charts.row(tables.map(COSTS, function(cost)
+        return figure(group, curves, cost, x)
+      end)),
+      reasons(curves),
+    }
+  end
+  local limit = ("Only the first %d of %d sets of curves are drawn."):format(MOST_SETS, #sets)
+  return { parts, #sets > MOST_SETS and element("p", { class = "note", limit }) }
+end
+
+return heap_sizes

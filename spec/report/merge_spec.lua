@@ -1,0 +1,113 @@
+local fixtures = require "spec.report.fixtures"
+local report = require "gcsim.report"
+local tables = require "gcsim.tables"
+
+local result, texts = fixtures.result, fixtures.texts
+local STACK, QUEUE = { strategy = "stack" }, { strategy = "queue" }
+local FAST, SLOW = { 10, 11, 12, 13, 14 }, { 22, 23, 24, 25, 26 }
+
+local function render(...)
+  return report.render({ ... }, {})
+end
+
+local function count_sections(...)
+  return select(2, render(...):gsub("<section", ""))
+end
+
+-- A result as 0.1.0 saved it.
+local function old(options, times, fields, allocated)
+  local made = result(options, times, fields)
+  made.digest, made.invocation, made.taped = nil, nil, nil
+  made.stats.allocated = allocated or made.stats.allocated
+  return made
+end
+
+describe("merged results", function()
+  local machine = tables.merge(result(STACK, {}).machine, { cpu = "Another CPU" })
+
+  for reason, case in pairs {
+    scenario = { { digest = "0123456789abcdef" }, "content 01234567" },
+    parameters = { { params = { live = 7 } }, "live=7" },
+    seed = { { seed = 5 }, "seed 5" },
+    machine = { { machine = machine }, "Another CPU" },
+    ["version of gcsim"] = { { version = "9.9" }, "gcsim 9.9" },
+    ["the use of a tape"] = { { taped = true }, "from a tape" },
+  } do
+    it("are kept apart and labelled if they differ in " .. reason, function()
+      local html = render(result(STACK, FAST), result(QUEUE, FAST, case[1]), result(QUEUE, SLOW))
+      local sentence = "These results are 2 experiments, judged apart because they differ in %s."
+      assert.same({ sentence:format(reason) }, texts(html, "h1"))
+      assert.matches(case[2], texts(html, "a")[2], 1, true)
+      assert.matches("took 2.00× as long", texts(html, "h2")[1], 1, true)
+    end)
+  end
+
+  it("are one experiment under any name, if their content is the same", function()
+    assert.equal(1, count_sections(result(STACK, FAST), result(QUEUE, SLOW, { scenario = "-" })))
+  end)
+
+  it("name their files and commands", function()
+    local html = render(
+      result(STACK, FAST, { file = "a.json", command = "gcsim a", invocation = "a" }),
+      result(QUEUE, SLOW, { file = "b.json", command = "gcsim b", invocation = "b" })
+    )
+    assert.matches("^2queue.*b.json$", texts(html, "tr")[3])
+    assert.same({ "gcsim a\ngcsim b\n" }, texts(html, "pre"))
+    assert.matches("beyond the noise within a command.$", texts(html, "h1")[1])
+    assert.matches("come from 2 commands", html)
+  end)
+
+  it("note the drift when one command line ran twice, and only then", function()
+    local function drifts(make, second)
+      local first = { command = "gcsim a" }
+      local list = { make(STACK, FAST, first), make(QUEUE, SLOW, first) }
+      list[3] = second and make(STACK, SLOW, tables.merge(first, second))
+      return report.render(list, {}):find("come from 2 commands") ~= nil
+    end
+    assert.same({ false, true }, { drifts(result), drifts(result, { invocation = "again" }) })
+    assert.same({ false, true }, { drifts(old), drifts(old, {}) })
+  end)
+
+  it("number equal configurations, and count a copy once", function()
+    local html = render(result(STACK, FAST), result(STACK, SLOW), result(STACK, FAST))
+    assert.matches("result #1 had the least time in pauses.*result #2", texts(html, "h1")[1])
+    assert.equal(3, #texts(html, "tr"))
+  end)
+
+  it("keep a command that failed throughout beside the others", function()
+    local failed = tables.merge(fixtures.failed(QUEUE, "no"), { invocation = "other" })
+    assert.equal(1, count_sections(failed, result(STACK, FAST, { taped = true })))
+  end)
+end)
+
+describe("merged results without a digest", function()
+  for path, sections in pairs {
+    ["./a/mine.lua"] = 1,
+    ["a/.//./mine.lua"] = 1,
+    [".//a//mine.lua"] = 1,
+    ["../a/mine.lua"] = 2,
+    ["/a/mine.lua"] = 2,
+  } do
+    it(("make %d of a/mine.lua and %s"):format(sections, path), function()
+      local first = old(STACK, FAST, { scenario = "a/mine.lua" })
+      assert.equal(sections, count_sections(first, old(QUEUE, SLOW, { scenario = path })))
+    end)
+  end
+
+  it("are told apart by the objects that they allocated", function()
+    local piped = { scenario = "-", command = "gcsim compare -" }
+    local html = render(
+      old(STACK, FAST, piped, 10),
+      old(QUEUE, SLOW, piped, 10),
+      old(STACK, FAST, piped, 7000),
+      old(QUEUE, SLOW, piped, 7000)
+    )
+    assert.matches("2 experiments.* in the number of objects allocated", texts(html, "h1")[1])
+    assert.matches("7,000 objects allocated", texts(html, "a")[2])
+  end)
+
+  it("stay together if one command made them, whatever they allocated", function()
+    local one = { command = "gcsim compare mine.lua" }
+    assert.equal(1, count_sections(old(STACK, FAST, one, 10), old(QUEUE, SLOW, one, 11)))
+  end)
+end)

@@ -1,0 +1,74 @@
+local axes = require "gcsim.report.axis"
+local charts = require "gcsim.report.chart"
+local fixtures = require "spec.report.fixtures"
+local stacked = require "gcsim.report.stacked"
+local survival = require "gcsim.report.survival"
+local tables = require "gcsim.tables"
+
+local texts = fixtures.texts
+
+describe("an axis", function()
+  it("holds all its values and has a few ticks, whatever their size", function()
+    math.randomseed(3)
+    for _ = 1, 500 do
+      local scale, values = 10 ^ math.random(-3, 12), {}
+      local lowest = math.random(0, 3) * math.random()
+      for index = 1, math.random(4) do
+        local value = (lowest + math.random() ^ 4) * scale
+        values[index] = scale >= 1 and math.floor(value) or value
+      end
+      for _, make in ipairs { axes.fit, axes.around } do
+        local axis = make("", axes.BYTES.suffixes, values)
+        assert.is_true(#axis.ticks >= 2 and #axis.ticks <= 7)
+        for _, value in ipairs(values) do
+          assert.near(0.5, axis.at(value), 0.5 + 1e-9)
+        end
+      end
+    end
+  end)
+
+  it("has no fractions between whole numbers", function()
+    local ticks = tables.map(axes.above("", { "" }, 2).ticks, function(tick)
+      return tick.text
+    end)
+    assert.same({ "0", "1", "2", "3" }, ticks)
+  end)
+end)
+
+describe("a stacked chart", function()
+  it("lays each layer on those before it, and lists them from the top", function()
+    local layers = { { name = "a", values = { 1, 2 } }, { name = "<b>", values = { 0, 2 } } }
+    local y = axes.linear("", { "" }, stacked.highest(layers))
+    local chart = charts.new(axes.linear("", { "" }, 10), y)
+    stacked.draw(chart, { xs = { 0, 10 }, layers = layers, where = tostring, show = tostring })
+    local html = chart:figure({ class = "stack", title = "", text = "" }).html
+    assert.matches('s2" d="M0.0 750.0L1000.0 0.0L1000.0 500.0L0.0 750.0"', html, 1, true)
+    assert.same({ "1\na: 1", "2\n&lt;b&gt;: 2\na: 2" }, texts(html, "title"))
+  end)
+end)
+
+describe("the page of a survival curve", function()
+  local function page_of(...)
+    local curve = {}
+    for index, share in ipairs { ... } do
+      curve[index] = { age = 1000 << index, share = share }
+    end
+    return survival.page(curve, { subject = "a.trace", command = "gcsim survival a.trace" })
+  end
+
+  it("names the first age that a tenth of the bytes reach, and lists them all", function()
+    local html = page_of(0.9, 0.08, 0.01)
+    local finding = "In a.trace, 8.0% of the bytes are still reachable after another 4.00 kB is"
+    assert.matches(finding, texts(html, "h1")[1], 1, true)
+    assert.same({ "90%", "8.0%", "1.0%" }, texts(html, "td"))
+    assert.matches('cy="10.00%%".*cy="92.00%%".*cy="99.00%%"', html)
+  end)
+
+  it("names the last age if more live longer", function()
+    assert.matches("50%% .* another 4.00 kB", texts(page_of(1, 0.5), "h1")[1])
+  end)
+
+  it("says when there is no curve", function()
+    assert.same({ "a.trace allocated too little for a survival curve." }, texts(page_of(), "h1"))
+  end)
+end)
