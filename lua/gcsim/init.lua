@@ -15,5 +15,6 @@ return {
   mmu = core.mmu,
   run = runs.run,
   compare = runs.compare,
+  minheap = runs.minheap,
   check = require("gcsim.check").run,
 }

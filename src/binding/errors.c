@@ -52,6 +52,10 @@ void push_failure(lua_State *L, Status status) {
         push_error(L, "%s", error.message);
     }
     classify_error(L, error.kind, error.object);
+    if (error.kind != ERROR_OUT_OF_MEMORY) return;
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &latest_error_key);
+    set_integer(L, "bytes", error.wanted_bytes);
+    lua_pop(L, 1);
 }
 
 void check_status(lua_State *L, Status status) {

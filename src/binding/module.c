@@ -7,7 +7,7 @@ const char box_tag = 0;
 extern const luaL_Reg mutator_methods[], question_methods[], control_methods[], figure_methods[],
     mmu_methods[], callback_methods[], chain_methods[], label_methods[], import_methods[],
     snapshot_methods[], capture_methods[];
-extern const luaL_Reg option_functions[], error_functions[], control_functions[],
+extern const luaL_Reg option_functions[], error_functions[], control_functions[], space_functions[],
     catalog_functions[], figure_functions[], callback_functions[], watch_functions[],
     system_functions[], label_functions[], survey_functions[], mmu_functions[];
 
@@ -15,7 +15,7 @@ static const luaL_Reg *const methods[] = {mutator_methods,  question_methods, co
                                           figure_methods,   mmu_methods,      callback_methods,
                                           chain_methods,    label_methods,    import_methods,
                                           snapshot_methods, capture_methods,  NULL};
-static const luaL_Reg *const functions[] = {option_functions,  error_functions,  control_functions,
+static const luaL_Reg *const functions[] = {option_functions,  error_functions,  control_functions, space_functions,
                                             catalog_functions, figure_functions, callback_functions,
                                             watch_functions,   system_functions, label_functions,
                                             survey_functions,  mmu_functions,    NULL};

@@ -37,6 +37,15 @@ static double check_factor(lua_State *L, int index, const char *name, lua_Intege
     return factor;
 }
 
+static uint64_t check_count(lua_State *L, int index, const Option *option) {
+    const char *name = option->choice.name;
+    uint64_t count = (uint64_t)check_integer(L, index, name, option->low, option->high);
+    if (option->is_power_of_two && count_bits(count) != 1)
+        raise_error(L, "%s must be a power of two from %I to %I, got %s", name, (lua_Integer)option->low,
+                    (lua_Integer)option->high, describe(L, index));
+    return count;
+}
+
 static OptionValue check_option(lua_State *L, int index, const Option *option) {
     const char *name = option->choice.name;
     switch (option->type) {
@@ -46,9 +55,7 @@ static OptionValue check_option(lua_State *L, int index, const Option *option) {
     case OPTION_LIMIT: return (OptionValue){.count = check_limit(L, index, name, option->low)};
     case OPTION_FACTOR: return (OptionValue){.factor = check_factor(L, index, name, option->low)};
     case OPTION_SWITCH: return (OptionValue){.is_on = check_boolean(L, index, name)};
-    default:
-        return (OptionValue){
-            .count = (uint64_t)check_integer(L, index, name, option->low, option->high)};
+    default: return (OptionValue){.count = check_count(L, index, option)};
     }
 }
 

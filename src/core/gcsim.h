@@ -45,6 +45,14 @@ typedef struct Value {
 typedef enum Cause { CAUSE_EXPLICIT, CAUSE_THRESHOLD, CAUSE_HEAP_FULL, CAUSE_STRESS } Cause;
 typedef enum PauseKind { PAUSE_FULL, PAUSE_MINOR, PAUSE_STEP } PauseKind;
 
+/* The simulated address space, at one moment. All zeros without `heap_size`. */
+typedef struct SpaceFigures {
+    bool is_simulated;
+    bool has_holes;                      /* objects do not move */
+    uint64_t occupied_bytes, free_bytes; /* the rest is a copy reserve */
+    uint64_t largest_block;              /* that would fit */
+} SpaceFigures;
+
 typedef struct PauseRecord {
     Cause cause;
     PauseKind kind;
@@ -55,6 +63,7 @@ typedef struct PauseRecord {
     uint64_t reads, writes; /* of words, by a collector of the host's */
     uint64_t start_ns, mark_ns, sweep_ns;
     Effort effort;
+    SpaceFigures space; /* afterwards */
 } PauseRecord;
 
 typedef struct Stats {
@@ -81,6 +90,7 @@ typedef struct Stretch {
 } Stretch;
 
 Stats vm_stats(const Vm *vm);
+SpaceFigures vm_space_figures(const Vm *vm);
 void vm_reset_stats(Vm *vm);
 const PauseRecord *vm_history(const Vm *vm, size_t index); /* oldest first; NULL past the end */
 const Bucket *vm_timeline(const Vm *vm, size_t index);     /* likewise */

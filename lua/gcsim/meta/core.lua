@@ -12,6 +12,7 @@
 ---@class gcsim.ErrorDetails
 ---@field kind string One of those in the core's base/error.h.
 ---@field id? integer The object that it is about.
+---@field bytes? integer What the allocation wanted, when the heap is out of memory.
 ---@field message string
 
 ---@class gcsim.core

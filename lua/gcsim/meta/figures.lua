@@ -16,6 +16,8 @@
 ---@field marked_bytes integer
 ---@field moved_bytes integer
 ---@field promoted_bytes integer
+---@field occupied_bytes? integer With `heap_size`: the sum of the present blocks.
+---@field largest_hole? integer Where objects do not move: the largest block that would fit.
 ---@field work integer In the units that the option `step` bounds.
 ---@field worklist_peak integer The most entries that the strategy held at once.
 ---@field scratch_bytes integer The most memory that it used beyond the mark bits.
@@ -46,6 +48,8 @@
 ---@field marked_bytes integer
 ---@field moved_bytes integer
 ---@field promoted_bytes integer
+---@field occupied_bytes? integer With `heap_size`: the sum of the present blocks.
+---@field largest_hole? integer Where objects do not move: the largest block that would fit.
 ---@field barrier_hits integer
 ---@field remembered_peak integer
 ---@field worklist_peak integer

@@ -4,6 +4,8 @@
 ---@field collector? string One of `gcsim.collectors()`. By default "mark-sweep".
 ---@field strategy? string|function One of `gcsim.strategies()`, or a marker written in Lua.
 ---@field heap_size? integer The bytes of the simulated address space. By default there is none.
+---@field allocator? "size-classes"|"first-fit"|"best-fit"|"next-fit"
+---@field alignment? 1|2|4|8|16
 ---@field max_heap? number The most that the heap holds. By default there is no limit.
 ---@field threshold? number The size of heap that starts the first collection. By default 1000.
 ---@field policy? "grow"|"fixed"|"interval"|"sqrt"|"manual"|fun(record: gcsim.Record): number

@@ -17,6 +17,11 @@ static void set_next_threshold(lua_State *L, uint64_t threshold) {
     if (threshold != NO_LIMIT) set_integer(L, "next_threshold", threshold);
 }
 
+static void set_space(lua_State *L, SpaceFigures space) {
+    if (space.is_simulated) set_integer(L, "occupied_bytes", space.occupied_bytes);
+    if (space.has_holes) set_integer(L, "largest_hole", space.largest_block);
+}
+
 void push_record(lua_State *L, PauseRecord record) {
     static const char *const causes[] = {"explicit", "threshold", "heap-full", "stress"};
     static const char *const kinds[] = {"full", "minor", "step"};
@@ -35,6 +40,7 @@ void push_record(lua_State *L, PauseRecord record) {
     set_integer(L, "promoted_bytes", record.promoted_bytes);
     set_integer(L, "work", record.work);
     set_effort(L, record.effort);
+    set_space(L, record.space);
     set_integer(L, "start_ns", record.start_ns);
     set_times(L, record.mark_ns, record.sweep_ns);
     set_integer(L, "pause_ns", record.mark_ns + record.sweep_ns);
@@ -43,6 +49,7 @@ void push_record(lua_State *L, PauseRecord record) {
 static int stats(lua_State *L) {
     const Vm *vm = vm_to_read(L);
     Stats totals = vm_stats(vm);
+    SpaceFigures space = vm_space_figures(vm);
     uint64_t next_threshold = vm_next_threshold(vm);
     lua_createtable(L, 0, 32);
     set_integer(L, "collections", totals.collections);
@@ -66,6 +73,7 @@ static int stats(lua_State *L) {
     set_integer(L, "barrier_hits", totals.barrier_hits);
     set_integer(L, "remembered_peak", totals.remembered_peak);
     set_effort(L, totals.effort);
+    set_space(L, space);
     set_times(L, totals.mark_ns, totals.sweep_ns);
     set_integer(L, "pause_ns", totals.mark_ns + totals.sweep_ns);
     set_integer(L, "pause_max_ns", totals.pause_max_ns);

@@ -96,6 +96,7 @@ static uint64_t destroy(Vm *vm, Ref object) {
     log_via(&vm->log, heap, EVENT_FREE, object, because(REASON_COUNT));
     uint32_t cells = heap_cell_count(heap, object);
     state_of(vm)->cells_freed += cells;
+    addresses_release(vm, object);
     heap_subtract(heap, (Tally){1, heap_bytes(heap, object)});
     if (is_tracked(heap, object)) handles_forget(heap, object);
     clear_bit(heap_marks(heap), cell_of(object));

@@ -71,8 +71,8 @@ Status vm_import(Vm *vm, Graph *graph) {
     trim(graph);
     TRY(lay_out(graph, &size, &cells));
     TRY(origins_reserve(vm));
-    Request request = {.total = size, .size_at = size_of_node, .context = graph};
-    TRY(reservation_begin(vm, &request, cells, &reservation));
+    Request request = {.total = size, .cells = cells, .size_at = size_of_node, .context = graph};
+    TRY(reservation_begin(vm, &request, &reservation));
 
     /* Otherwise the first search for a file's id gives the handles, in a pass over the heap. */
     bool with_handles = graph->names.file_ids.data && graph->nodes < vm_count(vm) / 8;

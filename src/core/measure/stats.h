@@ -28,6 +28,12 @@ Status ledger_reserve(Ledger *ledger);
 void ledger_add(Ledger *ledger, PauseRecord *record, Tally before, uint64_t next_threshold);
 void ledger_amend_threshold(Ledger *ledger, uint64_t next_threshold);
 
+/* Makes it as if that much time had not passed. */
+static inline void ledger_leave_out(Ledger *ledger, uint64_t ns) {
+    ledger->created_ns += ns;
+    ledger->started_ns += ns;
+}
+
 /* The heap is at a peak just before something is freed, so allocation need not look. */
 static inline void ledger_note_peak(Ledger *ledger, Tally size) {
     ledger->totals.peak_objects = most(ledger->totals.peak_objects, size.objects);

@@ -79,6 +79,7 @@ void flip_spaces(Copier *c) {
     INVARIANT(c->scan == c->free);
     report_copying(c);
     pause_switch(c->vm, CLOCK_SWEEP);
+    addresses_release_unmarked(c->vm, FIRST_CELL);
     log_phase(&c->vm->log, PHASE_FLIP);
 
     heap_occupy(c->to, 0, c->free);

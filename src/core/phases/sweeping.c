@@ -26,7 +26,7 @@ bool sweep_group(Vm *vm, size_t group, uint64_t limit, Tally *freed) {
 }
 
 void begin_sweep(Vm *vm, Cell from) {
-    (void)from;
+    addresses_release_unmarked(vm, from);
     log_phase(&vm->log, PHASE_SWEEP);
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/machine.h"
+#include "core/space/space.h"
 
 #define MAX_SETTING 1000000000000 /* for counts that have no use for NO_LIMIT */
 
@@ -28,6 +29,8 @@ static const Option options[] = {
     {OPTION(strategy, "How to mark"), ONE_OF(strategy_choice), .host_job = HOST_STRATEGY},
     {OPTION(heap_size, "The address space that objects must fit in"), .type = OPTION_BYTES,
      .low = 1, .high = MAX_HEAP_BYTES, .adjust = wait_until_full},
+    {OPTION(allocator, "How objects that do not move are placed in that space"), ONE_OF(allocator_choice)},
+    {OPTION(alignment, "What each object's size is rounded up to in that space"), COUNT(16, 8), .is_power_of_two = true},
     {OPTION(policy, "What sets the next threshold"), ONE_OF(policy_choice),
      .host_job = HOST_POLICY},
     {OPTION(threshold, "The size of the heap that starts the first collection"), LIMIT(0, 1000)},

@@ -29,6 +29,8 @@ typedef struct Config {
     Barrier barrier;
     Unit unit;
     uint64_t heap_size; /* 0 if objects take up no simulated space */
+    int allocator;
+    uint64_t alignment;
     uint64_t max_heap, threshold;
     uint64_t max_depth, worklist, threads, nursery, step;
     double growth;
@@ -66,6 +68,7 @@ typedef struct Option {
     HostJob host_job; /* what CHOICE_HOST means here */
     Choices *choices;
     int64_t low, high;
+    bool is_power_of_two;
     OptionValue initial;
     void (*adjust)(Config *config); /* changes the defaults of the options after it */
 } Option;

@@ -62,6 +62,7 @@ HOT_INLINE Cell find_cells(Heap *heap, uint32_t cells) {
 
 static Status make_room(Vm *vm, const Request *request) {
     if (vm->collector.before_allocation) TRY(vm->collector.before_allocation(vm));
+    vm->error.wanted_bytes = request->total.bytes;
     if (vm->placement) return vm->placement->make_room(vm, request);
     return policy_make_room(vm, request->total, true);
 }
@@ -72,7 +73,8 @@ static void cancel_room(Vm *vm, const Request *request) {
 
 /* Runs any pause that is due, and finds a run of cells. When the machine cannot let the heap grow,
  * it is full too, and a collection may still make room. */
-static Status find_room(Vm *vm, const Request *request, uint32_t cells, Cell *first) {
+static Status find_room(Vm *vm, const Request *request, Cell *first) {
+    uint32_t cells = (uint32_t)request->cells;
     uint64_t pauses = vm->ledger.totals.pauses;
     TRY(make_room(vm, request));
     if (LIKELY((*first = find_cells(&vm->heap, cells)) != 0)) return STATUS_OK;
@@ -86,9 +88,8 @@ static Status find_room(Vm *vm, const Request *request, uint32_t cells, Cell *fi
     return refuse_growth(vm, cells);
 }
 
-HOT_INLINE bool is_below_pause_limit(const Vm *vm, uint64_t bytes) {
-    return vm->heap.live.objects < vm->pause_limit.objects &&
-           vm->heap.live.bytes + bytes < vm->pause_limit.bytes;
+HOT_INLINE bool can_be_quick(const Vm *vm, uint64_t bytes) {
+    return is_below(vm->heap.live, (Tally){1, bytes}, vm->quick_limit);
 }
 
 HOT_INLINE Ref make_object(Vm *vm, Cell first, Kind kind, uint32_t slots, uint64_t bytes) {
@@ -98,18 +99,17 @@ HOT_INLINE Ref make_object(Vm *vm, Cell first, Kind kind, uint32_t slots, uint64
 
 static Status allocate_slowly(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes, Ref *object) {
     Request request = request_alike(1, (ObjectSize){kind, slots, bytes});
-    uint32_t cells = cells_for(kind, slots);
     Cell first;
-    TRY(find_room(vm, &request, cells, &first));
+    TRY(find_room(vm, &request, &first));
     *object = make_object(vm, first, kind, slots, bytes);
-    if (vm->placement) vm->placement->place(vm, first, first + cells);
+    if (vm->placement) vm->placement->place(vm, first, first + (Cell)request.cells);
     return STATUS_OK;
 }
 
 /* The caller fills the slots, and then announces the object. */
 HOT_INLINE Status allocate(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes, Ref *object) {
     Cell first = 0;
-    if (LIKELY(is_below_pause_limit(vm, bytes)))
+    if (LIKELY(can_be_quick(vm, bytes)))
         first = find_cells(&vm->heap, cells_for(kind, slots));
     if (UNLIKELY(first == 0)) {
         Ref made; /* so that the caller's `*object` can stay in a register */
@@ -148,12 +148,13 @@ Status vm_push(Vm *vm, Value value) {
 /* While nothing is due and no barrier watches, a push that is popped at once leaves no trace. */
 static uint64_t churn_unobserved(Vm *vm, uint64_t round, uint64_t rounds) {
     Heap *heap = &vm->heap;
-    if (vm->collector.after_allocation || vm->collector.before_root_write ||
-        !is_below_pause_limit(vm, INT_BYTES))
+    if (vm->collector.before_allocation || vm->collector.after_allocation || vm->collector.before_root_write ||
+        may_pause(vm, (Tally){1, INT_BYTES}))
         return round;
     uint64_t room = least(vm->pause_limit.objects - heap->live.objects,
                           (vm->pause_limit.bytes - heap->live.bytes - 1) / INT_BYTES);
-    uint64_t count = heap_place_ints(heap, least(room, rounds - round), round, vm->last_id + 1);
+    uint64_t count = least(room, rounds - round), id = vm->last_id + 1;
+    count = vm->addresses ? addresses_place_ints(vm, count, round, id) : heap_place_ints(heap, count, round, id);
     vm->last_id += count;
     vm->allocated_bytes += count * INT_BYTES;
     return round + count;
@@ -239,10 +240,10 @@ Status vm_push_two(Vm *vm, Kind kind, Value first, Value second) {
     return status;
 }
 
-Status reservation_begin(Vm *vm, const Request *request, uint64_t cells, Reservation *reservation) {
-    if (cells >= MAX_CELLS) return refuse_growth(vm, cells);
+Status reservation_begin(Vm *vm, const Request *request, Reservation *reservation) {
+    if (request->cells >= MAX_CELLS) return refuse_growth(vm, request->cells);
     TRY(reserve_entry(vm));
-    TRY(find_room(vm, request, (uint32_t)cells, &reservation->first));
+    TRY(find_room(vm, request, &reservation->first));
     reservation->next = reservation->first;
     vm->allocated_bytes += request->total.bytes;
     return STATUS_OK;

@@ -28,6 +28,7 @@ Status pause_begin(Vm *vm, PauseKind kind, Cause cause) {
     if (vm->log.watched) TRY(vm->host.before_pause(vm->host.context));
     TRY(ledger_reserve(&vm->ledger));
     ledger_note_peak(&vm->ledger, vm->heap.live);
+    addresses_before_pause(vm);
     *pause = (Pause){
         .record = {.kind = kind,
                    .cause = cause,
@@ -51,6 +52,7 @@ static void close_record(Vm *vm) {
     if (record->kind == PAUSE_FULL) trim_vm(vm, UNLIMITED_BUDGET);
     if (record->kind != PAUSE_STEP) log_phase(&vm->log, PHASE_IDLE);
     pause_switch(vm, CLOCK_STOPPED);
+    addresses_after_pause(vm);
     record->live = vm->heap.live.objects;
     record->live_bytes = vm->heap.live.bytes;
     if (record->ends_cycle) vm->next_threshold = policy_next_threshold(vm, vm->pause.cycle_work);

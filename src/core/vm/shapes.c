@@ -68,7 +68,7 @@ Status vm_build(Vm *vm, int shape, uint32_t pairs, uint64_t seed) {
         return STATUS_NO_MEMORY;
     Request request = request_alike(pairs, (ObjectSize){KIND_PAIR, 0, PAIR_BYTES});
     Reservation reservation;
-    Status status = reservation_begin(vm, &request, pairs, &reservation);
+    Status status = reservation_begin(vm, &request, &reservation);
     if (status == STATUS_OK) {
         for (uint32_t i = 0; i < pairs; i++)
             reservation_add(vm, &reservation, KIND_PAIR, 0, PAIR_BYTES);

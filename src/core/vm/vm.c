@@ -16,7 +16,8 @@ Vm *vm_open(const Config *config, Host host) {
     if (has_barrier && config->barrier == BARRIER_NONE) vm->config.verify = true;
     if (!leases_open(&vm->leases) || !heap_open(&vm->heap, vm->collector.side_size) ||
         !block_resize(&vm->collector_state, vm->collector.state_size) ||
-        (vm->collector.open && !vm->collector.open(vm))) {
+        (vm->collector.open && !vm->collector.open(vm)) ||
+ (config->heap_size > 0 && !vm->placement && !addresses_open(vm))) {
         vm_close(vm);
         return NULL;
     }
@@ -31,6 +32,7 @@ Vm *vm_open(const Config *config, Host host) {
 void vm_close(Vm *vm) {
     if (vm->collector.close && vm->collector_state.data) vm->collector.close(vm);
     block_free(&vm->collector_state);
+    addresses_close(vm);
     heap_close(&vm->heap);
     roots_close(&vm->roots);
     ledger_close(&vm->ledger);

@@ -7,6 +7,7 @@
 #include "core/heap/heap.h"
 #include "core/measure/events.h"
 #include "core/measure/stats.h"
+#include "core/vm/addresses.h"
 #include "core/vm/finalizers.h"
 #include "core/vm/handles.h"
 #include "core/vm/pause.h"
@@ -20,9 +21,11 @@ struct Vm {
     Roots roots;
     uint64_t last_id, allocated_bytes;
     const Placement *placement; /* NULL without `heap_size` */
+    Addresses *addresses; /* likewise, and under a collector that places objects itself */
 
-    /* While the heap is below both of these, no pause can be due, and allocation is quick. */
+    /* While the heap is below both of these, no pause is due. */
     Tally pause_limit;
+    Tally quick_limit; /* the same, or zeros if every allocation needs more than its cells */
     uint64_t next_threshold;
     uint64_t thrashing_factor; /* see vm_limit_thrashing; 0 for no limit */
     uint64_t step_due;         /* the count of objects at which the collector wants a small pause */
@@ -47,6 +50,15 @@ struct Vm {
     Error error;
     Block self;
 };
+
+static inline bool is_below(Tally heap, Tally more, Tally limit) {
+    return heap.objects + more.objects <= limit.objects && heap.bytes + more.bytes < limit.bytes;
+}
+
+/* False if no pause can be due before these objects are made. */
+static inline bool may_pause(const Vm *vm, Tally wanted) {
+    return !is_below(vm->heap.live, wanted, vm->pause_limit);
+}
 
 /* Whether the whole heap has been collected since the VM had that many pauses. */
 static inline bool has_collected_since(const Vm *vm, uint64_t pauses) {
@@ -78,8 +90,8 @@ typedef struct Reservation {
     Cell first, next;
 } Reservation;
 
-/* `cells` is the sum of cells_for() over the objects, of which there is at least one. */
-Status reservation_begin(Vm *vm, const Request *request, uint64_t cells, Reservation *reservation);
+/* The request is for at least one object. */
+Status reservation_begin(Vm *vm, const Request *request, Reservation *reservation);
 Status reservation_end(Vm *vm, const Reservation *reservation, Ref root); /* pushes the root */
 
 /* Objects lie one after another, so a Ref can be worked out before its object is made. */

@@ -1,0 +1,41 @@
+---@meta _
+
+---The address space at its fullest. Each list has the bytes of that use in each bin, and the rest
+---of a bin is holes.
+---@class gcsim.SpaceMap
+---@field start_ns integer
+---@field size integer
+---@field bin_bytes integer
+---@field largest_hole integer
+---@field live integer[]
+---@field garbage integer[]
+---@field padding integer[]
+---@field reserve integer[] The half that a copying collector keeps free.
+
+---@class gcsim.Space
+---@field size integer The bytes that the allocator can use.
+---@field free_bytes integer
+---@field largest_hole integer The largest block that would fit now.
+---@field wanted? integer The block that has just found no room.
+---@field regions { name: string, from: integer, to: integer }[]
+
+---@class gcsim.core
+local core = {}
+
+---From now on, keeps a map of the address space at its fullest, outside the timings.
+---@param vm gcsim.VM
+function core.keep_space_map(vm) end
+
+---@param vm gcsim.VM
+---@return gcsim.SpaceMap? map Nil without `heap_size`, or if none is kept.
+function core.space_map(vm) end
+
+---@param vm gcsim.VM
+---@return gcsim.Space? space Nil without `heap_size`.
+function core.space(vm) end
+
+---@param vm gcsim.VM
+---@param obj gcsim.Handle
+---@return integer address
+---@return integer size Of its block, or 0 without `heap_size`.
+function core.block(vm, obj) end

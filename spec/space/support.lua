@@ -1,0 +1,37 @@
+local core = require "gcsim.core"
+
+local support = {}
+
+-- Every collector, with each allocator that makes a difference to it.
+support.configurations = {}
+for _, collector in ipairs(core.catalog().collectors) do
+  for _, option in ipairs(core.option_list()) do
+    for index, allocator in ipairs(option.name == "allocator" and option.choices or {}) do
+      if index == 1 or not collector.traits.moves then
+        table.insert(support.configurations, {
+          name = collector.name .. (collector.traits.moves and "" or " with " .. allocator),
+          collector = collector.name,
+          allocator = allocator,
+          traits = collector.traits,
+        })
+      end
+    end
+  end
+end
+
+-- The address of each object, by its id or by what `key_of` makes of it.
+function support.addresses(vm, key_of)
+  local addresses = {}
+  for obj in vm:objects() do
+    addresses[(key_of or vm.id)(vm, obj)] = vm:address(obj)
+  end
+  return addresses
+end
+
+-- Mostly small, with some around each size at which a rule changes.
+function support.random_size()
+  local edge = ({ 2048, 4096, 8192 })[math.random(30)]
+  return edge and edge + math.random(-20, 20) or math.random(0, math.random(3) == 1 and 700 or 90)
+end
+
+return support

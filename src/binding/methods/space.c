@@ -1,0 +1,65 @@
+/* The simulated address space, for the report and the viewer. */
+#include "binding/binding.h"
+#include "core/inspect/space_map.h"
+
+static int keep_space_map(lua_State *L) {
+    check_status(L, vm_keep_space_map(box_to_change(L)->vm));
+    return 0;
+}
+
+static int space_map(lua_State *L) {
+    static const char *const uses[USES] = {"live", "garbage", "padding", "reserve"};
+    to_box(L);
+    SpaceMap *map = lua_newuserdatauv(L, sizeof *map, 0);
+    const SpaceMap *kept = vm_space_map(box_to_change(L)->vm);
+    if (!kept) return 0;
+    *map = *kept;
+    lua_newtable(L);
+    set_integer(L, "start_ns", map->start_ns);
+    set_integer(L, "size", map->size);
+    set_integer(L, "bin_bytes", map->bin_bytes);
+    set_integer(L, "largest_hole", map->largest_block);
+    for (Use use = 0; use < USES; use++) {
+        lua_newtable(L);
+        for (uint64_t bin = 0; bin * map->bin_bytes < map->size; bin++) {
+            lua_pushinteger(L, (lua_Integer)map->bytes[use][bin]);
+            lua_rawseti(L, -2, (lua_Integer)bin + 1);
+        }
+        lua_setfield(L, -2, uses[use]);
+    }
+    return 1;
+}
+
+static int space(lua_State *L) {
+    const Vm *vm = vm_to_read(L);
+    SpaceFigures figures = vm_space_figures(vm);
+    SpaceLayout layout = vm_space_layout(vm);
+    if (layout.region_count == 0) return 0;
+    lua_newtable(L);
+    set_integer(L, "size", layout.regions[layout.region_count > 1].to);
+    set_integer(L, "free_bytes", figures.free_bytes);
+    set_integer(L, "largest_hole", figures.largest_block);
+    if (layout.wanted > 0) set_integer(L, "wanted", layout.wanted);
+    lua_newtable(L);
+    for (size_t i = 0; i < layout.region_count; i++) {
+        lua_newtable(L);
+        set_string(L, "name", layout.regions[i].name);
+        set_integer(L, "from", layout.regions[i].from);
+        set_integer(L, "to", layout.regions[i].to);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    lua_setfield(L, -2, "regions");
+    return 1;
+}
+
+static int block(lua_State *L) {
+    const Vm *vm = vm_to_read(L);
+    Ref object = check_object(L, vm, 2);
+    lua_pushinteger(L, (lua_Integer)vm_address(vm, object));
+    lua_pushinteger(L, (lua_Integer)vm_block_size(vm, object));
+    return 2;
+}
+
+const luaL_Reg space_functions[] = {
+    {"keep_space_map", keep_space_map}, {"space_map", space_map}, {"space", space}, {"block", block}, {NULL, NULL},
+};

@@ -1,0 +1,225 @@
+/* Invariant: each node's entries are in order, and each inner entry sums up its child.
+ *
+ * A full node is split, and an empty one is dropped. Nodes that are merely thin are left alone,
+ * which keeps the code short and the tree no higher than its insertions made it. */
+#include "core/space/support/holes.h"
+
+#include <string.h>
+
+static HoleNode *node_at(const Holes *holes, uint32_t number) {
+    return (HoleNode *)holes->nodes.data + number;
+}
+
+/* Node 0 is never used, so that 0 can end the list of spare ones. */
+static uint32_t new_node(Holes *holes) {
+    uint32_t number = holes->first_spare;
+    if (number == 0) return ++holes->node_count;
+    holes->first_spare = node_at(holes, number)->children[0];
+    return number;
+}
+
+static void drop_node(Holes *holes, uint32_t number) {
+    node_at(holes, number)->count = 0;
+    node_at(holes, number)->children[0] = holes->first_spare;
+    holes->first_spare = number;
+}
+
+/* An insertion may split a node on each level, and add a root. */
+bool holes_reserve(Holes *holes) {
+    size_t nodes = (size_t)holes->node_count + holes->levels + 4;
+    if (!block_reserve(&holes->nodes, nodes * sizeof(HoleNode))) return false;
+    if (holes->levels == 0) {
+        holes->root = new_node(holes);
+        holes->levels = 1;
+    }
+    return true;
+}
+
+void holes_free(Holes *holes) {
+    block_free(&holes->nodes);
+}
+
+/* ---- Searching ---- */
+
+/* Only the child that holds `address` can promise a hole and have none, so the search turns back
+ * at most once on each level. */
+bool holes_find(const Holes *holes, uint64_t size, uint64_t address, Cursor *cursor) {
+    if (size > holes->largest) return false;
+    uint32_t level = holes->levels - 1, i = 0;
+    HoleNode *node = node_at(holes, holes->root);
+    for (;;) {
+        while (i < node->count && (node->entries[i].size < size || node->entries[i].end <= address)) i++;
+        if (i == node->count) {
+            if (++level == holes->levels) return false;
+            node = cursor->node[level];
+            i = cursor->index[level] + 1;
+            continue;
+        }
+        cursor->node[level] = node;
+        cursor->index[level] = i;
+        if (level-- == 0) return true;
+        node = node_at(holes, node->children[i]);
+        i = 0;
+    }
+}
+
+static bool is_before(const Holes *holes, Hole first, Hole second) {
+    if (holes->by_size && first.size != second.size) return first.size < second.size;
+    return first.end < second.end;
+}
+
+/* Counting has no branch to guess wrongly, which makes it faster than stopping early. */
+static uint32_t count_before(const Holes *holes, const HoleNode *node, Hole hole) {
+    uint32_t before = 0;
+    if (holes->by_size) {
+        for (const Hole *entry = node->entries; entry < node->entries + node->count; entry++)
+            before += entry->size < hole.size + (entry->end < hole.end);
+    } else {
+        for (uint32_t i = 0; i < node->count; i++) before += node->entries[i].end < hole.end;
+    }
+    return before;
+}
+
+/* For a hole that is not in the set: the next one, or the place after the last. */
+void holes_locate(const Holes *holes, Hole hole, Cursor *cursor) {
+    HoleNode *node = node_at(holes, holes->root);
+    for (uint32_t level = holes->levels - 1; level > 0; level--) {
+        cursor->node[level] = node;
+        cursor->index[level] = (uint32_t)least(count_before(holes, node, hole), node->count - 1);
+        node = node_at(holes, node->children[cursor->index[level]]);
+    }
+    cursor->node[0] = node;
+    cursor->index[0] = count_before(holes, node, hole);
+}
+
+static bool is_at_hole(const Cursor *cursor) {
+    return cursor->index[0] < cursor->node[0]->count;
+}
+
+/* ---- Changing ---- */
+
+static Hole summary_of(const HoleNode *node) {
+    Hole summary = {node->count > 0 ? node->entries[node->count - 1].end : 0, 0};
+    for (uint32_t i = 0; i < node->count; i++) summary.size = most(summary.size, node->entries[i].size);
+    return summary;
+}
+
+/* Carries a change in the node on this level up, as far as it makes a difference. */
+static void update_summaries(Holes *holes, const Cursor *cursor, uint32_t level) {
+    for (; level + 1 < holes->levels; level++) {
+        Hole summary = summary_of(cursor->node[level]);
+        Hole *entry = &cursor->node[level + 1]->entries[cursor->index[level + 1]];
+        if (entry->end == summary.end && entry->size == summary.size) return;
+        *entry = summary;
+    }
+    holes->largest = summary_of(cursor->node[level]).size;
+}
+
+static void replace(Holes *holes, const Cursor *cursor, Hole hole) {
+    cursor->node[0]->entries[cursor->index[0]] = hole;
+    update_summaries(holes, cursor, 0);
+}
+
+static void move_entries(HoleNode *to, uint32_t at, const HoleNode *from, uint32_t first) {
+    uint32_t count = from->count - first;
+    memmove(&to->entries[at], &from->entries[first], count * sizeof(Hole));
+    memmove(&to->children[at], &from->children[first], count * sizeof(uint32_t));
+    to->count = at + count;
+}
+
+static void put_entry(HoleNode *node, uint32_t index, Hole entry, uint32_t child) {
+    move_entries(node, index + 1, node, index);
+    node->entries[index] = entry;
+    node->children[index] = child;
+}
+
+static void add_root(Holes *holes, Cursor *cursor) {
+    uint32_t root = new_node(holes);
+    put_entry(node_at(holes, root), 0, (Hole){0}, holes->root);
+    cursor->node[holes->levels] = node_at(holes, root);
+    cursor->index[holes->levels++] = 0;
+    holes->root = root;
+}
+
+/* A node that has become full gives its upper half to a new one, which its parent then gains. */
+static void insert_at(Holes *holes, Cursor *cursor, Hole hole) {
+    uint32_t level = 0;
+    put_entry(cursor->node[0], cursor->index[0], hole, 0);
+    for (HoleNode *node; (node = cursor->node[level])->count == NODE_ENTRIES;) {
+        uint32_t upper = new_node(holes);
+        move_entries(node_at(holes, upper), 0, node, NODE_ENTRIES / 2);
+        node->count = NODE_ENTRIES / 2;
+        if (++level == holes->levels) add_root(holes, cursor);
+        HoleNode *parent = cursor->node[level];
+        parent->entries[cursor->index[level]] = summary_of(node);
+        put_entry(parent, cursor->index[level] + 1, summary_of(node_at(holes, upper)), upper);
+    }
+    update_summaries(holes, cursor, level);
+}
+
+void holes_insert(Holes *holes, Hole hole) {
+    Cursor cursor;
+    holes_locate(holes, hole, &cursor);
+    insert_at(holes, &cursor, hole);
+}
+
+void holes_remove(Holes *holes, const Cursor *cursor) {
+    uint32_t level = 0;
+    for (; cursor->node[level]->count == 1 && level + 1 < holes->levels; level++)
+        drop_node(holes, cursor->node[level + 1]->children[cursor->index[level + 1]]);
+    HoleNode *node = cursor->node[level];
+    move_entries(node, cursor->index[level], node, cursor->index[level] + 1);
+    update_summaries(holes, cursor, level);
+
+    while (holes->levels > 1 && node_at(holes, holes->root)->count == 1) {
+        uint32_t only_child = node_at(holes, holes->root)->children[0];
+        drop_node(holes, holes->root);
+        holes->root = only_child;
+        holes->levels--;
+    }
+}
+
+/* Whether a smaller hole in this place would still come after the one before it. */
+static bool keeps_its_place(const Holes *holes, const Cursor *cursor, Hole smaller) {
+    for (uint32_t level = 0; holes->by_size && level < holes->levels; level++) {
+        uint32_t index = cursor->index[level];
+        if (index > 0) return is_before(holes, cursor->node[level]->entries[index - 1], smaller);
+    }
+    return true;
+}
+
+void holes_take(Holes *holes, const Cursor *cursor, uint64_t size) {
+    Hole rest = hole_at(cursor);
+    rest.size -= size;
+    if (rest.size > 0 && keeps_its_place(holes, cursor, rest)) {
+        replace(holes, cursor, rest);
+        return;
+    }
+    holes_remove(holes, cursor);
+    if (rest.size > 0) holes_insert(holes, rest);
+}
+
+static bool can_merge_at(const Holes *holes, uint64_t address) {
+    return holes->border == 0 || (address & (holes->border - 1)) != 0;
+}
+
+Merger holes_merge(Holes *holes, Hole hole) {
+    Merger merger = {.whole = hole};
+    Cursor cursor;
+    uint64_t start = hole_start(hole);
+    holes_locate(holes, (Hole){.end = start + !can_merge_at(holes, start)}, &cursor);
+    if (is_at_hole(&cursor) && hole_at(&cursor).end == start) {
+        merger.below = hole_at(&cursor);
+        merger.whole.size += merger.below.size;
+        holes_remove(holes, &cursor);
+        holes_locate(holes, hole, &cursor);
+    }
+    if (is_at_hole(&cursor) && hole_start(hole_at(&cursor)) == hole.end && can_merge_at(holes, hole.end)) {
+        merger.above = hole_at(&cursor);
+        merger.whole = (Hole){merger.above.end, merger.whole.size + merger.above.size};
+        replace(holes, &cursor, merger.whole);
+    } else {
+        insert_at(holes, &cursor, merger.whole);
+    }
+    return merger;
+}

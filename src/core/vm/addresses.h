@@ -1,0 +1,29 @@
+/* The simulated address of each object, in a VM with `heap_size`.
+ *
+ * A collector works on cells as ever, and only says which objects are dead. Their blocks go back to
+ * the allocator, and if the collector moves objects, the survivors' blocks are laid end to end in
+ * the order of their cells. None of that counts towards a pause's time. */
+#ifndef GCSIM_ADDRESSES_H
+#define GCSIM_ADDRESSES_H
+
+#include "core/gcsim.h"
+#include "core/heap/heap.h"
+
+typedef struct Addresses Addresses;
+
+bool addresses_open(Vm *vm);
+void addresses_close(Vm *vm);
+
+/* heap_place_ints for ints that take up space. It stops where the next would need a pause. */
+uint64_t addresses_place_ints(Vm *vm, uint64_t count, uint64_t first_value, uint64_t first_id);
+
+/* ---- For collectors and pauses. Without `heap_size` these do nothing. ---- */
+
+/* Call one of these before the objects' cells are freed. */
+void addresses_release_unmarked(Vm *vm, Cell from);
+void addresses_release(Vm *vm, Ref object);
+
+void addresses_before_pause(Vm *vm);
+void addresses_after_pause(Vm *vm); /* once the clock has stopped */
+
+#endif

@@ -1,0 +1,91 @@
+/* Giving the blocks of dead objects back, and moving those of the survivors. */
+#include "core/vm/addresses/state.h"
+
+HOT_INLINE void release(Vm *vm, Addresses *addresses, Ref object) {
+    uint64_t block = block_of(addresses, &vm->heap, object);
+    if (UNLIKELY(stays_put(vm, block))) map_take(&addresses->large, vm_id(vm, object));
+    append_run(&addresses->released, (Run){*address_of(addresses, object), block, block});
+    addresses->occupied -= block;
+}
+
+void addresses_release(Vm *vm, Ref object) {
+    if (vm->addresses) release(vm, vm->addresses, object);
+}
+
+void addresses_release_unmarked(Vm *vm, Cell from) {
+    Addresses *addresses = vm->addresses;
+    if (!addresses) return;
+    const Heap *heap = &vm->heap;
+    Clock clock = pause_switch(vm, CLOCK_STOPPED);
+    FOR_EACH_GROUP(group, heap, from / GROUP_CELLS) {
+        uint64_t dead = group_objects(heap_group(heap, group)) & ~heap_marks(heap)[group];
+        while (dead) release(vm, addresses, heap_take_object(heap, group, &dead));
+    }
+    if (vm->collector.traits.moves) addresses->first_moved = from;
+    pause_switch(vm, clock);
+}
+
+/* ---- Around a pause ---- */
+
+/* Gives each survivor from `first_moved` on the next address in turn. */
+static void lay_end_to_end(Vm *vm, Addresses *addresses) {
+    Space *space = &addresses->space;
+    const Heap *heap = &vm->heap;
+    PauseRecord *record = &vm->pause.record;
+    if (vm->collector.traits.two_spaces) space->base = space->base == 0 ? second_half(space) : 0;
+    uint64_t next = record->kind == PAUSE_MINOR ? addresses->survivors_end : space->base;
+    Tally unmoved = {0};
+    FOR_EACH_GROUP(group, heap, addresses->first_moved / GROUP_CELLS) {
+        uint64_t objects = group_objects(heap_group(heap, group));
+        if (group == addresses->first_moved / GROUP_CELLS) objects &= bits_from(addresses->first_moved);
+        while (objects) {
+            Ref object = heap_take_object(heap, group, &objects);
+            uint64_t block = block_of(addresses, heap, object);
+            if (UNLIKELY(stays_put(vm, block))) {
+                *address_of(addresses, object) = map_get(&addresses->large, vm_id(vm, object));
+                unmoved = (Tally){unmoved.objects + 1, unmoved.bytes + heap_bytes(heap, object)};
+            } else {
+                *address_of(addresses, object) = next;
+                next += block;
+            }
+        }
+    }
+    if (vm->collector.traits.two_spaces) {
+        record->moved = heap->live.objects - unmoved.objects;
+        record->moved_bytes = heap->live.bytes - unmoved.bytes;
+    }
+    space->top = addresses->survivors_end = next;
+    addresses->first_moved = 0;
+}
+
+/* The survivors are about to take the places of the dead, so those need no freeing. */
+static void forget_overwritten_blocks(Vm *vm, Addresses *addresses) {
+    Run *runs = addresses->released.runs.data;
+    size_t kept = 0;
+    for (size_t i = 0; i < addresses->released.count; i++)
+        if (stays_put(vm, runs[i].block)) runs[kept++] = runs[i];
+    addresses->released.count = kept;
+}
+
+static uint64_t half_way(const Addresses *addresses) {
+    return addresses->occupied + (addresses->space.size - addresses->occupied + 1) / 2;
+}
+
+void addresses_before_pause(Vm *vm) {
+    if (vm->addresses) space_map_keep_if_fuller(vm);
+}
+
+void addresses_after_pause(Vm *vm) {
+    Addresses *addresses = vm->addresses;
+    if (!addresses) return;
+    if (addresses->first_moved != 0) {
+        forget_overwritten_blocks(vm, addresses);
+        lay_end_to_end(vm, addresses);
+    }
+    vm->pause.record.space = vm_space_figures(vm);
+    if (!vm->pause.record.ends_cycle) return;
+    addresses->cycle_due = half_way(addresses);
+    block_trim(&addresses->table, vm->heap.top * GROUP_CELLS * sizeof(uint64_t));
+    block_trim(&addresses->released.runs, (vm->heap.live.objects + addresses->released.count) * sizeof(Run));
+}
+

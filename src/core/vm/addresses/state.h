@@ -1,0 +1,70 @@
+/* What a VM keeps about its simulated address space. */
+#ifndef GCSIM_ADDRESSES_STATE_H
+#define GCSIM_ADDRESSES_STATE_H
+
+#include "core/inspect/space_map.h"
+#include "core/space/space.h"
+#include "core/vm/vm.h"
+
+typedef struct Runs {
+    Block runs;
+    size_t count;
+} Runs;
+
+struct Addresses {
+    Space space;
+    Block table; /* for each cell: the address of the object that starts there */
+    Map large;   /* from an id to its address, for blocks that stay when their cells move */
+    uint64_t block_of_kind[KINDS];
+    uint64_t occupied; /* the sum of the present blocks */
+    uint64_t wanted;   /* the block that has found no room, or 0 */
+
+    Runs taken;            /* for the objects that are being made */
+    uint64_t rover_before; /* as it was before those were taken */
+    Runs released;         /* has room for every block, so that a sweep cannot fail */
+
+    Cell first_moved;       /* by the pause under way, or 0 */
+    uint64_t survivors_end; /* the address after those of the last collection */
+    uint64_t cycle_due;     /* at this many bytes occupied, a collector with slices begins */
+
+    SpaceMap *fullest; /* NULL unless the host has asked for it */
+    Block self, fullest_block;
+};
+
+extern const Placement simulated_placement;
+
+static inline uint64_t *address_of(const Addresses *addresses, Ref object) {
+    return (uint64_t *)addresses->table.data + cell_of(object);
+}
+
+static inline uint64_t block_of(const Addresses *addresses, const Heap *heap, Ref object) {
+    if (kind_of(object) != KIND_RECORD) return addresses->block_of_kind[kind_of(object)];
+    return block_size(&addresses->space, heap_bytes(heap, object));
+}
+
+/* Such a block keeps its address when its object's cells are copied. */
+static inline bool stays_put(const Vm *vm, uint64_t block) {
+    return vm->collector.traits.two_spaces && block > LARGEST_COPIED;
+}
+
+/* There must be room. Neighbours are often taken or freed in a row, and then make one run. */
+HOT_INLINE void append_run(Runs *list, Run run) {
+    Run *end = (Run *)list->runs.data + list->count;
+    if (list->count > 0 && end[-1].start + end[-1].size == run.start && end[-1].block == run.block) {
+        end[-1].size += run.size;
+    } else {
+        *end = run;
+        list->count++;
+    }
+}
+
+/* Hands the released blocks to the allocator. What it has no memory for waits until next time. */
+static inline Status settle(Addresses *addresses) {
+    Space *space = &addresses->space;
+    Runs *released = &addresses->released;
+    for (; released->count > 0; released->count--)
+        TRY(space->allocator->release(space, (Run *)released->runs.data + released->count - 1));
+    return STATUS_OK;
+}
+
+#endif
