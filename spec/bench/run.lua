@@ -2,7 +2,7 @@
 -- own: after another part, Lua's tables cost more, which would flatter the VM beside them.
 local machine = require("gcsim.core").machine()
 
-local ALL = { "peers", "hidden", "strategies", "costs", "collectors", "imports" }
+local ALL = { "peers", "hidden", "strategies", "costs", "collectors", "imports", "lua_collector" }
 
 print(
   ("%s, %d cores, %s %s, %s"):format(

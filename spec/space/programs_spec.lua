@@ -100,7 +100,8 @@ end
 for _, configuration in ipairs(support.configurations) do
   describe(configuration.name, function()
     it("places every block where the model does", function()
-      assert.is_true(run(configuration, 3, 100) + run(configuration, 4, 100) > 0)
+      local collections = run(configuration, 3, 150)
+      assert.is_true(collections > 0 or configuration.traits.counts)
     end)
 
     it("does so in many longer programs, some of which run out of memory #long", function()

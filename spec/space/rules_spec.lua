@@ -119,7 +119,7 @@ for _, configuration in ipairs(support.configurations) do
       vm:collect()
       local map = core.space_map(vm)
       assert.same(
-        { 20001, 3001, occupied - 23002, configuration.traits.two_spaces and 1 << 19 or 0 },
+        { 20001, 3001, occupied - 23002, configuration.traits.spaces == 2 and 1 << 19 or 0 },
         { sum(map.live), sum(map.garbage), sum(map.padding), sum(map.reserve) }
       )
     end)

@@ -7,12 +7,12 @@ support.configurations = {}
 for _, collector in ipairs(core.catalog().collectors) do
   for _, option in ipairs(core.option_list()) do
     for index, allocator in ipairs(option.name == "allocator" and option.choices or {}) do
-      if index == 1 or not collector.traits.moves then
+      if index == 1 or not collector.moves then
         table.insert(support.configurations, {
-          name = collector.name .. (collector.traits.moves and "" or " with " .. allocator),
+          name = collector.name .. (collector.moves and "" or " with " .. allocator),
           collector = collector.name,
           allocator = allocator,
-          traits = collector.traits,
+          traits = collector,
         })
       end
     end

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "binding/binding.h"
+#include "core/mirror/mirror.h"
 
 void raise_not_vm(lua_State *L) {
     raise_error(L, "expected a gcsim VM, got %s (call its methods with ':', as in vm:collect())",
@@ -11,7 +12,8 @@ void raise_not_vm(lua_State *L) {
 
 void raise_unusable(lua_State *L, const Box *box) {
     if (!box->vm) raise_error(L, "the VM is closed");
-    raise_error(L, "a listener, policy or strategy function may read the VM, but not change it");
+    raise_error(
+        L, "a listener, policy, strategy or collector function may read the VM, but not change it");
 }
 
 void raise_freed(lua_State *L, uint64_t id) {
@@ -115,10 +117,19 @@ Ref check_object(lua_State *L, const Vm *vm, int index) {
     return object;
 }
 
+Ref check_usable(lua_State *L, const Vm *vm, int index) {
+    Ref object = check_object(L, vm, index);
+    if (vm_config(vm)->collector != CHOICE_HOST || !vm_is_abandoned(vm, object)) return object;
+    uint64_t id = vm_id(vm, object);
+    push_error(L, "object %I was garbage at a pause, so it counts as freed", (lua_Integer)id);
+    classify_error(L, ERROR_FREED, id);
+    raise_top(L);
+}
+
 Value check_value(lua_State *L, const Vm *vm, int index) {
     switch (lua_type(L, index)) {
     case LUA_TNIL: return (Value){.ref = NIL};
-    case LUA_TLIGHTUSERDATA: return (Value){.ref = check_object(L, vm, index)};
+    case LUA_TLIGHTUSERDATA: return (Value){.ref = check_usable(L, vm, index)};
     case LUA_TNUMBER:
         return (Value){.is_integer = true,
                        .integer = check_integer(L, index, "value", LUA_MININTEGER, LUA_MAXINTEGER)};

@@ -105,6 +105,7 @@ const char *check_string(lua_State *L, int index, const char *name);
 
 uint64_t check_id(lua_State *L, const Vm *vm, int index); /* of a handle, freed or not */
 Ref check_object(lua_State *L, const Vm *vm, int index);
+Ref check_usable(lua_State *L, const Vm *vm, int index); /* to read or write its slots, or store */
 Value check_value(lua_State *L, const Vm *vm, int index);
 uint32_t check_slot(lua_State *L, const Vm *vm, int index, Ref object, uint32_t count);
 
@@ -181,11 +182,7 @@ void push_root_name(lua_State *L, Root root);       /* chains.c */
 void push_chain_text(lua_State *L);                 /* of vm_take_chain() */
 int run_lua_strategy(lua_State *L);                 /* marker.c; its argument is the VM */
 
-void push_json_string(lua_State *L, Text escaped); /* snapshots.c */
-
-/* imports.c: the path or the open file at index 2. A file that this opens is pushed, and closed
- * when the method ends. */
-Input open_input(lua_State *L);
+void set_up_lua_collector(lua_State *L); /* collector.c; the new VM is at index 1 */
 
 /* labels.c: each pushes a string or nil. */
 void push_label(lua_State *L, uint64_t id);

@@ -3,22 +3,45 @@
 
 const char box_tag = 0;
 
-/* Each file of the binding lists what it adds to a VM or to the module. */
-extern const luaL_Reg mutator_methods[], question_methods[], control_methods[], figure_methods[],
-    mmu_methods[], callback_methods[], chain_methods[], label_methods[], import_methods[],
-    snapshot_methods[], capture_methods[];
-extern const luaL_Reg option_functions[], error_functions[], control_functions[], space_functions[],
-    catalog_functions[], figure_functions[], callback_functions[], watch_functions[],
-    system_functions[], label_functions[], survey_functions[], mmu_functions[];
+/* What the files of the binding add to a VM, and to the module. */
+/* clang-format off */
+#define METHODS(each) \
+    each(callback_methods) \
+    each(capture_methods) \
+    each(chain_methods) \
+    each(control_methods) \
+    each(figure_methods) \
+    each(import_methods) \
+    each(label_methods) \
+    each(mmu_methods) \
+    each(mutator_methods) \
+    each(question_methods) \
+    each(snapshot_methods)
 
-static const luaL_Reg *const methods[] = {mutator_methods,  question_methods, control_methods,
-                                          figure_methods,   mmu_methods,      callback_methods,
-                                          chain_methods,    label_methods,    import_methods,
-                                          snapshot_methods, capture_methods,  NULL};
-static const luaL_Reg *const functions[] = {option_functions,  error_functions,  control_functions, space_functions,
-                                            catalog_functions, figure_functions, callback_functions,
-                                            watch_functions,   system_functions, label_functions,
-                                            survey_functions,  mmu_functions,    NULL};
+#define FUNCTIONS(each) \
+    each(callback_functions) \
+    each(capture_functions) \
+    each(catalog_functions) \
+    each(control_functions) \
+    each(error_functions) \
+    each(figure_functions) \
+    each(mmu_functions) \
+    each(option_functions) \
+    each(space_functions) \
+    each(survey_functions) \
+    each(system_functions) \
+    each(watch_functions) \
+    each(word_functions)
+/* clang-format on */
+
+#define DECLARE(list) extern const luaL_Reg list[];
+#define ENTRY(list) list,
+
+METHODS(DECLARE)
+FUNCTIONS(DECLARE)
+
+static const luaL_Reg *const methods[] = {METHODS(ENTRY) NULL};
+static const luaL_Reg *const functions[] = {FUNCTIONS(ENTRY) NULL};
 
 enum { NEW_METATABLE = 1, NEW_MEMORY_MARK }; /* the upvalues of `new` */
 
@@ -47,6 +70,8 @@ static int new_vm(lua_State *L) {
     lua_setmetatable(L, 2);
     box->vm = vm_open(&config, host_for(box));
     if (!box->vm) check_status(L, STATUS_NO_MEMORY);
+    lua_remove(L, 1);
+    if (config.collector == CHOICE_HOST) set_up_lua_collector(L);
     return 1;
 }
 

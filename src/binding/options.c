@@ -8,6 +8,10 @@ const char *strategy_name(int strategy) {
 }
 
 static void check_pairing(lua_State *L, int collector, int strategy) {
+    if (collector == CHOICE_HOST)
+        raise_error(L,
+                    "a collector in Lua does its own marking, so it cannot use the strategy '%s'",
+                    strategy_name(strategy));
     if (!collector_can_use(collector, strategy))
         raise_error(L, "the %s collector cannot use the strategy '%s' (it can use: %s)",
                     collector_choice(collector)->name, strategy_name(strategy),
@@ -76,7 +80,9 @@ Config check_options(lua_State *L, int index, int box_index) {
         else
             lua_pop(L, 1);
     }
-    check_pairing(L, config.collector, config.strategy);
+    if (lua_getiuservalue(L, box_index, USER_STRATEGY) != LUA_TNIL)
+        check_pairing(L, config.collector, config.strategy);
+    lua_pop(L, 1);
     return config;
 }
 

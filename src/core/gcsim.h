@@ -1,6 +1,6 @@
 /* The gcsim core: a small VM, its heap and its collectors.
  *
- * This is the one header that a host includes. Two rules govern every call:
+ * A host includes this header, and formats/formats.h to read files. Two rules govern every call:
  *   1. An object is born on the VM's stack.
  *   2. Only the stack and the root table keep objects alive.
  *

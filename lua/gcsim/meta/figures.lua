@@ -19,6 +19,8 @@
 ---@field occupied_bytes? integer With `heap_size`: the sum of the present blocks.
 ---@field largest_hole? integer Where objects do not move: the largest block that would fit.
 ---@field work integer In the units that the option `step` bounds.
+---@field reads integer Words that a collector in Lua read; 0 for the others.
+---@field writes integer Words that it wrote.
 ---@field worklist_peak integer The most entries that the strategy held at once.
 ---@field scratch_bytes integer The most memory that it used beyond the mark bits.
 ---@field start_ns integer From the VM's creation.
@@ -52,6 +54,8 @@
 ---@field largest_hole? integer Where objects do not move: the largest block that would fit.
 ---@field barrier_hits integer
 ---@field remembered_peak integer
+---@field reads integer
+---@field writes integer
 ---@field worklist_peak integer
 ---@field scratch_bytes integer
 ---@field mark_ns integer

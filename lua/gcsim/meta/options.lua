@@ -1,7 +1,7 @@
 ---@meta _
 
 ---@class gcsim.Options
----@field collector? string One of `gcsim.collectors()`. By default "mark-sweep".
+---@field collector? string|gcsim.LuaCollector One of `gcsim.collectors()`, or your own. By default "mark-sweep".
 ---@field strategy? string|function One of `gcsim.strategies()`, or a marker written in Lua.
 ---@field heap_size? integer The bytes of the simulated address space. By default there is none.
 ---@field allocator? "size-classes"|"first-fit"|"best-fit"|"next-fit"

@@ -114,6 +114,8 @@ static int monitor(lua_State *L) {
 }
 
 static int set_finalizer(lua_State *L) {
+    if (vm_config(box_to_change(L)->vm)->collector == CHOICE_HOST)
+        raise_error(L, "a collector in Lua has no finalizers; use a built-in collector");
     check_object(L, box_to_change(L)->vm, 2);
     check_function_or_nil(L, 3, "a finalizer");
     push_table_to_change(L, USER_FINALIZERS, is_set);

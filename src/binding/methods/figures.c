@@ -39,6 +39,8 @@ void push_record(lua_State *L, PauseRecord record) {
     set_integer(L, "moved_bytes", record.moved_bytes);
     set_integer(L, "promoted_bytes", record.promoted_bytes);
     set_integer(L, "work", record.work);
+    set_integer(L, "reads", record.reads);
+    set_integer(L, "writes", record.writes);
     set_effort(L, record.effort);
     set_space(L, record.space);
     set_integer(L, "start_ns", record.start_ns);
@@ -72,6 +74,8 @@ static int stats(lua_State *L) {
     set_integer(L, "promoted_bytes", totals.promoted_bytes);
     set_integer(L, "barrier_hits", totals.barrier_hits);
     set_integer(L, "remembered_peak", totals.remembered_peak);
+    set_integer(L, "reads", totals.reads);
+    set_integer(L, "writes", totals.writes);
     set_effort(L, totals.effort);
     set_space(L, space);
     set_times(L, totals.mark_ns, totals.sweep_ns);

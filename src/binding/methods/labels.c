@@ -5,8 +5,6 @@
 static void push_caption(lua_State *L, const Caption *caption) {
     if (!caption->text.bytes)
         lua_pushnil(L);
-    else if (caption->is_json)
-        push_json_string(L, caption->text);
     else
         lua_pushlstring(L, caption->text.bytes, caption->text.length);
 }
@@ -60,7 +58,9 @@ static int describe_object(lua_State *L) {
         lua_pushfstring(L, "object %I (freed)", (lua_Integer)id);
         return 1;
     }
-    lua_pushfstring(L, "%s %I", kind_names[kind_of(object)], (lua_Integer)id);
+    uint64_t shown = id; /* as in a chain */
+    vm_file_id(vm, id, &shown);
+    lua_pushfstring(L, "%s %I", kind_names[kind_of(object)], (lua_Integer)shown);
     push_label(L, id);
     if (lua_isnil(L, -1))
         lua_pop(L, 1);
@@ -68,18 +68,6 @@ static int describe_object(lua_State *L) {
         lua_pushfstring(L, "%s (%s)", lua_tostring(L, -2), lua_tostring(L, -1));
     return 1;
 }
-
-static int file_id(lua_State *L) {
-    const Vm *vm = vm_to_read(L);
-    uint64_t in_file;
-    if (vm_file_id(vm, vm_id(vm, check_object(L, vm, 2)), &in_file))
-        lua_pushinteger(L, (lua_Integer)in_file);
-    else
-        lua_pushnil(L);
-    return 1;
-}
-
-const luaL_Reg label_functions[] = {{"file_id", file_id}, {NULL, NULL}};
 
 const luaL_Reg label_methods[] = {
     {"label", label}, {"set_label", set_label}, {"describe", describe_object}, {NULL, NULL}};

@@ -113,7 +113,7 @@ static int leave_scope(lua_State *L, int outcome, lua_KContext earlier) {
 
     int last = lua_gettop(L);
     for (int i = 2; i <= last; i++)
-        if (is_handle(L, i)) check_object(L, vm, i);
+        if (is_handle(L, i)) check_usable(L, vm, i);
     size_t kept = vm_height(vm);
     for (int i = 2; i <= last; i++) {
         if (!is_handle(L, i) && !lua_isnil(L, i)) continue;
@@ -133,14 +133,14 @@ static int scope(lua_State *L) {
 
 static int get(lua_State *L) {
     Vm *vm = vm_to_read(L);
-    Ref object = check_object(L, vm, 2);
+    Ref object = check_usable(L, vm, 2);
     push_ref(L, vm, vm_get(vm, object, check_slot(L, vm, 3, object, vm_slot_count(vm, object))));
     return 1;
 }
 
 static int set(lua_State *L) {
     Box *box = box_to_change(L);
-    Ref object = check_object(L, box->vm, 2);
+    Ref object = check_usable(L, box->vm, 2);
     uint32_t slot = check_slot(L, box->vm, 3, object, vm_slot_count(box->vm, object));
     Value value = check_value(L, box->vm, 4);
     Status status = vm_set(box->vm, object, slot, value);

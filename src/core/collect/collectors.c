@@ -15,8 +15,10 @@
 #define ENTRY(name) &name##_collector,
 
 COLLECTORS(DECLARE)
+DECLARE(host) /* in mirror/ */
 
 const Collector *collector_at(int index) {
     static const Collector *const table[] = {COLLECTORS(ENTRY)};
+    if (index == CHOICE_HOST) return &host_collector;
     return (size_t)index < COUNT_OF(table) ? table[index] : NULL;
 }

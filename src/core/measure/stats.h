@@ -3,6 +3,7 @@
 #ifndef GCSIM_STATS_H
 #define GCSIM_STATS_H
 
+#include "core/gcsim.h"
 #include "core/heap/heap.h"
 
 typedef struct Ledger {

@@ -29,6 +29,7 @@ const Choice *barrier_choice(int index) {
 }
 
 int collector_default_strategy(int collector) {
+    if (collector == CHOICE_HOST) return STRATEGY_HOST;
     const char *only = collector_at(collector)->only_strategy;
     return strategy_named(only ? only : "adaptive");
 }

@@ -25,7 +25,7 @@ static void wait_until_full(Config *config) {
 
 static const Option options[] = {
     {OPTION(collector, "What frees the garbage"), ONE_OF(collector_choice),
-     .adjust = use_default_strategy},
+     .host_job = HOST_COLLECTOR, .adjust = use_default_strategy},
     {OPTION(strategy, "How to mark"), ONE_OF(strategy_choice), .host_job = HOST_STRATEGY},
     {OPTION(heap_size, "The address space that objects must fit in"), .type = OPTION_BYTES,
      .low = 1, .high = MAX_HEAP_BYTES, .adjust = wait_until_full},

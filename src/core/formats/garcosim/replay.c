@@ -12,6 +12,7 @@
 
 #include "core/formats/garcosim/line.h"
 #include "core/formats/garcosim/pins.h"
+#include "core/mirror/mirror.h"
 #include "core/vm/vm.h"
 
 /* A root's key is its thread or class, numbered as they appear, above its object or field. */
@@ -33,7 +34,7 @@ typedef struct Replay {
 static Status find_object(Replay *replay, char letter, uint64_t file_id, Ref *object) {
     uint64_t id = id_map_get(&replay->origin->ids, file_id);
     *object = id == 0 ? NIL : vm_find(replay->vm, id);
-    if (LIKELY(*object != NIL)) return STATUS_OK;
+    if (LIKELY(*object != NIL && !vm_is_abandoned(replay->vm, *object))) return STATUS_OK;
     const char *fate = "has been freed, or was never allocated";
     if (id != 0) fate = "has been freed: no root led to it";
     if (file_id == 0 || file_id > replay->highest_file_id) fate = "was never allocated";
