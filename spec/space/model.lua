@@ -89,7 +89,9 @@ function model:find_at_top(size)
     end
   end
   if not self:is_large(size) then
-    return (self.rule == "halves" and 2 or 1) * (small + size) + large <= self.size and self.base + small or nil
+    return (self.rule == "halves" and 2 or 1) * (small + size) + large <= self.size
+        and self.base + small
+      or nil
   end
   local gaps = self:gaps(up(self.size, PAGE), math.maxinteger, itself)
   return 2 * small + large + size <= self.size and choose(gaps, size) or nil

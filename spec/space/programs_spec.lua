@@ -91,7 +91,11 @@ local function run(configuration, seed, steps)
       local stats = vm:stats()
       local actual = { support.addresses(vm), stats.occupied_bytes, stats.collections }
       local addresses, occupied = expected:addresses()
-      assert.same({ addresses, occupied, collections }, actual, ("seed %d, step %d"):format(seed, step))
+      assert.same(
+        { addresses, occupied, collections },
+        actual,
+        ("seed %d, step %d"):format(seed, step)
+      )
     end
   end
   return collections, refusals

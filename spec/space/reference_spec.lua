@@ -50,7 +50,8 @@ local function agrees(configuration, seed)
   local vm <close> = gcsim.new(options)
   local ok, problem = pcall(vm.replay, vm, trace)
   local actual = vm:stats()
-  actual.out_of_memory, actual.line = not ok, not ok and tonumber(problem:match("line (%d+)")) or nil
+  actual.out_of_memory, actual.line =
+    not ok, not ok and tonumber(problem:match("line (%d+)")) or nil
   actual.addresses = support.addresses(vm, function(_, obj)
     return tostring(vm:file_id(obj))
   end)

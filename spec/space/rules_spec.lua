@@ -58,7 +58,8 @@ describe("the textbook's answer holds for", function()
       for name in ("ABCDEFGHI"):gmatch(".") do
         named[name] = vm:push_record(2, 100)
       end
-      for from, slot, to in ("A1C B1D B2E C1F D1G E1C F1H G1E G2H H1I I1G"):gmatch("(%u)(%d)(%u)") do
+      local edges = "A1C B1D B2E C1F D1G E1C F1H G1E G2H H1I I1G"
+      for from, slot, to in edges:gmatch("(%u)(%d)(%u)") do
         vm:set(named[from], tonumber(slot), named[to])
       end
       vm:pop(8)
@@ -142,7 +143,8 @@ describe("heap_size", function()
   end)
 
   it("starts a cycle of slices once half of the free bytes are taken", function()
-    local vm <close> = gcsim.new { collector = "incremental", allocator = "first-fit", heap_size = 1600 }
+    local vm <close> =
+      gcsim.new { collector = "incremental", allocator = "first-fit", heap_size = 1600 }
     vm:push_record(0, 320)
     local starts = {}
     vm:on_collect(function(record)

@@ -45,8 +45,8 @@ static uint64_t check_count(lua_State *L, int index, const Option *option) {
     const char *name = option->choice.name;
     uint64_t count = (uint64_t)check_integer(L, index, name, option->low, option->high);
     if (option->is_power_of_two && count_bits(count) != 1)
-        raise_error(L, "%s must be a power of two from %I to %I, got %s", name, (lua_Integer)option->low,
-                    (lua_Integer)option->high, describe(L, index));
+        raise_error(L, "%s must be a power of two from %I to %I, got %s", name,
+                    (lua_Integer)option->low, (lua_Integer)option->high, describe(L, index));
     return count;
 }
 

@@ -61,5 +61,9 @@ static int block(lua_State *L) {
 }
 
 const luaL_Reg space_functions[] = {
-    {"keep_space_map", keep_space_map}, {"space_map", space_map}, {"space", space}, {"block", block}, {NULL, NULL},
+    {"keep_space_map", keep_space_map},
+    {"space_map", space_map},
+    {"space", space},
+    {"block", block},
+    {NULL, NULL},
 };

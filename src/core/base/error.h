@@ -38,7 +38,7 @@ extern const char *const error_kind_names[ERROR_KINDS];
 
 typedef struct Error {
     ErrorKind kind;
-    uint64_t object; /* the id of the one that the message is about, or NO_OBJECT */
+    uint64_t object;       /* the id of the one that the message is about, or NO_OBJECT */
     uint64_t wanted_bytes; /* for ERROR_OUT_OF_MEMORY; set_error leaves it */
     char message[MAX_MESSAGE];
 } Error;

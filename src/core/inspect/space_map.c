@@ -15,11 +15,14 @@ SpaceLayout vm_space_layout(const Vm *vm) {
     if (!vm->addresses) return (SpaceLayout){0};
     const Space *space = &vm->addresses->space;
     uint64_t wanted = vm->addresses->wanted;
-    if (!vm->collector.traits.two_spaces) return (SpaceLayout){{{"heap", 0, space->size}}, 1, wanted};
+    if (!vm->collector.traits.two_spaces)
+        return (SpaceLayout){{{"heap", 0, space->size}}, 1, wanted};
     uint64_t half = second_half(space), large = first_large_address(space);
     uint64_t end = end_of_large_blocks(vm);
-    return (SpaceLayout){{{"half 1", 0, half}, {"half 2", half, space->size}, {"large", large, end}},
-                         end > large ? 3 : 2, wanted};
+    return (SpaceLayout){
+        {{"half 1", 0, half}, {"half 2", half, space->size}, {"large", large, end}},
+        end > large ? 3 : 2,
+        wanted};
 }
 
 uint64_t vm_block_size(const Vm *vm, Ref object) {

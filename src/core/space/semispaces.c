@@ -53,7 +53,9 @@ static Status release(Space *space, Run *run) {
 
 static uint64_t largest_block(const Space *space) {
     uint64_t pages = align_down(room(space), SPACE_PAGE);
-    return pages > LARGEST_COPIED ? pages : least(align_down(room(space) / 2, space->alignment), LARGEST_COPIED);
+    return pages > LARGEST_COPIED
+               ? pages
+               : least(align_down(room(space) / 2, space->alignment), LARGEST_COPIED);
 }
 
 const Allocator semispace_allocator = {

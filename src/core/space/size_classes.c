@@ -42,7 +42,8 @@ static Status start_page(Space *space, uint64_t cell) {
     if (!holes_reserve(free_cells(space, cell))) return STATUS_NO_MEMORY;
     TRY(place_first_fit(space, 1, &page));
     if (page.size > 0)
-        holes_insert(free_cells(space, cell), hole_of((Run){page.start, usable_in_page(cell), cell}));
+        holes_insert(free_cells(space, cell),
+                     hole_of((Run){page.start, usable_in_page(cell), cell}));
     return STATUS_OK;
 }
 

@@ -81,7 +81,8 @@ static inline uint64_t block_size(const Space *space, uint64_t bytes) {
 /* Starts the run at `start`, with as many blocks as fit in `room`, but at most `count`. */
 static inline void fill_run(Run *run, uint64_t start, uint64_t room, uint64_t count) {
     run->start = start;
-    if (room >= run->block) run->size = run->block * (count == 1 ? 1 : least(count, room / run->block));
+    if (room >= run->block)
+        run->size = run->block * (count == 1 ? 1 : least(count, room / run->block));
 }
 
 /* Fills the run from the low end of the hole at the cursor. */

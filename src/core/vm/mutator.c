@@ -109,8 +109,7 @@ static Status allocate_slowly(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes,
 /* The caller fills the slots, and then announces the object. */
 HOT_INLINE Status allocate(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes, Ref *object) {
     Cell first = 0;
-    if (LIKELY(can_be_quick(vm, bytes)))
-        first = find_cells(&vm->heap, cells_for(kind, slots));
+    if (LIKELY(can_be_quick(vm, bytes))) first = find_cells(&vm->heap, cells_for(kind, slots));
     if (UNLIKELY(first == 0)) {
         Ref made; /* so that the caller's `*object` can stay in a register */
         TRY(allocate_slowly(vm, kind, slots, bytes, &made));
@@ -148,13 +147,14 @@ Status vm_push(Vm *vm, Value value) {
 /* While nothing is due and no barrier watches, a push that is popped at once leaves no trace. */
 static uint64_t churn_unobserved(Vm *vm, uint64_t round, uint64_t rounds) {
     Heap *heap = &vm->heap;
-    if (vm->collector.before_allocation || vm->collector.after_allocation || vm->collector.before_root_write ||
-        may_pause(vm, (Tally){1, INT_BYTES}))
+    if (vm->collector.before_allocation || vm->collector.after_allocation ||
+        vm->collector.before_root_write || may_pause(vm, (Tally){1, INT_BYTES}))
         return round;
     uint64_t room = least(vm->pause_limit.objects - heap->live.objects,
                           (vm->pause_limit.bytes - heap->live.bytes - 1) / INT_BYTES);
     uint64_t count = least(room, rounds - round), id = vm->last_id + 1;
-    count = vm->addresses ? addresses_place_ints(vm, count, round, id) : heap_place_ints(heap, count, round, id);
+    count = vm->addresses ? addresses_place_ints(vm, count, round, id)
+                          : heap_place_ints(heap, count, round, id);
     vm->last_id += count;
     vm->allocated_bytes += count * INT_BYTES;
     return round + count;

@@ -17,7 +17,7 @@ Vm *vm_open(const Config *config, Host host) {
     if (!leases_open(&vm->leases) || !heap_open(&vm->heap, vm->collector.side_size) ||
         !block_resize(&vm->collector_state, vm->collector.state_size) ||
         (vm->collector.open && !vm->collector.open(vm)) ||
- (config->heap_size > 0 && !vm->placement && !addresses_open(vm))) {
+        (config->heap_size > 0 && !vm->placement && !addresses_open(vm))) {
         vm_close(vm);
         return NULL;
     }

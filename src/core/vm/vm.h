@@ -21,7 +21,7 @@ struct Vm {
     Roots roots;
     uint64_t last_id, allocated_bytes;
     const Placement *placement; /* NULL without `heap_size` */
-    Addresses *addresses; /* likewise, and under a collector that places objects itself */
+    Addresses *addresses;       /* likewise, and under a collector that places objects itself */
 
     /* While the heap is below both of these, no pause is due. */
     Tally pause_limit;

@@ -48,7 +48,8 @@ bool holes_find(const Holes *holes, uint64_t size, uint64_t address, Cursor *cur
     uint32_t level = holes->levels - 1, i = 0;
     HoleNode *node = node_at(holes, holes->root);
     for (;;) {
-        while (i < node->count && (node->entries[i].size < size || node->entries[i].end <= address)) i++;
+        while (i < node->count && (node->entries[i].size < size || node->entries[i].end <= address))
+            i++;
         if (i == node->count) {
             if (++level == holes->levels) return false;
             node = cursor->node[level];
@@ -100,7 +101,8 @@ static bool is_at_hole(const Cursor *cursor) {
 
 static Hole summary_of(const HoleNode *node) {
     Hole summary = {node->count > 0 ? node->entries[node->count - 1].end : 0, 0};
-    for (uint32_t i = 0; i < node->count; i++) summary.size = most(summary.size, node->entries[i].size);
+    for (uint32_t i = 0; i < node->count; i++)
+        summary.size = most(summary.size, node->entries[i].size);
     return summary;
 }
 
@@ -214,7 +216,8 @@ Merger holes_merge(Holes *holes, Hole hole) {
         holes_remove(holes, &cursor);
         holes_locate(holes, hole, &cursor);
     }
-    if (is_at_hole(&cursor) && hole_start(hole_at(&cursor)) == hole.end && can_merge_at(holes, hole.end)) {
+    if (is_at_hole(&cursor) && hole_start(hole_at(&cursor)) == hole.end &&
+        can_merge_at(holes, hole.end)) {
         merger.above = hole_at(&cursor);
         merger.whole = (Hole){merger.above.end, merger.whole.size + merger.above.size};
         replace(holes, &cursor, merger.whole);

@@ -19,8 +19,9 @@ static void cancel(Vm *vm, const Request *request) {
 HOT_INLINE Status prepare(Vm *vm, Addresses *addresses, uint64_t objects, uint64_t cells) {
     if (addresses->released.count > 0) TRY(settle(addresses));
     cells += (vm->heap.top + 1) * GROUP_CELLS;
-    bool reserved = block_reserve(&addresses->table, cells * sizeof(uint64_t)) &&
-                    block_reserve(&addresses->released.runs, (vm->heap.live.objects + objects) * sizeof(Run));
+    bool reserved =
+        block_reserve(&addresses->table, cells * sizeof(uint64_t)) &&
+        block_reserve(&addresses->released.runs, (vm->heap.live.objects + objects) * sizeof(Run));
     return reserved ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
@@ -33,7 +34,9 @@ HOT_INLINE Status take_run(Vm *vm, const Request *request, uint64_t *index) {
     if (!block_reserve(&addresses->taken.runs, (addresses->taken.count + 1) * sizeof run))
         return STATUS_NO_MEMORY;
     if (stays_put(vm, run.block) &&
-        !map_reserve(&addresses->large, addresses->large.count + least(*index + 1, space->large_bytes / LARGEST_COPIED + 1)))
+        !map_reserve(&addresses->large,
+                     addresses->large.count +
+                         least(*index + 1, space->large_bytes / LARGEST_COPIED + 1)))
         return STATUS_NO_MEMORY;
     TRY(space->allocator->place(space, alike, &run));
     addresses->wanted = run.size == 0 ? run.block : 0;
@@ -62,10 +65,12 @@ static void place(Vm *vm, Cell first, Cell end) {
     const Heap *heap = &vm->heap;
     const Run *run = addresses->taken.runs.data;
     for (const Run *last = run + addresses->taken.count; run < last; run++) {
-        for (uint64_t address = run->start; address < run->start + run->size; address += run->block) {
+        for (uint64_t address = run->start; address < run->start + run->size;
+             address += run->block) {
             Ref object = heap_object_at(heap, first);
             *address_of(addresses, object) = address;
-            if (UNLIKELY(stays_put(vm, run->block))) map_put(&addresses->large, vm_id(vm, object), address);
+            if (UNLIKELY(stays_put(vm, run->block)))
+                map_put(&addresses->large, vm_id(vm, object), address);
             first += heap_cell_count(heap, object);
         }
         addresses->occupied += run->size;
@@ -84,7 +89,8 @@ static Status refuse(Vm *vm, const Request *request) {
                        request->total.objects, request->total.bytes);
     bool has_no_page = addresses->space.size == 0 && vm->config.heap_size >= vm->config.alignment;
     return set_error(&vm->error, ERROR_OUT_OF_MEMORY, NO_OBJECT,
-                     "out of memory: %s not fit in a heap_size of %" PRIu64 "; after a collection %" PRIu64
+                     "out of memory: %s not fit in a heap_size of %" PRIu64
+                     "; after a collection %" PRIu64
                      " bytes are free, and the largest hole is %" PRIu64 "%s",
                      what, vm->config.heap_size, figures.free_bytes, figures.largest_block,
                      has_no_page ? " (this allocator uses only whole pages of 4096 bytes)" : "");
@@ -129,7 +135,8 @@ uint64_t addresses_place_ints(Vm *vm, uint64_t count, uint64_t first_value, uint
         uint64_t cells = heap->free_at_cursor, wanted = least(count - made, count_bits(cells));
         Run run = {.block = addresses->block_of_kind[KIND_INT]};
         if (prepare(vm, addresses, wanted, 0) != STATUS_OK ||
-            addresses->space.allocator->place(&addresses->space, wanted, &run) != STATUS_OK || run.size == 0)
+            addresses->space.allocator->place(&addresses->space, wanted, &run) != STATUS_OK ||
+            run.size == 0)
             break;
         uint64_t *table = address_of(addresses, make_ref(heap->cursor * GROUP_CELLS, 0));
         for (uint64_t address = run.start; address < run.start + run.size; address += run.block)
@@ -144,4 +151,5 @@ static uint64_t address(const Vm *vm, Ref object) {
     return *address_of(vm->addresses, object);
 }
 
-const Placement simulated_placement = {.make_room = make_room, .place = place, .cancel = cancel, .address = address};
+const Placement simulated_placement = {
+    .make_room = make_room, .place = place, .cancel = cancel, .address = address};

@@ -37,7 +37,8 @@ static void lay_end_to_end(Vm *vm, Addresses *addresses) {
     Tally unmoved = {0};
     FOR_EACH_GROUP(group, heap, addresses->first_moved / GROUP_CELLS) {
         uint64_t objects = group_objects(heap_group(heap, group));
-        if (group == addresses->first_moved / GROUP_CELLS) objects &= bits_from(addresses->first_moved);
+        if (group == addresses->first_moved / GROUP_CELLS)
+            objects &= bits_from(addresses->first_moved);
         while (objects) {
             Ref object = heap_take_object(heap, group, &objects);
             uint64_t block = block_of(addresses, heap, object);
@@ -86,6 +87,6 @@ void addresses_after_pause(Vm *vm) {
     if (!vm->pause.record.ends_cycle) return;
     addresses->cycle_due = half_way(addresses);
     block_trim(&addresses->table, vm->heap.top * GROUP_CELLS * sizeof(uint64_t));
-    block_trim(&addresses->released.runs, (vm->heap.live.objects + addresses->released.count) * sizeof(Run));
+    block_trim(&addresses->released.runs,
+               (vm->heap.live.objects + addresses->released.count) * sizeof(Run));
 }
-

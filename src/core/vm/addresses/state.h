@@ -50,7 +50,8 @@ static inline bool stays_put(const Vm *vm, uint64_t block) {
 /* There must be room. Neighbours are often taken or freed in a row, and then make one run. */
 HOT_INLINE void append_run(Runs *list, Run run) {
     Run *end = (Run *)list->runs.data + list->count;
-    if (list->count > 0 && end[-1].start + end[-1].size == run.start && end[-1].block == run.block) {
+    if (list->count > 0 && end[-1].start + end[-1].size == run.start &&
+        end[-1].block == run.block) {
         end[-1].size += run.size;
     } else {
         *end = run;
