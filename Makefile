@@ -134,7 +134,7 @@ rock: prerequisites
 	@echo "Wrote $(ROCK)"
 
 install-rock: rock
-	$(LUAROCKS) --tree="$(TREE)" install $(ROCK)
+	MAKEFLAGS="--jobs=$(JOBS) --silent" $(LUAROCKS) --tree="$(TREE)" install $(ROCK)
 	@echo "To put gcsim on your path, run this line and add it to your shell's profile:"
 	@echo '  eval "$$($(LUAROCKS)$(if $(filter command,$(origin TREE)), --tree="$(TREE)") path)"'
 

@@ -47,10 +47,11 @@ need_conda() {
     echo "CI takes $1 from conda-forge, and needs micromamba on the PATH for that." >&2
     return 1
   fi
+  need_debian ca-certificates
   local verb=create
   [[ -d $tools/conda/conda-meta ]] && verb=install
-  micromamba "$verb" --yes --quiet --prefix "$tools/conda" \
-    --override-channels --channel conda-forge "$1=$2"
+  micromamba "$verb" --yes --prefix "$tools/conda" \
+    --override-channels --channel conda-forge "$1=$2" >/dev/null
 }
 
 need_compiler() { need_debian build-essential lua5.4 liblua5.4-dev; }
@@ -76,8 +77,8 @@ each_file() {
   git ls-files -z --cached --others --exclude-standard -- "${patterns[@]}" | xargs -0 "${@:2}"
 }
 
-# Fixtures are data, and stay as they were saved.
-each_source() { each_file ':!*/fixtures/*' "$@"; }
+# What a release saved stays as it is.
+each_source() { each_file ':!spec/releases/fixtures/*/saved/*' "$@"; }
 
 each_c_file() { each_source '*.c' '*.h' -- "$@"; }
 
@@ -116,7 +117,8 @@ exec '$build/lua5.4' -e '
 ' "\$@"
 WRAPPER
   chmod +x "$build/lua"
-  GCSIM_SANITIZED_LUA=$build/lua specs make test LUA="build/$1/lua" "${@:4}" \
-    BUILD="build/$1" MODULE="build/$1/core.so" CC=gcc LDFLAGS=-Wl,-z,nodelete \
-    CFLAGS="-O1 -g -fno-omit-frame-pointer $3"
+  local variables=(BUILD="build/$1" MODULE="build/$1/core.so" CC=gcc "LDFLAGS=-Wl,-z,nodelete"
+    CFLAGS="-O1 -g -fno-omit-frame-pointer $3")
+  make "${variables[@]}" # `make test` first tries its Lua, which cannot start without this build.
+  GCSIM_SANITIZED_LUA=$build/lua specs make test LUA="build/$1/lua" "${variables[@]}" "${@:4}"
 }
