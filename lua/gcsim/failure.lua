@@ -7,6 +7,7 @@ local failure = {}
 ---@class gcsim.Failure
 ---@field kind "usage"|"input"
 ---@field message string
+---@field details? gcsim.ErrorDetails Of the core's error that it passes on.
 local Failure = {}
 
 function Failure:__tostring()
@@ -25,6 +26,16 @@ end
 ---@param ... any
 function failure.input(format, ...)
   error(setmetatable({ kind = "input", message = format:format(...) }, Failure))
+end
+
+--- Raises an error of the core as the fault of a file.
+---@param name string
+---@param problem string
+---@param details? gcsim.ErrorDetails
+function failure.blame(name, problem, details)
+  error(
+    setmetatable({ kind = "input", message = name .. ": " .. problem, details = details }, Failure)
+  )
 end
 
 ---@param problem any An error value.
@@ -48,7 +59,7 @@ end
 ---@param problem any
 ---@return gcsim.ErrorDetails?
 function failure.lack_of_room(problem)
-  local details = core.error_details(failure.kind(problem) and problem.message or problem)
+  local details = failure.kind(problem) and problem.details or core.error_details(problem)
   return details and (details.kind == "out-of-memory" or details.kind == "thrashing") and details
     or nil
 end
@@ -97,13 +108,16 @@ end
 ---@param ... any
 ---@return any value
 ---@return string? problem
+---@return gcsim.ErrorDetails? details
 function failure.attempt(f, ...)
   local ok, outcome = failure.pcall(f, ...)
   if ok then
     return outcome
   end
   local here = debug.getinfo(1, "S").short_src:gsub("%p", "%%%0")
-  return nil, (failure.message(outcome):gsub("^" .. here .. ":%d+: ", ""))
+  return nil,
+    (failure.message(outcome):gsub("^" .. here .. ":%d+: ", "")),
+    core.error_details(outcome)
 end
 
 --- Checks an argument that is a table or is left out.

@@ -33,6 +33,8 @@ local SCENARIOS = {
     for root in heap:roots() do visit(root) end
   end]],
   ["waits.lua"] = "return function() os.execute 'sleep 0.005' end",
+  ["flat.trace"] = "a T1 O1 S16 N0\n+ T1 O1\na T1 O2 S16 N0\n+ T1 O2\n",
+  ["linked.trace"] = "a T1 O1 S16 N1\n+ T1 O1\na T1 O2 S16 N0\nw T1 P1 #0 O2\n",
   ["lazy.lua"] = "return function() end",
   ["nothing.lua"] = "",
 }
@@ -126,6 +128,11 @@ describe("gcsim", function()
     ["run small.lua --threshold 1k,2k"] = "one value.*compare",
     ["run small.lua --threshold 64MB"] = "%-%-unit bytes",
     ["run small.lua --nursery 64MB --unit bytes"] = "plain number",
+    ["run small.lua --heap-size big"] = "a size or a multiple.*big",
+    ["run small.lua --heap-size 0x"] = "multiple.*0x",
+    ["run small.lua --heap-size 1.5"] = "heap_size",
+    ["run small.lua --collector all"] = "one value",
+    ["run small.lua --collector mine.lua"] = "needs a heap_size",
     ["run small.lua --strategy stak"] = "stak.*stack",
     ["run small.lua --collector copying --strategy stack"] = "queue",
     ["run small.lua --stress=maybe"] = "true or false",
@@ -286,7 +293,54 @@ describe("gcsim run", function()
   end)
 end)
 
+describe("gcsim minheap", function()
+  local arguments =
+    "minheap bare.lua --param n=100 --collector copying,mark-sweep --allocator first-fit,best-fit"
+
+  it("shows each size over the live peak, and a moving collector once", function()
+    local run = command(arguments)
+    assert_fits(run.stdout)
+    assert.matches(
+      "/live\ncopying +%- +16 B +1.00× +32 B +2.00× +32 B +2.00×\nmark%-sweep +first",
+      run.stdout
+    )
+    assert.equal("", run.stderr)
+  end)
+
+  it("writes a line for each combination", function()
+    local saved = results(arguments)
+    assert.same({ 4, 16, 32, 32 }, { #saved, saved[2].base, saved[2].minimum, saved[2].safe })
+    assert.equal("best-fit", saved[2].options.allocator)
+    assert.equal(
+      "bare.lua,copying,first-fit,8,16,32,32,16,",
+      lines_of(command(arguments .. " --format csv").stdout)[2]
+    )
+  end)
+end)
+
+describe("a trace without edges", function()
+  for _, start in ipairs { "compare - --repeat 1", "minheap -" } do
+    it("gets a note from " .. start, function()
+      assert.matches("standard input has no edges", command(start .. " <flat.trace").stderr)
+      assert.equal("", command(start .. " <linked.trace").stderr)
+    end)
+  end
+end)
+
 describe("gcsim compare", function()
+  it("shows what each size of heap costs, and which are too small", function()
+    local run = command(
+      "compare small.lua --collector all --allocator first-fit --heap-size 1.5x,4kB --repeat 1"
+    )
+    assert_fits(run.stdout)
+    assert.matches(
+      "\ncollector +heap_size .* collections +marked/alloc +moved +all pauses",
+      run.stdout
+    )
+    assert.matches("\ncopying +1.5x +too small: out of memory\ncopying +4.00 kB +%d", run.stdout)
+    assert.matches("A heap of 1x is 1,232 B", run.stdout)
+  end)
+
   it("shows every strategy's time and space", function()
     local run = command("compare small.lua")
     assert_fits(run.stdout)

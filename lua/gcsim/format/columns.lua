@@ -124,7 +124,7 @@ local OTHER_VIEW = {
 
 local HEAP_SIZE_VIEW = {
   columns = { "collections", "mark_cons", "moved_bytes", "pause_ns", "longest" },
-  spare = { "longest", "spread" },
+  spare = { "longest", "spread", "mark_cons" },
 }
 
 ---@param measure string The ranked figure.
@@ -141,11 +141,16 @@ end
 
 ---@param measure string
 ---@param varying? string[]
+---@param list? gcsim.Result[] The rows. A collector in Lua among them adds its own costs.
 ---@return string[] keys Of all the columns that suit them.
-function columns.keys(measure, varying)
+function columns.keys(measure, varying, list)
   local in_bytes = tables.contains(varying or {}, "unit")
   local keys = results.is_time(measure) and { measure, "spread", "ratio" } or { measure, "ratio" }
-  for _, key in ipairs(columns.view(measure, varying).columns) do
+  local has_lua_collector = tables.map(list or {}, function(result)
+    return results.has_figure(result, "reads") or nil
+  end)[1]
+  local others = tables.merge(columns.view(measure, varying).columns)
+  for _, key in ipairs(tables.append(others, has_lua_collector and { "reads", "writes" } or {})) do
     key = key == "peak" and in_bytes and "peak_bytes" or key
     keys[#keys + 1] = columns.BY_KEY[key].figure ~= measure and key or nil
   end

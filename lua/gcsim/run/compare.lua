@@ -144,6 +144,7 @@ end
 ---@param options? table
 ---@return gcsim.Result
 function compare.run_one(experiment, options)
+  experiment.maps_space = true
   local series = interleave(experiment, { experiment:configure(options) }, "pause_ns")[1]
   if series.failed then
     error(series.problem, 0)

@@ -133,9 +133,10 @@ end
 ---@param options table
 ---@return table? complete
 ---@return string? problem
+---@return gcsim.ErrorDetails? details
 local function complete(options)
-  local vm <close>, problem = failure.attempt(core.new, options)
-  return vm and core.options(vm), problem
+  local vm <close>, problem, details = failure.attempt(core.new, options)
+  return vm and core.options(vm), problem, details
 end
 
 ---@param value any
@@ -156,14 +157,16 @@ function configurations.new(chosen, defaults, scenario_name)
     collector_script = script_of(chosen.collector),
     multiple = sizes.multiple(chosen.heap_size),
   }, Configuration)
-  local options, problem = complete(self:arguments(defaults))
-  if not options and problem == select(2, complete(defaults)) then
+  local options, problem, details = complete(self:arguments(defaults))
+  if details and details.kind ~= "limit" and self.collector_script then
+    failure.input("%s", problem)
+  elseif not options and problem == select(2, complete(defaults)) then
     failure.input("%s: %s", scenario_name, problem)
   elseif not options then
     failure.usage("%s", problem)
   end
   self.options = tables.merge(options, {
-    strategy = self.script and self.script.name,
+    strategy = self.script and self.script.name or options.strategy or "lua",
     collector = self.collector_script and self.collector_script.name,
   })
   return self

@@ -14,6 +14,9 @@ local tables = require "gcsim.tables"
 
 local experiments = {}
 
+-- Otherwise a scenario that captures Lua's heap would find the results of the runs before it.
+core.leave_out_of_captures(debug.getinfo(1, "S").source:match("^(.*)run/"))
+
 experiments.MAX_REPEATS = 1000
 
 -- Beyond this, a heap that was sized to fit counts as too small, although the run would end.
@@ -38,6 +41,7 @@ local SETTINGS = {
 ---@field repeats integer
 ---@field retries integer
 ---@field search gcsim.Search
+---@field maps_space? boolean Whether results get a map of the address space.
 ---@field watcher? gcsim.Watcher
 ---@field shown? boolean
 ---@field invocation string Marks the results whose runs took turns.
@@ -171,6 +175,9 @@ end
 ---@param result gcsim.Result Gets the figures.
 function Experiment:measure(configuration, result)
   self:play(configuration, function(vm, program)
+    if self.maps_space then
+      core.keep_space_map(vm)
+    end
     if self.watcher then
       self.watcher.start(vm, configuration)
     end
@@ -190,7 +197,8 @@ function Experiment:run(configuration)
   local ok, problem = failure.pcall(self.measure, self, configuration, result)
   if not ok then
     result.error = failure.message(problem)
-    result.too_small = configuration.options.heap_size and failure.lack_of_room(problem) and true
+    local lack = configuration.options.heap_size and failure.lack_of_room(problem)
+    result.too_small = lack and lack.kind
   end
   return result, problem
 end

@@ -108,9 +108,9 @@ end
 ---@param ... any
 ---@return any
 function Input:blamed(method, ...)
-  local value, problem = failure.attempt(method, ...)
+  local value, problem, details = failure.attempt(method, ...)
   if problem then
-    failure.input("%s: %s", self.name, problem)
+    failure.blame(self.name, problem, details)
   end
   return value
 end

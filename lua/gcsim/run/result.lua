@@ -26,12 +26,13 @@ local results = {}
 ---@field command? string Once it is saved.
 ---@field file? string Once it is read back.
 ---@field rank? string The figure that `--rank` named.
----@field too_small? boolean Whether it failed for want of a larger `heap_size`.
+---@field too_small? "out-of-memory"|"thrashing" If it failed for want of a larger `heap_size`.
 ---@field error? string Why it failed. It then has none of the fields below.
 ---@field retries? integer The runs that were disturbed, and run again.
 ---@field disturbed? integer The samples that are disturbed even so.
 ---@field stats? table
 ---@field samples? table<string, integer>[] The times of each repeat, in the order of running.
+---@field space_map? gcsim.SpaceMap
 ---@field start_ns? integer When the figures began, on the timeline's clock.
 ---@field timeline? table[]
 ---@field utilisation? { window_ns: integer, mmu: number, exact: boolean }[]
@@ -107,6 +108,7 @@ function results.add_figures(result, vm, cpu_ns, lost_ns)
   end
   result.utilisation = utilisation_curve(vm, stats.elapsed_ns)
   result.start_ns, result.timeline = core.started_ns(vm), vm:timeline()
+  result.space_map = core.space_map(vm)
   result.stats, result.samples = stats, { times }
 end
 
@@ -167,6 +169,8 @@ function results.has_figure(result, name)
     return false
   elseif name == "worklist_peak" or name == "scratch_bytes" then
     return results.knows_space(result)
+  elseif OF_LUA_COLLECTORS[name] and traits.collectors[result.options.collector] then
+    return false
   elseif OF_BUILT_IN_COLLECTORS[name] and not traits.collectors[result.options.collector] then
     return false
   end

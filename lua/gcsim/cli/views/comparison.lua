@@ -28,8 +28,8 @@ local function draw(list, varying, keys, ranking)
     for _, key in ipairs(result.error and {} or keys) do
       table.insert(row, COLUMNS[key].cell(result, ranking.standings[result]))
     end
-    row[#row + 1] = result.error
-      and (result.too_small and "too small: " or "failed: ") .. result.error
+    row[#row + 1] = result.too_small and "too small: " .. result.too_small:gsub("-", " ")
+      or result.error and "failed: " .. result.error
     table.insert(rows, row)
   end
   local alignment = tables.map(varying, function(name)
@@ -43,7 +43,7 @@ end
 ---@param ranking gcsim.Ranking
 ---@return string
 local function draw_to_fit(list, varying, ranking)
-  local keys = columns.keys(ranking.measure, varying)
+  local keys = columns.keys(ranking.measure, varying, list)
   local drawn = draw(list, varying, keys, ranking)
   for _, spare in ipairs(columns.view(ranking.measure, varying).spare) do
     if text.columns(drawn:match("[^\n]*")) > layout.WIDTH and spare ~= ranking.measure then

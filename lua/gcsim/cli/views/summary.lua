@@ -74,9 +74,10 @@ local function work_rows(result)
   return rows
 end
 
----@param stats gcsim.Stats
+---@param result gcsim.Result
 ---@return string[][]
-local function time_rows(stats)
+local function time_rows(result)
+  local stats = assert(result.stats)
   local elapsed = { "elapsed", time(stats.elapsed_ns), "" }
   if stats.pauses == 0 then
     return { elapsed }
@@ -88,13 +89,15 @@ local function time_rows(stats)
     time(stats.pause_p95_ns),
     time(stats.pause_p99_ns)
   )
-  return {
+  local phases = {
     { "mark time", time(stats.mark_ns), per_object or "" },
     { "sweep time", time(stats.sweep_ns), "" },
+  }
+  return tables.append(results.has_figure(result, "marked") and phases or {}, {
     { "all pauses", time(stats.pause_ns), share },
     { "longest pause", time(stats.pause_max_ns), percentiles },
     elapsed,
-  }
+  })
 end
 
 ---@param result gcsim.Result One that has no `error`.
@@ -102,7 +105,7 @@ end
 function summary.render(result)
   local stats, rows = assert(result.stats), {}
   local heap = tables.append(heap_rows(stats), space_rows(stats, result.options.heap_size))
-  for _, section in ipairs { heap, work_rows(result), time_rows(stats) } do
+  for _, section in ipairs { heap, work_rows(result), time_rows(result) } do
     table.insert(rows, {})
     tables.append(rows, section)
   end
