@@ -13,10 +13,14 @@ typedef struct Batch {
     size_t rooted;
 } Batch;
 
-#define FOR_EACH_IN(object, heap, first, end)                     \
-    for (Ref object = NIL, cell_ = (first);                       \
-         cell_ < (end) && (object = heap_object_at(heap, cell_)); \
-         cell_ = cell_of(object) + heap_cell_count(heap, object))
+/* The objects lie one after another. NIL is past the last. */
+static Ref object_from(const Heap *heap, const Batch *batch, Cell cell) {
+    return cell < batch->end ? heap_object_at(heap, cell) : NIL;
+}
+
+#define FOR_EACH_IN(object, heap, batch)                                         \
+    for (Ref object = object_from(heap, batch, (batch)->first); (object) != NIL; \
+         (object) = object_from(heap, batch, cell_of(object) + heap_cell_count(heap, object)))
 
 /* The collector knows no weak references, so one becomes a record of the same size in cells. Its
  * key is dropped. An ephemeron's value is kept. */
@@ -36,7 +40,7 @@ static Ref strengthen(Heap *heap, Ref weak) {
 static bool hide(Vm *vm, Batch *batch) {
     Heap *heap = &vm->heap;
     size_t objects = 0, slot_count = 0;
-    FOR_EACH_IN(object, heap, batch->first, batch->end) {
+    FOR_EACH_IN(object, heap, batch) {
         if (is_weak(object)) object = strengthen(heap, object);
         heap_subtract(heap, (Tally){1, heap_bytes(heap, object)});
         slot_count += heap_strong_slots(heap, object).count;
@@ -50,7 +54,7 @@ static bool hide(Vm *vm, Batch *batch) {
 static Status reveal(Vm *vm, Batch *batch) {
     Heap *heap = &vm->heap;
     Cell *target = batch->targets.data;
-    FOR_EACH_IN(object, heap, batch->first, batch->end) {
+    FOR_EACH_IN(object, heap, batch) {
         uint32_t count = heap_strong_slots(heap, object).count;
         ObjectSize size = {kind_of(object), count, heap_bytes(heap, object)};
         if (mirror_of(vm)->granted == 0) TRY(find_words(vm, size));
@@ -75,7 +79,7 @@ static Status reveal(Vm *vm, Batch *batch) {
 static void link_slots(Vm *vm, const Batch *batch) {
     const Heap *heap = &vm->heap;
     const Cell *target = batch->targets.data;
-    FOR_EACH_IN(object, heap, batch->first, batch->end) {
+    FOR_EACH_IN(object, heap, batch) {
         Slots slots = heap_strong_slots(heap, object);
         for (uint32_t i = 0; i < slots.count; i++, target++)
             if (*target != 0) store_slot(vm, object, &slots.at[i], heap_object_at(heap, *target));

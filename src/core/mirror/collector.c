@@ -46,13 +46,6 @@ static Status catch_up(Vm *vm) {
 
 /* ---- Pauses ---- */
 
-/* The VM's clock stands still for the checks, so that no figure includes them. */
-static void leave_out_time(Vm *vm, uint64_t since) {
-    uint64_t ns = now_ns() - since;
-    vm->ledger.created_ns += ns;
-    vm->ledger.started_ns += ns;
-}
-
 static bool work_and_count(Vm *vm, Routine routine) {
     const Stats *totals = &vm->ledger.totals;
     PauseRecord *record = &vm->pause.record;
@@ -66,16 +59,17 @@ static bool work_and_count(Vm *vm, Routine routine) {
     return sound;
 }
 
+/* The VM's clock stands still for the audits, so that no figure includes them. */
 static Status run_pause(Vm *vm, Routine routine) {
     Mirror *mirror = mirror_of(vm);
     pause_switch(vm, CLOCK_STOPPED);
     uint64_t start = now_ns();
     mirror->in_pause = audit_before_pause(vm);
-    leave_out_time(vm, start);
+    ledger_leave_out(&vm->ledger, now_ns() - start);
     if (mirror->in_pause && work_and_count(vm, routine)) {
         start = now_ns();
         audit_after_pause(vm, routine);
-        leave_out_time(vm, start);
+        ledger_leave_out(&vm->ledger, now_ns() - start);
     }
     mirror->in_pause = false;
     /* The collector's marks are its own affair, so thrashing is judged by what is reachable. */
@@ -186,6 +180,7 @@ void mirror_define(Vm *vm, Routine routine, Site definition) {
     mirror_of(vm)->has[routine] = true;
     mirror_of(vm)->definitions[routine] = definition;
     if (routine == ROUTINE_MINOR) vm->collector.collect_minor = collect_minor;
+    if (routine == ROUTINE_WRITE) vm->collector.traits.counts = true; /* for all we know */
 }
 
 static void close_collector(Vm *vm) {

@@ -171,10 +171,7 @@ bool mirror_move(Vm *vm, int64_t from, int64_t to) {
     note_of(vm, object)->site = site;
     vm->pause.record.moved++;
     vm->pause.record.moved_bytes += heap_bytes(&vm->heap, object);
-    if (vm->log.watched)
-        log_append(
-            &vm->log,
-            (Event){.type = EVENT_MOVE, .id = vm_id(vm, object), .other = vm_address(vm, object)});
+    log_number(&vm->log, &vm->heap, EVENT_MOVE, object, vm_address(vm, object));
     return true;
 }
 
