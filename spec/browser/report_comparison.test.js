@@ -138,8 +138,9 @@ test("on a phone, a table says that it scrolls and keeps its names and reasons i
 test("on paper, no dot or column reaches past the edge", () => {
   const [first, second] = structuredClone(strategies);
   second.samples[0].mark_ns = 1e9;
+  const wider = { ...grid[0].options, strategy: "reversal" };
   return visit(
-    draw("edge", [first, second, ...grid]),
+    draw("edge", [first, second, ...grid, { ...grid[0], options: wider }]),
     async (page) => {
       assert.ok(await page.locator(".beyond").count());
       const marks = await boxesOf(page.locator(".bars circle, .symbol, .badge, table"));

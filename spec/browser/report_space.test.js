@@ -36,10 +36,13 @@ test("each collector has a curve against the size of the heap, with gaps where i
   visit("sizes.html", async (page) => {
     const multiples = (list) => list.map((result) => result.options.heap_size / 8000);
     const ran = multiples(sized.filter((result) => !result.error));
-    const points = ".plot svg > .symbol";
+    const points = ".plot > svg > .tip";
     assertDrawn(await readOff(page, ".collections", points, "x"), ran);
     assertDrawn(await readOff(page, ".collections", points, "y"), ran.map(collectionsAt));
     assertDrawn(await readOff(page, ".collections", ".gap .tip", "x"), [2, 1.25, 1.5]);
+    const symbols = await boxesOf(page.locator(".collections .plot :not(.gap) > .symbol"));
+    const centres = symbols.map((box) => [box.x + box.width / 2, box.y].map(Math.round).join());
+    assert.equal(new Set(centres).size, ran.length, "no symbol lies exactly on another");
     const pieces = await page
       .locator(".collections .plot .line")
       .evaluateAll((lines) => lines.map((line) => line.getAttribute("d").match(/M/g).length));

@@ -81,6 +81,15 @@ describe("gcsim report", function()
     ["r.json:3: this result has format 2, and this gcsim reads 1"] = SAVED .. '{"format":2}',
     ["r.json:2: stats.pauses is missing"] = first .. second:gsub('"pauses"', '"other"'),
     ["r.json:1: timeline[0].bytes_max must be a whole"] = SAVED:gsub('"bytes_max":', "%0-"),
+    ["r.json:1: options.heap_size must be a whole number from 1"] = SAVED:gsub(
+      '"options":{',
+      '%0"heap_size":0,'
+    ),
+    ["r.json:1: space_map.bin_bytes is missing"] = SAVED:gsub('"seed"', '"space_map":{},%0'),
+    ["r.json:1: rank[0].odd must be a whole"] = SAVED:gsub(
+      '"stats":{',
+      '"rank":"odd",%0"odd":"x",'
+    ),
     ["r.json:1: samples must be a list of 1 to"] = SAVED:gsub('"samples":%b[]', '"samples":[]'),
   } do
     it("says: " .. message, function()
@@ -102,6 +111,26 @@ describe("gcsim report", function()
       ).stdout
     )
     assert.equal(1 + 4, #fixtures.texts(html, "tr"))
+  end)
+end)
+
+describe("a scenario that asks for a decimal comma", function()
+  it("changes no number in a page or a trace #long", function()
+    if run("localedef -i de_DE -f ISO-8859-1 ./de_DE").status ~= 0 then
+      return pending("needs localedef and the source of de_DE")
+    end
+    write("s.lua", 'return function(vm) assert(os.setlocale("de_DE")) vm:churn(2500) end')
+    for _, command in ipairs { "run s.lua", "compare s.lua --growth 1.5,2.5" } do
+      local line = "gcsim " .. command .. " --format json --html out.html --trace-events out.trace"
+      write("r.json", process.run(line, { cwd = folder, env = { LOCPATH = folder } }).stdout)
+      run("gcsim report r.json --html plain.html")
+      assert.equal(
+        read("plain.html"):gsub("<dt>read from</dt><dd>r.json</dd>", ""),
+        read("out.html")
+      )
+      assert.matches('"ts":%d+%.%d', read("out.trace"))
+      assert.is_table((dkjson.decode(read("out.trace"))))
+    end
   end)
 end)
 

@@ -83,6 +83,23 @@ describe("a report's finding", function()
     result(QUEUE, { 0 })
   )
 
+  local function sized(collector, heap_size)
+    return { collector = collector, heap_size = heap_size }
+  end
+  finds(
+    "a and 1 other ran in a heap of 500 B, while c needed 900 B.",
+    result(sized("a", 900), FAST),
+    result(sized("a", 500), FAST),
+    result(sized("b", 500), FAST),
+    failed(sized("c", 500), "no"),
+    result(sized("c", 900), FAST)
+  )
+  finds(
+    "a ran in a heap of 900 B, while c ran in none of the sizes tried.",
+    failed(sized("c", 500), "no"),
+    result(sized("a", 900), FAST)
+  )
+
   it("names a file without its folder", function()
     local html = render(result(STACK, { 1 }, { scenario = "far/away/mine.lua" }))
     assert.matches("^In one run, mine.lua spent", texts(html, "h1")[1])

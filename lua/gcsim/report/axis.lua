@@ -174,8 +174,8 @@ function axes.around(title, suffixes, values)
   elseif highest / lowest > WIDEST_CLOSE_RATIO then
     return axes.logarithmic(title, suffixes, values)
   end
-  local step = step_for(highest - lowest, MOST_STEPS - 2)
-  return even(title, suffixes, lowest // step * step, (highest // step + 1) * step, step)
+  local step = step_for(highest - lowest, MOST_STEPS - 1)
+  return even(title, suffixes, lowest // step * step, math.ceil(highest / step) * step, step)
 end
 
 return axes

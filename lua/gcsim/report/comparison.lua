@@ -25,7 +25,8 @@ local LETTERS = "The column “best in” names the charts in which no other row
 ---@param group gcsim.Group
 ---@return string[]
 local function figure_keys(group)
-  local keys, measures = columns.keys(group.measure, group.varying), trade_offs.measures(group)
+  local keys, measures =
+    columns.keys(group.measure, group.varying, group.results), trade_offs.measures(group)
   tables.append(keys, measures.mark_ns and { "mark_ns", "sweep_ns", "worklist" } or {})
   tables.append(keys, measures.pause_ns and { "collections" } or {})
   return tables.distinct(keys, tostring)
@@ -42,7 +43,7 @@ local function columns_of(group, letters)
   end
   if next(letters) then
     add_words("best in", function(result)
-      return table.concat(letters[result] or {}, " ")
+      return table.concat(letters[result] or {}, "\u{A0}")
     end)
   end
   for _, key in ipairs(figure_keys(group)) do

@@ -1,5 +1,6 @@
 --- What a group of results shows, in one sentence that claims no more than the ranking does.
 local columns = require "gcsim.format.columns"
+local groups = require "gcsim.report.group"
 local heading = require "gcsim.format.heading"
 local inputs = require "gcsim.run.input"
 local results = require "gcsim.run.result"
@@ -49,12 +50,19 @@ local function of_run(result)
 end
 
 --- A name that has commas of its own is set apart.
+---@param name string
+---@param options integer How many it gives.
+---@return string
+local function set_apart(name, options)
+  local first, rest = name:match("^(.-), (.*)$")
+  return first and options > 1 and ("%s (%s)"):format(first, rest) or name
+end
+
 ---@param group gcsim.Group
 ---@param result gcsim.Result
 ---@return string
 local function name_of(group, result)
-  local first, rest = group.names[result]:match("^(.-), (.*)$")
-  return first and #group.telling > 1 and ("%s (%s)"):format(first, rest) or group.names[result]
+  return set_apart(group.names[result], #group.telling)
 end
 
 ---@param group gcsim.Group
@@ -140,6 +148,43 @@ local function of_winner(group, what)
   return ("%s, but %s %s within the noise of it"):format(lead, name_or_count(group, close), verb)
 end
 
+--- Among sizes of heap the largest is nearly always the fastest, which is no news. What each
+--- configuration needs is, unless they all need the same.
+---@param group gcsim.Group
+---@return string?
+local function of_heap_sizes(group)
+  local others = tables.map(group.telling, function(name)
+    return name ~= "heap_size" and name or nil
+  end)
+  local function name_without_size(result)
+    return groups.phrase(result, others)
+  end
+  local function size(result)
+    return result.stats and groups.heap_size(result) or math.huge
+  end
+  local function before(a, b)
+    return size(a) < size(b) or size(a) == size(b) and group.numbers[a] < group.numbers[b]
+  end
+  local needs = tables.map(tables.partition(group.results, name_without_size), function(alike)
+    table.sort(alike, before)
+    return alike[1]
+  end)
+  table.sort(needs, before)
+  local ties = tables.partition(needs, size)
+  if #others == #group.telling or #ties == 1 then
+    return nil
+  end
+  local function who(list)
+    local rest = #list > 1 and " and " .. units.several(#list - 1, "other") or ""
+    return set_apart(name_without_size(list[1]), #others) .. rest
+  end
+  local least, most = ties[1], ties[#ties]
+  local fits = heading.chosen_value(least[1], "heap_size")
+  local worst = size(most[1]) == math.huge and "ran in none of the sizes tried"
+    or "needed " .. heading.chosen_value(most[1], "heap_size")
+  return ("%s ran in a heap of %s, while %s %s"):format(who(least), fits, who(most), worst)
+end
+
 ---@param group gcsim.Group Of several results.
 ---@return string
 local function of_comparison(group)
@@ -165,7 +210,8 @@ function finding.of(group)
       or ("The run of %s failed."):format(scenario_of(first))
   end
   local failed = ran > 0 and ran < total and "; " .. units.several(total - ran, "configuration")
-  local clause = of_comparison(group) .. (failed and failed .. " failed" or "")
+  local clause = of_heap_sizes(group)
+    or of_comparison(group) .. (failed and failed .. " failed" or "")
   return ("On %s, %s."):format(scenario_of(first), clause)
 end
 

@@ -27,9 +27,7 @@ local groups = {}
 ---@return integer
 local function count_choices(list, names)
   return #tables.distinct(list, function(result)
-    return json.encode(tables.map(names, function(name)
-      return { result.options[name] }
-    end))
+    return heading.options(result.options, names)
   end)
 end
 
@@ -43,6 +41,12 @@ function groups.phrase(result, names)
     return bare and heading.chosen_value(result, name) or heading.choice(result, { name })
   end)
   return table.concat(phrases, ", ")
+end
+
+---@param result gcsim.Result
+---@return integer? bytes Nil for a heap without a size.
+function groups.heap_size(result)
+  return math.tointeger(result.options.heap_size or math.huge)
 end
 
 --- Results that would have one name get their numbers too, as in "stack #2".

@@ -11,10 +11,10 @@ local units = require "gcsim.format.units"
 
 local heap_sizes = {}
 
-local element = page.element
+local element, size_of = page.element, groups.heap_size
 
 local MOST_SETS = 8 -- of charts, one for each choice of the options that have no symbol
-local LANE = 14 -- pixels
+local LANE, STAGGER = 14, 4 -- pixels
 
 ---@class gcsim.Cost
 ---@field caption gcsim.Caption
@@ -66,12 +66,6 @@ local COSTS = {
 local function value_of(cost, result)
   local value = results.has_figure(result, cost.figure) and results.median(result, cost.figure)
   return value and cost.per and value / math.max(result.stats[cost.per], 1) or value or nil
-end
-
----@param result gcsim.Result
----@return integer? bytes Nil for a heap without a size.
-local function size_of(result)
-  return math.tointeger(result.options.heap_size or math.huge)
 end
 
 ---@param result gcsim.Result
@@ -129,6 +123,22 @@ local function add_failures(chart, group, curves)
   end
 end
 
+--- Collectors often agree exactly, and one symbol would then hide the rest. So each later one at a
+--- spot stands a little to the left or the right, in turn.
+---@param chart gcsim.Chart
+---@param crowds table<string, integer> How many symbols each spot has so far.
+---@param size integer
+---@param value number
+---@param symbol gcsim.Markup
+---@return gcsim.Markup
+local function staggered(chart, crowds, size, value, symbol)
+  local spot = size .. " " .. chart.y.at(value) * chart.height // STAGGER
+  local before = crowds[spot] or 0
+  crowds[spot] = before + 1
+  local shift = (before + 1) // 2 * (before % 2 == 0 and -STAGGER or STAGGER)
+  return element("g", { transform = ("translate(%d)"):format(shift), symbol })
+end
+
 ---@param group gcsim.Group
 ---@param curves gcsim.Curve[]
 ---@param cost gcsim.Cost
@@ -139,6 +149,7 @@ local function figure(group, curves, cost, x)
     return size_of(result) and value_of(cost, result)
   end)
   local chart = charts.new(x, axes.fit(cost.axis, cost.quantity.suffixes, values))
+  local crowds = {}
   for _, curve in ipairs(curves) do
     local lines = { {} }
     for _, result in ipairs(curve.results) do
@@ -146,7 +157,7 @@ local function figure(group, curves, cost, x)
       if value then
         local reading = ("%s: %s"):format(cost.axis, cost.quantity.show(value))
         table.insert(lines[#lines], { size, value })
-        chart:pin(size, value, charts.symbol(curve.series))
+        chart:pin(size, value, staggered(chart, crowds, size, value, charts.symbol(curve.series)))
         chart:tip(size, value, { curve.name .. " in " .. size_in_words(result), reading })
       else
         table.insert(lines, {})

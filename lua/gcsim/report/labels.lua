@@ -159,10 +159,24 @@ local function badge(point, name)
   })
 end
 
+--- A point at a side of the chart has the fewest places for its badge, so it chooses first.
+---@param chart gcsim.Chart
+---@param points gcsim.Labelled[]
+---@return gcsim.Labelled[]
+local function outermost_first(chart, points)
+  local sorted = tables.merge(points)
+  table.sort(sorted, function(a, b)
+    local first, second = math.abs(chart.x.at(a.x) - 0.5), math.abs(chart.x.at(b.x) - 0.5)
+    return first > second or first == second and a.number < b.number
+  end)
+  return sorted
+end
+
 --- Badges are placed in percent, like their points, so a wider chart only moves them apart.
 ---@param chart gcsim.Chart
----@param points gcsim.Labelled[] At most `labels.MOST`. Those that come first choose first.
+---@param points gcsim.Labelled[] At most `labels.MOST`.
 function labels.add(chart, points)
+  points = outermost_first(chart, points)
   for _, layout in ipairs { "narrow", "roomy", "broad" } do
     local width, lines, badges = LEAST_WIDTHS[layout], {}, {}
     local spots = lay_out(chart, points, width, true)
