@@ -2,6 +2,7 @@ local dkjson = require "dkjson"
 local files = require "spec.support.files"
 local gcsim = require "gcsim"
 local process = require "spec.support.process"
+local support = require "spec.viewer.support"
 
 local function count(source, pattern)
   return select(2, source:gsub(pattern, ""))
@@ -65,6 +66,24 @@ describe("vm:dot", function()
     assert.is_false(vm:is_alive(target))
   end)
 
+  it("calls nothing garbage while a marker has reversed the way to it", function()
+    local drawings, vm = {}, gcsim.new()
+    local _ <close> = vm
+    vm:build("list", 3)
+    vm:set_strategy(function(heap)
+      local head = heap:roots()()
+      local left, right = heap:get(head, 1), heap:get(head, 2)
+      heap:set(head, 1, nil)
+      heap:set(head, 2, nil)
+      table.insert(drawings, vm:dot())
+      heap:set(head, 1, left)
+      heap:set(head, 2, right)
+      support.recursive_marker(heap)
+    end)
+    vm:collect()
+    assert.same({ 3, 0 }, { count(drawings[1], "pair #"), count(drawings[1], "garbage") })
+  end)
+
   it("blames the caller for a wrong argument", function()
     local vm <close> = gcsim.new()
     local freed = vm:push_int(1)
@@ -115,6 +134,18 @@ describe("vm:dot", function()
     assert.equal(2 * #texts + 2, #nodes)
     for _, text in ipairs(texts) do
       assert.equal(2, drawn[text], text)
+    end
+  end)
+
+  with_graphviz("gives Graphviz no character that XML forbids", function()
+    local vm <close> = gcsim.new()
+    local text = "a\u{FFFF}\u{FFFE}\u{D800}\u{110000}\1\27z"
+    vm:set_label(vm:push_record(0), text)
+    vm:set_root(text, vm:pop())
+    local svg = process.run({ "dot", "-Tsvg" }, { stdin = vm:dot() }).stdout
+    assert.equal(2, count(svg, ">a[^<]*z</text>"))
+    for _, code in utf8.codes(svg) do -- which refuses surrogates, and what is beyond Unicode
+      assert.is_true(code == 10 or code >= 32 and code ~= 0xFFFE and code ~= 0xFFFF)
     end
   end)
 end)

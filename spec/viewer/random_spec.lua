@@ -4,6 +4,7 @@ local core = require "gcsim.core"
 local gcsim = require "gcsim"
 local support = require "spec.viewer.support"
 local tables = require "gcsim.tables"
+local timelines = require "gcsim.viewer.timeline"
 
 local SEEDS = tonumber(os.getenv("GCSIM_VIEWER_SEEDS")) or 4
 
@@ -62,10 +63,12 @@ local function random_program(seed, report)
       end
     end
     report.errors = {}
-    for turn = 1, 90 do
-      report.errors[turn] = select(2, pcall(act))
+    for _ = 1, 90 do
+      local _, problem = pcall(act)
+      report.errors[#report.errors + 1] = problem
     end
-    report.errors.last = not pcall(vm.collect, vm) or nil
+    local ok, problem = pcall(vm.collect, vm)
+    report.errors[#report.errors + 1] = not ok and problem or nil
     for object in vm:objects() do
       local id = vm:id(object)
       report.address[id] = vm:address(object)
@@ -79,60 +82,89 @@ local function random_program(seed, report)
   end
 end
 
-local function strong_targets(film, state, id)
-  local shape, targets = film.shapes[id], {}
+local function strong_targets(timeline, state, id)
+  local shape, targets = timeline.shapes[id], {}
   for slot = 1, (shape.kind == "pair" or shape.kind == "record") and #shape.slots or 0 do
     targets[#targets + 1] = state.slot[id .. "." .. slot]
   end
   return targets
 end
 
-local function check_step(film, state, sentence)
-  assert(not sentence:find("though no root") and not sentence:find("|"), "no reason is given")
-  for _, list in ipairs { state.work, state.fetched } do
-    for _, id in pairs(list) do
-      assert(state.colour[id] == "grey" or state.colour[id] == "black", "a white object waits")
+local function is_marked(state, id)
+  return state.colour[id] == "grey" or state.colour[id] == "black"
+end
+
+-- What must hold after a step that tells an event of this type.
+local INVARIANTS = {}
+
+function INVARIANTS.mark(_, state, event)
+  assert(is_marked(state, event.id), "a marked object is white")
+  if event.parent then
+    local key = event.parent .. "." .. event.slot
+    assert(state.slot[key] == event.id or state.reversed[key] == event.id, "no such pointer")
+    assert(is_marked(state, event.parent), "a white object is scanned")
+  elseif event.reason == "root" then
+    local roots = {}
+    for position, id in ipairs(state.root) do
+      roots[#roots + 1] = state.root_name[position] ~= timelines.OPERAND and id or nil
     end
+    assert(roots[event.slot] == event.id, "no such root")
+  elseif event.reason == "stack" then
+    assert(state.stack[event.slot] == event.id, "no such entry of the stack")
   end
-  local marked, holder = sentence:match("^%a+ #(%d+), which [^#]* of #(%d+) points to")
-  if marked then
-    local targets = " " .. table.concat(strong_targets(film, state, tonumber(holder)), " ") .. " "
-    assert(targets:find(" " .. marked .. " "), "no such pointer")
-    assert(state.colour[tonumber(holder)] ~= "white", "a white object is scanned")
+end
+
+function INVARIANTS.free(timeline, state, event)
+  for id, colour in pairs(state.colour) do
+    local lives = colour ~= "freed" and state.note[id] ~= "garbage"
+    local points = tables.contains(strong_targets(timeline, state, id), event.id)
+    assert(not (lives and points), "something that lives points at what is freed")
   end
-  local swept = sentence:match("^Sweeps #(%d+)") or sentence:match("^Frees #(%d+)")
-  for id, colour in pairs(swept and state.colour or {}) do
-    for _, target in
-      ipairs(
-        colour ~= "freed" and state.note[id] ~= "garbage" and strong_targets(film, state, id) or {}
-      )
-    do
-      assert(target ~= tonumber(swept), "something that lives points at what is freed")
-    end
+end
+
+function INVARIANTS.phase(timeline, state, event)
+  if event.phase ~= "sweep" and event.phase ~= "flip" then
+    return
   end
-  if sentence:find("Marking is over") or sentence:find("Every copy") then
-    assert(
-      not next(state.work) and not next(state.fetched) and not next(state.reversed),
-      "work is left"
-    )
-    for id, colour in pairs(state.colour) do
-      for _, target in ipairs(colour == "black" and strong_targets(film, state, id) or {}) do
-        assert(state.colour[target] == "black", "black points at white")
-      end
+  assert(
+    not next(state.work) and not next(state.fetched) and not next(state.reversed),
+    "work is left"
+  )
+  for id, colour in pairs(state.colour) do
+    for _, target in ipairs(colour == "black" and strong_targets(timeline, state, id) or {}) do
+      assert(state.colour[target] == "black", "black points at white")
     end
   end
 end
 
-local function check(seed, options)
+-- Adds to `seen` how often each type of event was checked.
+local function check_step(timeline, state, step, seen)
+  assert(not timeline:text(step, {}):find("|"), "a sentence has not chosen its number")
+  for _, list in ipairs { state.work, state.fetched } do
+    for _, id in pairs(list) do
+      assert(is_marked(state, id), "a white object waits")
+    end
+  end
+  for _, event in ipairs(step.events) do
+    seen[event.type] = (seen[event.type] or 0) + 1
+    if INVARIANTS[event.type] then
+      INVARIANTS[event.type](timeline, state, event)
+    end
+  end
+  seen.failures = (seen.failures or 0) + (state.status.failed and 1 or 0)
+end
+
+-- Returns the errors that the program caught.
+local function check(seed, options, seen)
   local expected, actual = { address = {}, slot = {} }, { address = {}, slot = {} }
   gcsim.run(random_program(seed, expected), options)
-  local take = support.record(random_program(seed, actual), options)
-  assert.is_nil(take.result.error)
+  local recording = support.record(random_program(seed, actual), options)
+  assert.is_nil(recording.result.error)
   assert.same(expected, actual, "watching changed the run")
-  local last
-  for sentence, state in support.play(take.film) do
-    local ok, problem = pcall(check_step, take.film, state, sentence)
-    assert(ok, ok or ("seed %d: %s: %s"):format(seed, problem, sentence))
+  local timeline, last = recording.timeline, nil
+  for step, state in timeline:play() do
+    local ok, problem = pcall(check_step, timeline, state, step, seen)
+    assert(ok, ok or ("seed %d: %s: %s"):format(seed, problem, timeline:text(step, {})))
     last = state
   end
   assert.same(expected.address, last.address)
@@ -145,17 +177,21 @@ local function options_for(round, chosen)
   return tables.merge(small, chosen)
 end
 
-describe("the film of a random program agrees with the VM under", function()
+describe("the steps of a random program agree with the VM under", function()
   local markers = { support.recursive_marker, support.reversing_marker }
   for _, collector in ipairs(core.catalog().collectors) do
     local strategies = { table.unpack(collector.strategies) }
     table.move(markers, 1, collector.scripted and #markers or 0, #strategies + 1, strategies)
-    it(collector.name, function()
+    it(collector.name .. (#strategies > 1 and " #long" or ""), function()
+      local seen = {}
       for index, strategy in ipairs(strategies) do
         for round = 1, #strategies > 1 and SEEDS // 4 or SEEDS do
           local options = options_for(round, { collector = collector.name, strategy = strategy })
-          assert.same({}, check(100 * round + index, options))
+          assert.same({}, check(100 * round + index, options, seen))
         end
+      end
+      for type in pairs(INVARIANTS) do
+        assert(seen[type], "no " .. type .. " was checked")
       end
     end)
   end
@@ -168,21 +204,35 @@ describe("the film of a random program agrees with the VM under", function()
     end
   end
 
-  -- Under most of these, some calls fail, and the program catches their errors.
-  for name, chosen in pairs {
-    steele = { collector = "incremental", barrier = "steele" },
-    yuasa = { collector = "incremental", barrier = "yuasa" },
-    ["slices with no barrier"] = { collector = "incremental", barrier = "none" },
-    ["a nursery with no barrier"] = { collector = "generational", barrier = "none" },
-    ["a shallow recursion"] = { collector = "generational", strategy = "recursive", max_depth = 2 },
-    ["a wrong marker"] = { strategy = lazy_marker },
-    ["a full heap"] = { collector = "refcount", max_heap = 8 },
-    stress = { collector = "incremental", stress = true },
+  -- A case with a message must fail with it, and the program catches the errors.
+  for name, case in pairs {
+    steele = { { collector = "incremental", barrier = "steele" } },
+    yuasa = { { collector = "incremental", barrier = "yuasa" } },
+    stress = { { collector = "incremental", stress = true } },
+    ["slices with no barrier"] = {
+      { collector = "incremental", barrier = "none" },
+      "no write barrier",
+    },
+    ["a nursery with no barrier"] = {
+      { collector = "generational", barrier = "none" },
+      "no write barrier",
+    },
+    ["a shallow recursion"] = {
+      { collector = "generational", strategy = "recursive", max_depth = 2 },
+      "max_depth",
+    },
+    ["a wrong marker"] = { { strategy = lazy_marker }, "not restored" },
+    ["a full heap"] = { { collector = "refcount", max_heap = 8 }, "out of memory" },
   } do
-    it(name, function()
-      for round = 1, SEEDS // 2 do
-        check(round, options_for(round, chosen))
+    it(name .. " #long", function()
+      local chosen, message = table.unpack(case)
+      local seen, caught, round = {}, {}, 0
+      while round < SEEDS // 2 or message and not caught[1] and round < 100 do
+        round = round + 1
+        tables.append(caught, check(round, options_for(round, chosen), seen))
       end
+      assert.equal(#caught, seen.failures, "each error is a step")
+      assert.matches(message or "^$", table.concat(caught, "\n"))
     end)
   end
 end)

@@ -1,7 +1,6 @@
+local dkjson = require "dkjson"
 local files = require "spec.support.files"
 local process = require "spec.support.process"
-
-local SPIN = "local function spin(heap) while true do heap:get(heap:roots()(), 1) end end\n"
 
 -- Runs `gcsim show` in a folder that holds these files, and adds the page to the outcome.
 local function show(words, contents)
@@ -22,7 +21,7 @@ describe("gcsim show", function()
     assert.equal(outcome.page, show("tour --strategy stack,reversal").page)
   end)
 
-  it("stores changes, and not frames, for its largest heap", function()
+  it("stores changes, and not frames, for its largest heap #long", function()
     local outcome = show("shapes --param n=500 --param shape=random")
     assert.equal(0, outcome.status)
     assert.is_true(#outcome.page < 1000000)
@@ -58,11 +57,9 @@ describe("gcsim show", function()
     ["while true do vm:push(nil) end"] = "1,000 roots",
     ["while true do vm:push(nil) vm:pop() end"] = "3,000 calls",
     ["vm:build('list', 100) while true do vm:collect() end"] = "20,000 steps",
-    ["vm:set_strategy(spin) vm:push_pair(1, 2) vm:collect()"] = "20,000 steps",
   } do
-    it("refuses " .. body, function()
-      local outcome =
-        show("big.lua", { ["big.lua"] = SPIN .. ("return function(vm) %s end"):format(body) })
+    it("refuses " .. body .. " #long", function()
+      local outcome = show("big.lua", { ["big.lua"] = ("return function(vm) %s end"):format(body) })
       assert.same({ 1 }, { outcome.status, outcome.page })
       assert.matches(
         "^gcsim: big.lua is too large to show: .* " .. fault .. ".*%-%-param",
@@ -70,6 +67,79 @@ describe("gcsim show", function()
       )
     end)
   end
+
+  for name, marker in pairs {
+    ["recurses for ever"] = [[
+      local function visit(o) heap:mark(o) for c in heap:children(o) do visit(c) end end
+      visit(heap:roots()())]],
+    ["reads for ever"] = "while true do heap:get(heap:roots()(), 1) end",
+    ["does nothing for ever #long"] = "heap:mark(heap:roots()()) while true do end",
+  } do
+    it("shows the first rounds of a marker that " .. name, function()
+      local source = ("return function(heap)\n%s end"):format(marker)
+      local outcome = show("tour --strategy loop.lua --format text", { ["loop.lua"] = source })
+      assert.equal(1, outcome.status)
+      assert.matches("loop.lua:2: stopped after .* may loop for ever", outcome.stderr)
+      assert.matches("may loop for ever", outcome.page)
+      assert.matches("starts white.* #11 ‘top’.*stops with an error", outcome.stdout)
+      assert.is_true(#outcome.stdout < 50000)
+    end)
+  end
+
+  it("shows binary-trees, at a depth that fits", function()
+    assert.same(
+      { 0, 0 },
+      { show("binary-trees").status, show("binary-trees --param depth=3").status }
+    )
+  end)
+
+  describe("writes an answer key", function()
+    local scenario = [[
+      return function(vm)
+        vm:churn(1)
+        vm:set_root("main", vm:push_pair(2, 3))
+        vm:pop()
+        print("from the scenario")
+        vm:collect()
+      end]]
+
+    local function key(flags)
+      local outcome =
+        process.run(("gcsim show %s %s"):format(files.temp("key.lua", scenario), flags))
+      assert.same({ 0, "from the scenario\n" }, { outcome.status, outcome.stderr })
+      return outcome.stdout
+    end
+
+    it("as text", function()
+      local text = key("--collector copying --format text")
+      assert.matches("\nvm:collect%(%)  %S*key.lua:6\n", text)
+      assert.matches(
+        "Copies #2, which the left slot of #4 points to[^\n]*\n"
+          .. " +queue: #2\n +white: #1 #3\n +grey: #2 #4\n +black: none\n"
+          .. " +addresses: #1=8 #2=4294967312 #3=24 #4=4294967304\n",
+        text
+      )
+    end)
+
+    it("as JSON, with the whole state in each step", function()
+      local rows = {}
+      for line in key("--collector refcount --format json"):gmatch("[^\n]+") do
+        table.insert(rows, (dkjson.decode(line)))
+        assert.equal(#rows - 1, rows[#rows].step)
+      end
+      assert.same({
+        configuration = "refcount · stack",
+        step = #rows - 1,
+        call = "The scenario has ended.",
+        lines = {},
+        text = "The scenario ends with 3 objects in the heap.",
+        worklist = {},
+        colours = { ["2"] = "white", ["3"] = "white", ["4"] = "white" },
+        counts = { ["2"] = 1, ["3"] = 1, ["4"] = 1 },
+        addresses = { ["2"] = 16, ["3"] = 24, ["4"] = 32 },
+      }, rows[#rows])
+    end)
+  end)
 
   it("refuses gcbench", function()
     assert.matches("gcbench is too large to show", show("gcbench").stderr)

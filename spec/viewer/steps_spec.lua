@@ -1,6 +1,6 @@
+local align = require "gcsim.viewer.align"
 local gcsim = require "gcsim"
 local support = require "spec.viewer.support"
-local viewer = require "gcsim.viewer"
 
 -- Each of `lines` must occur in the story, in this order.
 local function assert_tells(story, lines)
@@ -85,7 +85,7 @@ describe("the viewer tells", function()
     {
       { collector = "mark-compact" },
       "Sweeps #1",
-      "Slides #2 down by 1 cell, from address 16 to 8",
+      "Slides #2 down from address 16 to 8",
     },
     {
       { collector = "copying" },
@@ -101,7 +101,7 @@ describe("the viewer tells", function()
       "Allocates #2",
       "The count of #2 is now 3",
       "goes on trial",
-      "do not explain its count of 1",
+      "whose count is 1. The objects on trial explain 0",
     },
   }
   for _, case in ipairs(cases) do
@@ -114,7 +114,12 @@ describe("the viewer tells", function()
     dijkstra = { "Points the right slot of #3 at #1", "shades #1: it was stored" },
     steele = { "sends #3 back", "Marks #1, which the right slot of #3" },
     yuasa = { "shades #1" },
-    none = { "Black now points at white", "stops with an error", "left int 1 unmarked" },
+    none = {
+      "Black now points at white",
+      "stops with an error",
+      "left the int #1 unmarked",
+      "From the root ‘main’, the way to it is #3 → #1.",
+    },
   } do
     it("what the barrier " .. barrier .. " does", function()
       assert_tells(
@@ -133,13 +138,13 @@ describe("the viewer tells", function()
     end
     assert_tells(support.story(scenario, { collector = "generational" }), {
       "now old",
-      "remembers that slot of #1",
+      "remembers the left slot of #1",
       "only the young are white",
       "Marks #2, which is remembered",
     })
     assert_tells(
       support.story(scenario, { collector = "generational", barrier = "none" }),
-      { "no barrier remembers it", "only the young are white", "left int 2 unmarked" }
+      { "no barrier remembers it", "only the young are white", "left the int #2 unmarked" }
     )
   end)
 
@@ -158,7 +163,7 @@ describe("the viewer tells", function()
       "Marks #3, the value of the ephemeron #4, as its key #2 is alive",
       "#1 is unreachable, but it has a finalizer",
       "Clears the weak reference #2",
-      "Marks #1, which its finalizer holds",
+      "Marks #1, which a finalizer that waits to run holds",
       'A finalizer calls vm:set_root("back", #1)',
     })
   end)
@@ -210,7 +215,7 @@ end)
 describe("a watched scenario", function()
   it("keeps its listener, which can be replaced and removed", function()
     local heard = {}
-    local take = support.record(function(vm)
+    local recording = support.record(function(vm)
       for _, name in ipairs { "first", "second" } do
         vm:on_collect(function(record)
           table.insert(heard, name .. record.index)
@@ -223,7 +228,7 @@ describe("a watched scenario", function()
       vm:on_collect(nil)
       vm:collect()
     end)
-    assert.same({ { "first1", "second2" }, 3 }, { heard, take.pauses, take.result.error })
+    assert.same({ { "first1", "second2" }, 3 }, { heard, recording.pauses, recording.result.error })
   end)
 
   for name, scenario in pairs {
@@ -271,7 +276,7 @@ describe("a watched scenario", function()
   end)
 
   it("can yield inside a scope", function()
-    local take = support.record(function(vm)
+    local recording = support.record(function(vm)
       local resume = coroutine.wrap(function()
         return vm:scope(function()
           return vm:push_int(coroutine.yield())
@@ -280,7 +285,7 @@ describe("a watched scenario", function()
       resume()
       assert.equal(5, vm:value(resume(5)))
     end)
-    assert.is_nil(take.result.error)
+    assert.is_nil(recording.result.error)
   end)
 end)
 
@@ -292,17 +297,20 @@ it("panes meet again after a loop that one of them runs for longer", function()
       until select(2, vm:step())
     end
   end
-  local takes = {
+  local recordings = {
     support.record(scenario, { collector = "mark-sweep" }),
     support.record(scenario, { collector = "incremental", step = 2 }),
   }
   local builds, totals = 0, { 0, 0 }
-  for _, beat in ipairs(viewer.beats(takes)) do
-    totals = { totals[1] + beat[3][1], totals[2] + beat[3][2] }
-    if beat[1]:find("build") then
+  for _, stretch in ipairs(align.stretches(recordings)) do
+    totals = { totals[1] + stretch.counts[1], totals[2] + stretch.counts[2] }
+    if stretch.code:find("build") then
       builds = builds + 1
-      assert.same({ 1, 1 }, beat[3])
+      assert.same({ 1, 1 }, stretch.counts)
     end
   end
-  assert.same({ 3, #takes[1].film.steps, #takes[2].film.steps }, { builds, table.unpack(totals) })
+  assert.same(
+    { 3, #recordings[1].timeline.steps, #recordings[2].timeline.steps },
+    { builds, table.unpack(totals) }
+  )
 end)

@@ -1,4 +1,4 @@
--- Films scenarios, and plays films back as the page's script does.
+-- Records scenarios, and two markers to record them with.
 local experiments = require "gcsim.run.experiment"
 local viewer = require "gcsim.viewer"
 require "gcsim"
@@ -11,46 +11,11 @@ function support.record(scenario, options, params)
   return viewer.record(experiment, experiment:configure(options))
 end
 
-local function sentence_of(film, step)
-  local parts = {}
-  for index, sentence in ipairs(step[1]) do
-    local taken = 1
-    parts[index] = film.phrases[sentence[1] + 1]:gsub("[@$]", function(sign)
-      taken = taken + 1
-      local value = assert(sentence[taken])
-      return sign == "$" and tostring(value) or value == 0 and "nil" or ("#%d"):format(value)
-    end)
-  end
-  return table.concat(parts, " ")
-end
-
--- Iterates over each step's sentence and the state after it, rebuilt from the stored changes.
-function support.play(film)
-  local state = setmetatable({}, {
-    __index = function(fields, field)
-      fields[field] = {}
-      return fields[field]
-    end,
-  })
-  local at = 0
-  return function()
-    at = at + 1
-    local step = film.steps[at]
-    if step then
-      local changes = step[2]
-      for i = 1, #changes, 3 do
-        state[film.phrases[changes[i] + 1]][changes[i + 1]] = changes[i + 2] or nil
-      end
-      return sentence_of(film, step), state
-    end
-  end
-end
-
 -- Every sentence of a run, one step a line.
 function support.story(scenario, options, params)
-  local lines = {}
-  for sentence in support.play(support.record(scenario, options, params).film) do
-    lines[#lines + 1] = sentence
+  local lines, timeline = {}, support.record(scenario, options, params).timeline
+  for step in timeline:play() do
+    lines[#lines + 1] = timeline:text(step, {})
   end
   return table.concat(lines, "\n")
 end

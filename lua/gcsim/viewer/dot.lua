@@ -1,7 +1,7 @@
 --- vm:dot(): a heap, or the part around one object, as Graphviz source.
 local core = require "gcsim.core"
 local failure = require "gcsim.failure"
-local snapshots = require "gcsim.viewer.snapshot"
+local snapshots = require "gcsim.viewer.record.snapshot"
 local text = require "gcsim.format.text"
 
 local MAX_PARTS = 100000
@@ -24,11 +24,7 @@ local ESCAPES = { ['"'] = '\\"', ["\\"] = "\\\\", ["&"] = "&amp;" }
 local function label(lines)
   local escaped = {}
   for index, line in ipairs(lines) do
-    line = text.line(line)
-    if text.width(line) > LONGEST_TEXT then
-      line = line:sub(1, utf8.offset(line, LONGEST_TEXT) - 1) .. "…"
-    end
-    escaped[index] = line:gsub('["\\&]', ESCAPES)
+    escaped[index] = text.shorten(text.line(line), LONGEST_TEXT):gsub('["\\&]', ESCAPES)
   end
   return ('label="%s"'):format(table.concat(escaped, "\\n"))
 end
@@ -131,10 +127,14 @@ end
 ---@return string
 local function source(vm, drawing)
   local lines, drawn, roots = { HEAD }, {}, 0
-  for index, reachable in ipairs(core.reachable(vm, drawing.objects)) do
-    local object = drawing.objects[index]
+  -- A marker may have reversed the slots that lead to live objects, so nothing is judged under one.
+  local reachable = not core.is_marking(vm) and core.reachable(vm, drawing.objects)
+  for index, object in ipairs(drawing.objects) do
     drawn[object] = true
-    table.insert(lines, node(vm, object, reachable, not drawing.edges[object]))
+    table.insert(
+      lines,
+      node(vm, object, not reachable or reachable[index], not drawing.edges[object])
+    )
   end
   for _, root in ipairs(core.roots(vm)) do
     if drawn[root.object] then

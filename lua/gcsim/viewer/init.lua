@@ -1,24 +1,41 @@
---- The step-through viewer: it films a scenario under each configuration, and makes the page.
----
---- intercept and recorder watch a run. program and pauses tell it as the steps of a film, helped by
---- changes, marking and freeing. align keeps the films in step, and the scripts play them.
-local align = require "gcsim.viewer.align"
+--- The step-through viewer. record/ watches a run, and narrate/ tells what it saw as the steps of a
+--- timeline. web/ makes a page of several timelines, which align keeps in step, and transcript
+--- writes them as text.
 local failure = require "gcsim.failure"
-local recorders = require "gcsim.viewer.recorder"
+local heading = require "gcsim.format.heading"
+local recorders = require "gcsim.viewer.record.recorder"
+local tables = require "gcsim.tables"
 
 local viewer = {}
 
----@class gcsim.Take
----@field film gcsim.Film
----@field cues gcsim.Cue[]
+---@class gcsim.Recording
+---@field title string
+---@field timeline gcsim.Timeline
+---@field entries gcsim.Entry[]
+---@field memory gcsim.MemoryMap
 ---@field pauses integer
 ---@field result gcsim.Result
 
---- Runs the scenario and films it. One that fails has its film up to the error.
+---@param options table
+---@param varying string[]
+---@return string
+local function title_of(options, varying)
+  local named = tables.map(varying, function(name)
+    return name ~= "collector" and name ~= "strategy" and name or nil
+  end)
+  local parts = tables.map({ options.collector, options.strategy }, function(choice)
+    return type(choice) == "function" and "Lua" or choice
+  end)
+  parts[#parts + 1] = named[1] and heading.options(options, named)
+  return table.concat(parts, " · ")
+end
+
+--- Runs the scenario and records it. One that fails has its steps up to the error.
 ---@param experiment gcsim.Experiment
 ---@param configuration gcsim.Configuration
----@return gcsim.Take
-function viewer.record(experiment, configuration)
+---@param varying? string[] The options that set it apart from the others.
+---@return gcsim.Recording
+function viewer.record(experiment, configuration, varying)
   local recorder ---@type gcsim.Recorder?
   experiment.watcher = {
     start = function(vm)
@@ -37,41 +54,13 @@ function viewer.record(experiment, configuration)
     recorder:abort(result.error)
   end
   return {
-    film = recorder.film,
-    cues = recorder.cues,
+    title = title_of(result.options, varying or {}),
+    timeline = recorder.timeline,
+    entries = recorder.entries,
+    memory = recorder.memory,
     pauses = recorder.totals.pauses,
     result = result,
   }
-end
-
---- The program as the page plays it. A beat is a call's text, its place, and how many steps each
---- pane takes in it. A call is two beats, so that all panes show its own change at once, after
---- whatever pause it had to wait for.
----@param takes gcsim.Take[]
----@return any[][]
-function viewer.beats(takes)
-  local runs, stops = {}, {}
-  for run, take in ipairs(takes) do
-    runs[run] = take.cues
-    for index, cue in ipairs(take.cues) do
-      local following = take.cues[index + 1]
-      stops[cue] = following and following.first or #take.film.steps
-    end
-  end
-  local beats = {}
-  for _, row in ipairs(align.rows(runs)) do
-    local before, after = {}, {}
-    for run in ipairs(takes) do
-      local cue = row.cues[run]
-      local own = cue and (cue.own or stops[cue])
-      before[run], after[run] = cue and own - cue.first or 0, cue and stops[cue] - own or 0
-    end
-    for _, counts in ipairs { before, after } do
-      beats[#beats + 1] = math.max(table.unpack(counts)) > 0 and { row.code, row.where, counts }
-        or nil
-    end
-  end
-  return beats
 end
 
 return viewer

@@ -6,9 +6,10 @@ local failure = require "gcsim.failure"
 local flags = require "gcsim.cli.flags"
 local heading = require "gcsim.format.heading"
 local notes = require "gcsim.cli.notes"
-local render = require "gcsim.viewer.page"
+local render = require "gcsim.viewer.web.page"
 local scenario_args = require "gcsim.cli.scenario_args"
 local tables = require "gcsim.tables"
+local transcript = require "gcsim.viewer.transcript"
 local viewer = require "gcsim.viewer"
 
 local MAX_PANES = 4
@@ -30,14 +31,14 @@ local function plan_panes(experiment, grid, varying)
 end
 
 --- Says which runs failed, and whether there is any collection to watch.
----@param takes gcsim.Take[]
+---@param recordings gcsim.Recording[]
 ---@param varying string[]
 ---@return integer status
-local function remark_on(takes, varying)
+local function remark_on(recordings, varying)
   local status, pauses = 0, 0
-  for _, take in ipairs(takes) do
-    local result = take.result
-    pauses = pauses + take.pauses
+  for _, recording in ipairs(recordings) do
+    local result = recording.result
+    pauses = pauses + recording.pauses
     if result.error then
       local pane = varying[1] and heading.options(result.options, varying) .. ": " or ""
       console.complain(pane .. result.error)
@@ -52,46 +53,64 @@ end
 
 ---@type gcsim.Command
 return {
-  summary = "Replay a small scenario step by step, in one HTML file.",
-  usage = "SCENARIO --html FILE [options]",
+  summary = "Replay a small scenario step by step, in one HTML file or as text.",
+  usage = "SCENARIO (--html FILE | --format NAME) [options]",
   examples = {
     "gcsim show tour --html tour.html",
     "gcsim show tour --strategy stack,reversal --html tour.html",
+    "gcsim show tour --collector copying --format text",
     "gcsim show mine.lua --collector copying,refcount --threshold 10 --html mine.html",
   },
 
   configure = function(command)
     scenario_args.add(command)
-    command:option("--html", "The page to write."):argname("FILE"):count(1)
+    command:option("--html", "The page to write."):argname("FILE")
+    command
+      :option("--format", "Print the steps: text for people, or json (an object a line).")
+      :choices { "text", "json" }
+      :argname("NAME")
     flags.add(command, "Options of the VM (a list shows its values side by side)")
   end,
 
   run = function(args, command_line)
-    local experiment <close> = scenario_args.open(args)
+    if args.format then
+      console.route_prints(args.format)
+    elseif not args.html then
+      failure.usage("show needs --html FILE for a page, or --format text or json for the steps")
+    end
+    local experiment <close> = scenario_args.open(args, { shown = true })
     local grid = flags.grid(args, experiment.definition.options)
     local varying = tables.map(tables.keys(grid, configurations.ORDER), function(name)
       return type(grid[name]) == "table" and name or nil
     end)
     local plan = plan_panes(experiment, grid, varying)
-    local inputs = tables.map(plan, function(configuration)
-      return configuration.script and configuration.script.name
-    end)
-    local destination =
-      destinations.claim("--html", args.html, { args.scenario, table.unpack(inputs) })
+    local scripts, inputs = { experiment.scenario.script }, { args.scenario }
+    for _, configuration in ipairs(plan) do
+      scripts[#scripts + 1] = configuration.collector_script
+      inputs[#inputs + 1] = configuration.script and configuration.script.name
+    end
+    local destination = args.html and destinations.claim("--html", args.html, inputs)
 
-    local takes = tables.map(plan, function(configuration)
-      return viewer.record(experiment, configuration)
+    local recordings = tables.map(plan, function(configuration)
+      return viewer.record(experiment, configuration, varying)
     end)
-    local description = experiment.definition.description
-    destination:write(
-      render(takes, { description = description, varying = varying, command_line = command_line })
-    )
+    if destination then
+      destination:write(render(recordings, {
+        description = experiment.definition.description,
+        varying = varying,
+        command_line = command_line,
+        scripts = scripts,
+      }))
+    end
+    if args.format then
+      transcript[args.format](recordings, console.write)
+    end
     notes.write(
-      tables.map(takes, function(take)
-        return take.result
+      tables.map(recordings, function(recording)
+        return recording.result
       end),
       experiment
     )
-    return remark_on(takes, varying)
+    return remark_on(recordings, varying)
   end,
 }

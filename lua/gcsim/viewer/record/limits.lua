@@ -9,10 +9,12 @@ local limits = {
   steps = 20000,
 }
 
+limits.EVENTS_IN_A_STEP = 4 -- at most, over any long stretch
+
 local SMALLER = "Make it smaller with --param NAME=VALUE (gcsim list shows a bundled scenario's),"
   .. " or copy a few lines of it into a file of your own. For the whole, use gcsim run or inspect"
 local FEWER_STEPS = "Collect less often (raise --threshold, --nursery or --step; drop --stress),"
-  .. " make the heap smaller with --param NAME=VALUE, or see whether a Lua strategy loops for ever"
+  .. " or make the heap smaller with --param NAME=VALUE"
 
 local WORDS = {
   objects = "allocates more than %s objects",

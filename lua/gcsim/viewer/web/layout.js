@@ -2,57 +2,62 @@
 //
 // A spanning forest of all the pointers that ever exist is drawn as tidy trees. A tree that is too
 // wide or too deep for the picture is cut into pieces, and the pieces are packed like bricks.
-const NODE = { height: 44, slot: 16, slotsInRow: 12, letter: 8.6, longestLabel: 12 };
+const NODE = { height: 44, slot: 16, slotsInRow: 12, labelEms: 12 };
 const GAP = { across: 26, pieces: 40, down: 40, margin: 30 };
 
 // What follows an object's number in its box.
 const captionOf = (shape, label) =>
-  shorten(label ?? (isWeak(shape) ? shape.kind : ""), NODE.longestLabel);
+  shorten(label ?? (isWeak(shape) ? shape.kind : ""), NODE.labelEms);
 
-// What the layout needs to know of whole films: sizes, pointers, and what was a root when.
-function survey(films) {
+const nameWidth = (id, shape, label) => widthOf(`#${id} ${captionOf(shape, label)}`, 14);
+
+// What the layout needs to know of whole timelines: sizes, pointers, and what was a root when.
+function survey(timelines) {
   const objects = new Map();
   const objectOf = (id) => {
     if (!objects.has(id)) objects.set(id, { id, slots: 0, text: 0, targets: [], rooted: -1 });
     return objects.get(id);
   };
-  for (const film of films) {
-    for (const [id, shape] of Object.entries(film.shapes)) {
+  for (const timeline of timelines) {
+    for (const [id, shape] of Object.entries(timeline.shapes)) {
       const object = objectOf(Number(id));
       object.slots = Math.max(object.slots, shape.slots.length);
-      const value = shorten(shape.value ?? "", NODE.longestLabel).length * 1.4;
-      object.text = Math.max(object.text, value, `#${id} ${captionOf(shape)}`.length);
+      object.text = Math.max(object.text, widthOf(shape.value ?? "", 16), nameWidth(id, shape));
     }
-    film.steps.forEach(([, changes], index) => {
-      film.seek(index + 1);
+    timeline.steps.forEach(([, changes], index) => {
+      timeline.seek(index + 1);
       for (let at = 0; at < changes.length; at += 3) {
-        const [field, key, value] = [film.phrases[changes[at]], changes[at + 1], changes[at + 2]];
-        if (field === "slot" && value && !film.state.reversed.has(key)) {
+        const [field, key, value] = [
+          timeline.phrases[changes[at]],
+          changes[at + 1],
+          changes[at + 2],
+        ];
+        if (field === "slot" && value && !timeline.state.reversed.has(key)) {
           const [id, slot] = parseSlot(key);
           objectOf(id).targets.push({ slot, id: value });
         } else if (field === "label" && value) {
-          const length = `#${key} ${captionOf(film.shapes[key], value)}`.length;
-          objectOf(key).text = Math.max(objectOf(key).text, length);
+          const width = nameWidth(key, timeline.shapes[key], value);
+          objectOf(key).text = Math.max(objectOf(key).text, width);
         } else if (key === "paused" && field === "status") {
-          noteRoots(film, index, objectOf);
+          noteRoots(timeline, index, objectOf);
         }
       }
     });
-    noteRoots(film, film.steps.length, objectOf);
+    noteRoots(timeline, timeline.steps.length, objectOf);
   }
   for (const object of objects.values()) {
     const rows = Math.ceil(object.slots / NODE.slotsInRow);
     const slotsWidth = Math.min(object.slots, NODE.slotsInRow) * NODE.slot;
-    object.width = Math.max(58, slotsWidth, object.text * NODE.letter + 16);
+    object.width = Math.max(58, slotsWidth, object.text + 16);
     object.height = NODE.height + Math.max(rows - 1, 0) * NODE.slot;
     object.targets.sort((a, b) => a.slot - b.slot);
   }
   return objects;
 }
 
-function noteRoots(film, index, objectOf) {
-  for (const id of film.rootsByObject().keys()) {
-    if (id) objectOf(id).rooted = Math.max(objectOf(id).rooted, index / film.steps.length);
+function noteRoots(timeline, index, objectOf) {
+  for (const id of timeline.rootsByObject().keys()) {
+    if (id) objectOf(id).rooted = Math.max(objectOf(id).rooted, index / timeline.steps.length);
   }
 }
 
@@ -155,8 +160,8 @@ function widen({ places, width, height }, aspect) {
 
 // Tries frames of growing size, and keeps the drawing that fills the picture best. A cut edge is
 // long and hard to follow, so each one counts against a drawing.
-function layOut(films, aspect) {
-  const objects = survey(films);
+function layOut(timelines, aspect) {
+  const objects = survey(timelines);
   const forest = spanningForest(objects);
   let best = { cost: Infinity };
   for (let levels = 4; levels <= 40; levels += Math.ceil(levels / 8)) {

@@ -7,7 +7,7 @@ local read = core.methods -- a watched VM's own methods would record these calls
 
 local SLOT_NAMES = { pair = { "left", "right" }, weak = { "weak" }, ephemeron = { "key", "value" } }
 
-local CELLS = { int = 1, pair = 1, weak = 2, ephemeron = 2 } -- as in src/core/heap.h
+local CELL_BYTES = 8
 
 ---@class gcsim.Snapshot
 ---@field objects gcsim.Seen[] In order of id.
@@ -44,7 +44,7 @@ local function shape_of(vm, object)
     kind = kind,
     value = kind == "int" and tostring(read.value(vm, object)) or nil, -- too wide for JavaScript
     slots = names,
-    cells = CELLS[kind] or (1 + (#names + 1) // 2),
+    bytes = core.cells(vm, object) * CELL_BYTES,
   }
 end
 

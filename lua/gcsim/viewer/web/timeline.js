@@ -1,5 +1,5 @@
-// Winds one film (see film.lua) to any step. `state` has a Map for each field, made on first use.
-class Film {
+// Winds one timeline (see timeline.lua) to any step. `state` has a Map for each field, made on first use.
+class Timeline {
   constructor({ shapes, phrases, steps }) {
     this.shapes = shapes;
     this.phrases = phrases;
@@ -28,6 +28,32 @@ class Film {
       }
       this.undo.push(replaced);
     }
+  }
+
+  // Every key and value that any step gives a field.
+  changesOf(field) {
+    const found = [];
+    for (const [, changes] of this.steps) {
+      for (let at = 0; at < changes.length; at += 3) {
+        const [name, key, value] = changes.slice(at, at + 3);
+        if (this.phrases[name] === field && value !== false) found.push([key, value]);
+      }
+    }
+    return found;
+  }
+
+  firstLabel(id) {
+    return this.changesOf("label").find(([key]) => key === id)?.[1];
+  }
+
+  // The object that the present step's error is about.
+  culprit() {
+    return [...this.state.note].find(([, note]) => note === "wrong")?.[0];
+  }
+
+  // The line of a collector written in Lua that the present step ran.
+  place() {
+    return this.steps[this.undo.length - 1][3];
   }
 
   // A field's values, in the order of its numeric keys.
@@ -61,9 +87,3 @@ class Film {
 const parseSlot = (key) => key.split(".").map(Number);
 
 const isWeak = (shape) => shape.kind === "weak" || shape.kind === "ephemeron";
-
-// Text cut to so many characters.
-function shorten(text, length) {
-  const letters = [...text];
-  return letters.length > length ? `${letters.slice(0, length - 1).join("")}…` : text;
-}

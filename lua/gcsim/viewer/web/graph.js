@@ -2,13 +2,6 @@
 const SMALLEST_PICTURE = { width: 380, height: 260 };
 const BADGES = { overflow: "overflow", wrong: "error" };
 
-function svg(name, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", name);
-  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
-  element.append(...children);
-  return element;
-}
-
 // A slot's box, relative to the middle of its object's top. Slots fill the lower rows.
 function slotBox(place, slots, slot) {
   const width = place.width / Math.min(slots, NODE.slotsInRow);
@@ -37,7 +30,7 @@ function arrow(course, classes) {
 
 // A word in a capsule, which ends at x, or starts there.
 function capsule(text, x, y, classes, endsThere) {
-  const width = [...text].length * 6.7 + 12;
+  const width = widthOf(text, 11.5) + 12;
   const left = endsThere ? Math.max(x - width, 2) : x;
   return svg(
     "g",
@@ -48,8 +41,8 @@ function capsule(text, x, y, classes, endsThere) {
 }
 
 class Graph {
-  constructor(film, layout) {
-    Object.assign(this, { film, layout });
+  constructor(timeline, layout) {
+    Object.assign(this, { timeline, layout });
     const width = Math.max(layout.width, SMALLEST_PICTURE.width);
     const height = Math.max(layout.height, SMALLEST_PICTURE.height);
     const viewBox = `${(layout.width - width) / 2} ${(layout.height - height) / 2} ${width} ${height}`;
@@ -76,9 +69,9 @@ class Graph {
     this.kept.set(key, part);
   }
 
-  drawObject({ id, colour, label, note, targets, reversed, focus }) {
+  drawObject({ id, colour, label, note, targets, reversed, focus, isChosen }) {
     const place = this.layout.places.get(id);
-    const shape = this.film.shapes[id];
+    const shape = this.timeline.shapes[id];
     const { width, height } = place;
     const box = { x: -width / 2, y: 0, width, height, rx: shape.kind === "int" ? 20 : 6 };
     const halo = { x: box.x - 5, y: -5, width: width + 10, height: height + 10, rx: box.rx + 5 };
@@ -89,10 +82,11 @@ class Graph {
     );
     name.append(` ${captionOf(shape, label)}`);
     const parts = [svg("title", {}, [shape.kind, `#${id}`, label, shape.value].join(" ").trim())];
+    if (isChosen) parts.push(svg("rect", { class: "chosen", ...halo }));
     if (focus) parts.push(svg("rect", { class: `halo ${focus}`, ...halo }));
     parts.push(svg("rect", { class: "body", ...box }), name);
     if (shape.kind === "int") {
-      parts.push(svg("text", { class: "value", y: 35 }, shorten(shape.value, NODE.longestLabel)));
+      parts.push(svg("text", { class: "value", y: 35 }, shape.value));
     }
     targets.forEach((target, index) => {
       const { x, y, width } = slotBox(place, targets.length, index + 1);
@@ -119,7 +113,7 @@ class Graph {
       const tip = x - width / 2 + 12;
       group.append(
         svg("path", { class: "root", d: `M${tip - 6} ${y - 10}h12l-6 10z` }),
-        capsule(shorten(roots, 14), tip + 14, y - 26, "root", true),
+        capsule(shorten(roots, 9), tip + 14, y - 26, "root", true),
       );
     }
     if (badges) group.append(capsule(badges, x + width / 2 - 10, y - 13, "badge"));
@@ -129,7 +123,7 @@ class Graph {
   drawPointer(key, target, classes) {
     const [id, slot] = parseSlot(key);
     const [from, to] = [id, target].map((end) => this.layout.places.get(end));
-    const shape = this.film.shapes[id];
+    const shape = this.timeline.shapes[id];
     const isNear = Math.hypot(to.x - from.x, to.y - from.y) < 260;
     if (isWeak(shape)) classes += " weak";
     this.keep(`${key} ${classes}`, isNear || classes.trim() ? "near" : "far", target, () => {
@@ -139,10 +133,10 @@ class Graph {
     });
   }
 
-  // `mentioned` are the objects of this step, its subject first, and `slots` the keys of its slots.
-  draw(mentioned, slots) {
-    const { state, shapes } = this.film;
-    const roots = this.film.rootsByObject();
+  // The step is about `subject` and names `mentioned`, and `slots` are the keys of its slots.
+  draw({ subject, mentioned, chosen }, slots) {
+    const { state, shapes } = this.timeline;
+    const roots = this.timeline.rootsByObject();
     this.kept = new Map();
     for (const [id, colour] of state.colour) {
       const keys = colour === "freed" ? [] : shapes[id].slots.map((_, at) => `${id}.${at + 1}`);
@@ -153,7 +147,8 @@ class Graph {
         note: state.note.get(id),
         targets: keys.map((key) => state.slot.has(key)),
         reversed: keys.map((key) => state.reversed.has(key)),
-        focus: mentioned[0] === id ? "subject" : mentioned.includes(id) && "mentioned",
+        focus: id === subject ? "subject" : mentioned.includes(id) && "mentioned",
+        isChosen: id === chosen,
       };
       this.keep(id, "objects", object, (description) => this.drawObject(description));
       const badges = [

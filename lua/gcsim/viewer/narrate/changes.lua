@@ -1,11 +1,8 @@
 --- The program's own steps. The core logs none, so they are told from how a snapshot differs from
---- the film, and what is said is what the call did, whatever it was asked to do.
-local films = require "gcsim.viewer.film"
-local tables = require "gcsim.tables"
+--- the timeline, and what is said is what the call did, whatever it was asked to do.
+local timelines = require "gcsim.viewer.timeline"
 
 local changes = {}
-
-changes.OPERAND, changes.FINALIZER = "(operand)", "(finalizer)"
 
 local MOST_TOLD = 3 -- writes or roots; a trace's replay makes any number in one call
 
@@ -42,11 +39,11 @@ local function roots_missing(ids, names, other_ids, other_names)
   return missing
 end
 
----@param film gcsim.Film
+---@param timeline gcsim.Timeline
 ---@param snapshot gcsim.Snapshot
 ---@param found gcsim.Changes
-local function apply_roots(film, snapshot, found)
-  local state, kept = film.state, 0
+local function apply_roots(timeline, snapshot, found)
+  local state, kept = timeline.state, 0
   while state.stack[kept + 1] and state.stack[kept + 1] == snapshot.stack[kept + 1] do
     kept = kept + 1
   end
@@ -56,36 +53,37 @@ local function apply_roots(film, snapshot, found)
   table.move(snapshot.stack, kept + 1, #snapshot.stack, 1, found.pushed)
   found.dropped = roots_missing(state.root, state.root_name, snapshot.roots, snapshot.root_names)
   found.rooted = roots_missing(snapshot.roots, snapshot.root_names, state.root, state.root_name)
-  film:assign("stack", snapshot.stack)
-  film:assign("root", snapshot.roots)
-  film:assign("root_name", snapshot.root_names)
+  timeline:assign("stack", snapshot.stack)
+  timeline:assign("root", snapshot.roots)
+  timeline:assign("root_name", snapshot.root_names)
 end
 
---- Brings the film up to the snapshot. Objects leave it only when the collector logs their freeing.
----@param film gcsim.Film
+--- Brings the timeline up to the snapshot. Only an event frees an object.
+---@param timeline gcsim.Timeline
 ---@param snapshot gcsim.Snapshot
 ---@return gcsim.Changes
-function changes.apply(film, snapshot)
+function changes.apply(timeline, snapshot)
   local found = { born = {}, writes = {}, popped = {}, pushed = {} }
   for _, seen in ipairs(snapshot.objects) do
     local id = seen.id
     if seen.shape then
-      film.shapes[id] = seen.shape
-      film:set("colour", id, "white")
+      timeline.shapes[id] = seen.shape
+      timeline:set("colour", id, "white")
       table.insert(found.born, id)
+      table.insert(timeline.step.events, { type = "allocate", id = id })
     end
-    film:set("address", id, seen.address)
-    film:set("label", id, seen.label)
-    for slot, old in ipairs(film:targets(id)) do
+    timeline:set("address", id, seen.address)
+    timeline:set("label", id, seen.label)
+    for slot, old in ipairs(timeline:targets(id)) do
       local new = seen.targets[slot]
       if new ~= old then
-        film:set("slot", films.slot_key(id, slot), new ~= 0 and new)
+        timeline:set("slot", timelines.slot_key(id, slot), new ~= 0 and new)
         local write = not seen.shape and { id = id, slot = slot, old = old, new = new }
         found.writes[#found.writes + 1] = write or nil
       end
     end
   end
-  apply_roots(film, snapshot, found)
+  apply_roots(timeline, snapshot, found)
   return found
 end
 
@@ -97,101 +95,80 @@ local BIRTHS = {
   record = "@, a record of $ [slot|slots]",
 }
 
----@param film gcsim.Film
+---@param timeline gcsim.Timeline
 ---@param born integer[]
-local function tell_births(film, born)
+local function tell_births(timeline, born)
   if #born > MOST_TOLD then
-    return film:say("Allocates $ objects, from @ to @.", #born, born[1], born[#born])
+    return timeline:say("Allocates $ objects, from @ to @.", #born, born[1], born[#born])
   end
   for index, id in ipairs(born) do
-    local shape = film.shapes[id]
+    local shape = timeline.shapes[id]
     local details = shape.kind == "int" and { shape.value }
       or shape.kind == "record" and { #shape.slots }
-      or film:targets(id)
+      or timeline:targets(id)
     local template = (index == 1 and "Allocates " or "then ") .. BIRTHS[shape.kind]
-    film:say(template .. (index == #born and "." or ";"), id, table.unpack(details))
+    timeline:say(template .. (index == #born and "." or ";"), id, table.unpack(details))
   end
 end
 
----@param film gcsim.Film
+---@param timeline gcsim.Timeline
 ---@param writes gcsim.Write[]
-local function tell_writes(film, writes)
+local function tell_writes(timeline, writes)
   if #writes > MOST_TOLD then
-    return film:say("Writes $ slots.", #writes)
+    return timeline:say("Writes $ slots.", #writes)
   end
   for _, write in ipairs(writes) do
-    local slot = film:point_at(write.id, write.slot)
+    local slot = timeline:point_at(write.id, write.slot)
     if write.new == 0 then
-      film:say("Clears $ of @, which held @.", slot, write.id, write.old)
+      timeline:say("Clears $ of @, which held @.", slot, write.id, write.old)
     elseif write.old == 0 then
-      film:say("Points $ of @ at @.", slot, write.id, write.new)
+      timeline:say("Points $ of @ at @.", slot, write.id, write.new)
     else
-      film:say("Points $ of @ at @, in place of @.", slot, write.id, write.new, write.old)
+      timeline:say("Points $ of @ at @, in place of @.", slot, write.id, write.new, write.old)
     end
   end
 end
 
----@param film gcsim.Film
+---@param timeline gcsim.Timeline
 ---@param found gcsim.Changes
-local function tell_roots(film, found)
+local function tell_roots(timeline, found)
   if #found.dropped + #found.rooted > MOST_TOLD then
-    return film:say("Removes $ [root|roots] and adds $.", #found.dropped, #found.rooted)
+    return timeline:say("Removes $ [root|roots] and adds $.", #found.dropped, #found.rooted)
   end
   for _, root in ipairs(found.dropped) do
-    if root.name == changes.FINALIZER then
-      film:set("finalizer", root.id, nil)
-      film:say("The finalizer of @ has had its turn, and keeps it no longer.", root.id)
-    elseif root.name ~= changes.OPERAND then
-      film:say("The root ‘$’ lets go of @.", root.name, root.id)
+    if root.name == timelines.FINALIZER then
+      timeline:set("finalizer", root.id, nil)
+      timeline:say("The finalizer of @ has had its turn, and keeps it no longer.", root.id)
+    elseif root.name ~= timelines.OPERAND then
+      timeline:say("The root ‘$’ lets go of @.", root.name, root.id)
     end
   end
   for _, root in ipairs(found.rooted) do
-    if root.name == changes.OPERAND then
-      film:say("The call holds @ as a root while it allocates.", root.id)
+    if root.name == timelines.OPERAND then
+      timeline:say("The call holds @ as a root while it allocates.", root.id)
     else
-      film:say("The root ‘$’ now holds @.", root.name, root.id)
+      timeline:say("The root ‘$’ now holds @.", root.name, root.id)
     end
   end
 end
 
----@param film gcsim.Film
+---@param timeline gcsim.Timeline
 ---@param found gcsim.Changes
-function changes.tell(film, found)
+function changes.tell(timeline, found)
   if found.born[1] then
-    tell_births(film, found.born)
+    tell_births(timeline, found.born)
   end
-  tell_writes(film, found.writes)
-  tell_roots(film, found)
+  tell_writes(timeline, found.writes)
+  tell_roots(timeline, found)
   if found.popped[1] and found.pushed[1] then
-    film:say("Pops @ off the VM’s stack, and pushes @.", found.popped, found.pushed)
+    timeline:say("Pops @ off the VM’s stack, and pushes @.", found.popped, found.pushed)
   elseif found.popped[1] then
-    film:say("Pops @ off the VM’s stack.", found.popped)
+    timeline:say("Pops @ off the VM’s stack.", found.popped)
   elseif #found.pushed == 1 and found.pushed[1] == found.born[#found.born] then
-    film:say("It goes on the VM’s stack.")
+    timeline:say("It goes on the VM’s stack.")
   elseif found.pushed[1] then
-    film:say("Pushes @ on the VM’s stack.", found.pushed)
+    timeline:say("Pushes @ on the VM’s stack.", found.pushed)
   end
-end
-
---- What the program did with an object, for a barrier's sentence.
----@param found gcsim.Changes
----@param id integer
----@return "stored"|"overwritten"|nil
-function changes.use_of(found, id)
-  local stored, overwritten = tables.merge(found.pushed), tables.merge(found.popped)
-  for _, write in ipairs(found.writes) do
-    table.insert(stored, write.new)
-    table.insert(overwritten, write.old)
-  end
-  for _, root in ipairs(found.rooted) do
-    table.insert(stored, root.id)
-  end
-  for _, root in ipairs(found.dropped) do
-    table.insert(overwritten, root.id)
-  end
-  return tables.contains(stored, id) and "stored"
-    or tables.contains(overwritten, id) and "overwritten"
-    or nil
 end
 
 return changes

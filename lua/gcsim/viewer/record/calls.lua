@@ -66,19 +66,19 @@ function calls.code(vm, call)
 end
 
 --- Tells of a call that has returned, where a snapshot cannot.
----@param film gcsim.Film
+---@param timeline gcsim.Timeline
 ---@param vm gcsim.VM
 ---@param call gcsim.Call
 ---@param result any
 ---@return any[]? remark A template and its arguments.
-function calls.remark(film, vm, call, result)
+function calls.remark(timeline, vm, call, result)
   local method, first, second = call.method, table.unpack(call.arguments, 1, 2)
   if method == "get" then
     local found = result and read.id(vm, result) or 0
     return { "Reads a weak slot of @, and finds @.", read.id(vm, first), found }
   elseif method == "set_finalizer" then
     local id = read.id(vm, first)
-    film:set("finalizer", id, second ~= nil)
+    timeline:set("finalizer", id, second ~= nil)
     return { second and "Gives @ a finalizer." or "Takes away the finalizer of @.", id }
   elseif method == "set_strategy" then
     return { "The next collection will mark with the strategy $.", read.strategy(vm) }

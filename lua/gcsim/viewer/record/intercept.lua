@@ -1,6 +1,7 @@
 --- Routes one VM's methods through a function, so that the scenario notices no difference: its
 --- errors still point at its own lines, and its listener still hears of every pause.
 local core = require "gcsim.core"
+local places = require "gcsim.viewer.record.places"
 local tables = require "gcsim.tables"
 
 local intercept = {}
@@ -10,7 +11,8 @@ local HERE = debug.getinfo(1, "S").short_src
 ---@class gcsim.Call
 ---@field method string
 ---@field arguments { n: integer, [integer]: any } After the VM.
----@field where string Its file and line.
+---@field places string[] Its line, and then its callers'.
+---@field details? gcsim.ErrorDetails Of its error.
 ---@field is_open? boolean For the observer's use.
 
 --- The nearest Lua code that is not in this file.
@@ -52,14 +54,16 @@ function intercept.attach(vm, names, observer)
   end
 
   local function observed(name, target, ...)
-    local call = { method = name, arguments = table.pack(...), where = caller() }
+    local call = { method = name, arguments = table.pack(...), places = places.now() }
     local is_ours = rawequal(target, vm)
     if is_ours then
       observer:before(call)
     end
     local results = table.pack(pcall(core.methods[name], target, ...))
     local ok, outcome = results[1], results[2]
-    outcome = ok and outcome or relocate(outcome, call.where)
+    if not ok then
+      call.details, outcome = core.error_details(outcome), relocate(outcome, caller())
+    end
     if ok and is_ours and name == "on_collect" then
       listener = ...
       core.methods.on_collect(vm, listen)

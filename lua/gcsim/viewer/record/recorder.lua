@@ -1,0 +1,314 @@
+--- Records one run of a scenario: it looks at the VM around each call and each pause, and hands
+--- what it finds, with the collector's log, to those who tell it.
+local calls = require "gcsim.viewer.record.calls"
+local catalog = require "gcsim.viewer.catalog"
+local changes = require "gcsim.viewer.narrate.changes"
+local core = require "gcsim.core"
+local errors = require "gcsim.viewer.narrate.errors"
+local failures = require "gcsim.viewer.record.failures"
+local intercept = require "gcsim.viewer.record.intercept"
+local limits = require "gcsim.viewer.record.limits"
+local memory = require "gcsim.viewer.record.memory"
+local narrators = require "gcsim.viewer.narrate.narrator"
+local pauses = require "gcsim.viewer.narrate.pauses"
+local program = require "gcsim.viewer.narrate.program"
+local snapshots = require "gcsim.viewer.record.snapshot"
+local tables = require "gcsim.tables"
+local timelines = require "gcsim.viewer.timeline"
+local watchdog = require "gcsim.viewer.record.watchdog"
+
+local recorders = {}
+
+local read = core.methods
+
+local FIRST_STEPS = 200 -- of a failed pause that is too long to show whole
+
+--- A call of the program's, and where its steps lie in the timeline.
+---@class gcsim.Entry
+---@field code string
+---@field places string[]
+---@field key string Equal for the same call in another run.
+---@field first integer The number of steps before it.
+---@field own? integer The number of steps before the one that shows its own change.
+
+---@class gcsim.Recorder: gcsim.Observer
+---@field vm gcsim.VM
+---@field options table
+---@field traits gcsim.CollectorEntry
+---@field memory gcsim.MemoryMap
+---@field watch fun(on: boolean) For endless loops.
+---@field timeline gcsim.Timeline
+---@field entries gcsim.Entry[]
+---@field open gcsim.Call[] The calls that have not returned, outermost first.
+---@field events gcsim.Event[] Taken from the log, and not yet told.
+---@field is_paused? boolean
+---@field failure? gcsim.FailedCall It may yet be caught.
+---@field refusal? string Why the scenario is too large.
+---@field totals { objects: integer, slots: integer, calls: integer, pauses: integer }
+local Recorder = {}
+Recorder.__index = Recorder
+
+--- A scenario may catch the error, so it is raised again at every call.
+---@param name "objects"|"slots"|"roots"|"calls"|"steps"
+---@param amount number
+function Recorder:limit(name, amount)
+  self.refusal = self.refusal or limits.exceeded(name, amount)
+  if self.refusal then
+    error(self.refusal, 0)
+  end
+end
+
+---@return integer waiting How many events are not yet told.
+function Recorder:drain()
+  return #tables.append(self.events, (core.events(self.vm)))
+end
+
+--- Hands over the events that wait.
+---@return gcsim.Narrator
+function Recorder:narrator()
+  self:drain()
+  local narrator = narrators.new(self.timeline, self.traits, self.events)
+  self.events = {}
+  return narrator
+end
+
+---@return { name: string, kind: string }?
+function Recorder:worklist()
+  local strategy = catalog("strategies", read.strategy(self.vm))
+  return strategy and strategy.worklist
+end
+
+--- A call changes only the object that it is given first, and what it allocates. Reading no more
+--- than those keeps a long program quick.
+---@param call? gcsim.Call Without one, every object is read.
+---@return gcsim.Snapshot
+function Recorder:snapshot(call)
+  local vm, totals, objects = self.vm, self.totals, {}
+  self:limit("objects", read.count(vm))
+  self:limit("roots", math.max(read.height(vm), #core.roots(vm)))
+  for object in read.objects(vm) do
+    local id = read.id(vm, object)
+    local is_new = not self.timeline.shapes[id]
+    if is_new then
+      totals.objects = math.max(totals.objects, id)
+      totals.slots = totals.slots + read.slots(vm, object)
+    end
+    if is_new or not call or call.method == "replay" or call.arguments[1] == object then
+      table.insert(objects, object)
+    end
+  end
+  self:limit("objects", totals.objects)
+  self:limit("slots", totals.slots)
+  return snapshots.take(vm, objects, self.timeline.shapes)
+end
+
+--- Tells what the program has done since the last look.
+---@param call? gcsim.Call
+---@param remark? any[]
+---@return integer own
+function Recorder:look(call, remark)
+  local snapshot = self:snapshot(call)
+  local own = program.tell(self:narrator(), snapshot, remark, self.options.barrier == "none")
+  self:limit("steps", #self.timeline.steps)
+  return own
+end
+
+function Recorder:give_up_pause()
+  local timeline = self.timeline
+  pauses.drop_marks(timeline)
+  timeline:set("status", "paused", nil)
+  changes.apply(timeline, self:snapshot())
+  timeline:say("The pause has failed, so its marks are dropped.")
+  timeline:end_step()
+end
+
+--- Tells of a failed call whose error the scenario has caught, and tidies up after it.
+function Recorder:recover()
+  local failure = self.failure
+  self.failure = nil
+  if failure then
+    errors.tell(self.timeline, "The call fails, and the scenario catches the error:", failure)
+  end
+  if failure and failure.in_pause then
+    self:give_up_pause()
+  end
+end
+
+---@param code string
+---@param places string[]
+---@param method string
+function Recorder:enter(code, places, method)
+  local key, first = table.concat(places, " ") .. " " .. method, #self.timeline.steps
+  table.insert(self.entries, { code = code, places = places, key = key, first = first })
+end
+
+--- Tells of a stack that has changed between two calls, which only the end of a `scope` can do.
+--- Intercepting that method would spend more of the C stack, and so let scopes nest less deeply.
+function Recorder:notice_scope()
+  if
+    table.concat(snapshots.stack(self.vm), " ") ~= table.concat(self.timeline.state.stack, " ")
+  then
+    self:enter("The end of vm:scope(…)", {}, "scope")
+    self.entries[#self.entries].own = self:look()
+  end
+end
+
+function Recorder:before_pause()
+  self:recover()
+  self:look()
+  self.timeline:use_worklist(self:worklist())
+  self.is_paused = true
+  self.totals.pauses = self.totals.pauses + 1
+end
+
+function Recorder:paused()
+  local narrator = self:narrator()
+  self.is_paused = false
+  self:limit("steps", #narrator.events // limits.EVENTS_IN_A_STEP)
+  pauses.tell(narrator)
+  pauses.finish(narrator, self:snapshot())
+  self:limit("steps", #self.timeline.steps)
+end
+
+--- Tells a pause that has failed.
+---@return integer? last_marked
+function Recorder:pause_failed()
+  local narrator, timeline = self:narrator(), self.timeline
+  local is_too_long = #timeline.steps + #narrator.events > limits.steps
+  self.is_paused = false
+  pauses.tell(narrator, is_too_long and #timeline.steps + FIRST_STEPS or nil)
+  if narrator:peek() then
+    timeline:say("Only the first $ steps of this pause are shown.", FIRST_STEPS)
+  end
+  timeline:end_step()
+  self:limit("steps", #timeline.steps)
+  return narrator.last_marked
+end
+
+---@param call gcsim.Call
+function Recorder:before(call)
+  if not calls.is_shown(self.vm, call) then
+    return
+  elseif self.is_paused then -- it has failed, and finalizers run before its error is raised
+    self:pause_failed()
+    self:give_up_pause()
+  end
+  local totals, objects, slots = self.totals, calls.size(call)
+  totals.calls = totals.calls + 1
+  self:limit("calls", totals.calls)
+  self:limit("objects", totals.objects + objects)
+  self:limit("slots", totals.slots + slots)
+  self:recover()
+  if self.open[1] then -- only a finalizer can call from within a call
+    self:look()
+    self.timeline:say("A finalizer calls $.", calls.code(self.vm, call))
+  else
+    self:notice_scope()
+    self.watch(not self:worklist())
+    self:enter(calls.code(self.vm, call), call.places, call.method)
+  end
+  table.insert(self.open, call)
+  call.is_open = true
+end
+
+---@param call gcsim.Call
+---@param ok boolean
+---@param outcome any
+function Recorder:after(call, ok, outcome)
+  if not call.is_open then
+    return
+  end
+  table.remove(self.open)
+  if not self.open[1] then
+    self.watch(false)
+  end
+  if not ok then
+    return self:fail(call, outcome)
+  elseif not calls.can_change(self.vm) then
+    return
+  end
+  self:recover()
+  local own = self:look(call, calls.remark(self.timeline, self.vm, call, outcome))
+  self.timeline:add_to_last_step()
+  if not self.open[1] then
+    self.entries[#self.entries].own = own
+  end
+end
+
+---@param call gcsim.Call
+---@param problem any
+function Recorder:fail(call, problem)
+  local in_pause, last_marked = self.is_paused, nil
+  if in_pause then
+    last_marked = self:pause_failed()
+  elseif not self.failure and calls.can_change(self.vm) then
+    self:look()
+  end
+  if not self.failure then
+    self.failure = failures.describe(self.vm, call, problem, last_marked)
+    self.failure.in_pause = in_pause
+  end
+end
+
+--- The scenario has returned.
+function Recorder:finish()
+  self:recover()
+  self:notice_scope()
+  self:enter("The scenario has ended.", {}, "end")
+  local timeline, garbage = self.timeline, {}
+  for object in read.objects(self.vm) do
+    garbage[#garbage + 1] = not read.is_reachable(self.vm, object) and read.id(self.vm, object)
+      or nil
+  end
+  timeline:remove_freed()
+  timeline:set("status", "ended", true)
+  timeline:say("The scenario ends with $ [object|objects] in the heap.", read.count(self.vm))
+  if garbage[1] then
+    timeline:say("@ [is|are] garbage that has not been freed yet.", garbage)
+  end
+  for _, id in ipairs(garbage) do
+    timeline:set("note", id, "garbage")
+  end
+  timeline:end_step()
+end
+
+--- The scenario has raised an error, and its VM is closed.
+---@param message string
+function Recorder:abort(message)
+  local failure = self.failure
+  if not failure or not message:find(failure.message, 1, true) then
+    failure = {} -- the scenario has caught that one, and raised another
+  end
+  failure.message = message
+  errors.tell(self.timeline, "The scenario stops with an error:", failure)
+end
+
+---@param vm gcsim.VM A new one.
+---@return gcsim.Recorder
+function recorders.attach(vm)
+  local self = setmetatable({
+    vm = vm,
+    options = core.options(vm),
+    traits = catalog("collectors", read.collector(vm)),
+    timeline = timelines.new(),
+    entries = {},
+    open = {},
+    events = {},
+    totals = { objects = 0, slots = 0, calls = 0, pauses = 0 },
+  }, Recorder)
+  self:enter("The scenario has not begun.", {}, "start")
+  self.memory = memory.map(self.traits)
+  self.watch = watchdog(function()
+    return self:drain()
+  end)
+  self.timeline:use_worklist(self:worklist())
+  self.timeline:say("The heap is empty.")
+  self.timeline:end_step()
+  core.watch(vm, function()
+    self:before_pause()
+  end)
+  intercept.attach(vm, calls.METHODS, self)
+  return self
+end
+
+return recorders

@@ -1,0 +1,237 @@
+--- The viewer's page: its fixed parts, and the timelines as data for its scripts.
+local align = require "gcsim.viewer.align"
+local catalog = require "gcsim.viewer.catalog"
+local heading = require "gcsim.format.heading"
+local json = require "gcsim.format.json"
+local page = require "gcsim.format.page"
+local tables = require "gcsim.tables"
+local version = require "gcsim.version"
+
+local element = page.element
+
+local BUTTONS = {
+  { "previous", "Previous pause (Page Up)", "M4 4h2v12H4zM17 4v12l-10-6z" },
+  { "back", "Step back (←)", "M12.6 3.6 14 5l-5 5 5 5-1.4 1.4L6.2 10z" },
+  { "play", "Play (Space)", "M6 3v14l11-7z" },
+  { "forward", "Step forward (→)", "M7.4 3.6 6 5l5 5-5 5 1.4 1.4 6.4-6.4z" },
+  { "next", "Next pause (Page Down)", "M14 4h2v12h-2zM3 4v12l10-6z" },
+}
+
+--- A sign, by its class or its text, and its meaning. One with a field shows if a run uses it.
+local KEY = {
+  { class = "white", "white: not found" },
+  { class = "grey", "grey: found, to be scanned" },
+  { class = "black", "black: scanned" },
+  { class = "held", "root" },
+  { class = "garbage", "garbage" },
+  { class = "freed", "freed" },
+  { class = "wrong", "what the error is about", field = "error" },
+  { class = "hole", "free memory" },
+  { class = "line reversed", "reversed", field = "reversed" },
+  { class = "line weak", "weak", field = "weak" },
+  { text = "×2", "reference count", field = "count" },
+  { text = "old", "in the old generation", field = "old" },
+  { text = "overflow", "found the worklist full", field = "overflow" },
+  { text = "fin", "has a finalizer", field = "finalizer" },
+  { text = "5→", "moved away", field = "former" },
+  { class = "pause", "pause" },
+}
+
+--- The events that an object's life lists.
+local LIFE = {
+  allocate = "born",
+  mark = "marked",
+  copy = "moved",
+  move = "moved",
+  promote = "old",
+  free = "freed",
+}
+
+local SCRIPTS =
+  { "elements", "timeline", "layout", "routes", "graph", "memory", "pane", "source", "player" }
+
+---@return gcsim.Markup
+local function controls()
+  local buttons = tables.map(BUTTONS, function(button)
+    local id, title, path = table.unpack(button)
+    local stop = id == "play"
+      and element("path", { class = "stop", d = "M5 4h4v12H5zM11 4h4v12h-4z" })
+    local icon = element(
+      "svg",
+      { viewBox = "0 0 20 20", element("path", { class = "start", d = path }), stop }
+    )
+    return element("button", { id = id, title = title, ["aria-label"] = title, icon })
+  end)
+  local speeds = tables.map({ "0.5", "1", "2", "4", "16" }, function(speed)
+    return element("option", { value = speed, selected = speed == "1" and "", speed, "×" })
+  end)
+  return element("nav", {
+    element("div", { id = "buttons", buttons }),
+    element("select", { id = "speed", ["aria-label"] = "Speed", speeds }),
+    element("div", {
+      id = "track",
+      element("div", { id = "pauses" }),
+      element(
+        "input",
+        { id = "slider", type = "range", autocomplete = "off", ["aria-label"] = "Step" }
+      ),
+    }),
+    element("span", {
+      id = "position",
+      class = "muted",
+      element("input", {
+        id = "step",
+        type = "number",
+        min = 0,
+        autocomplete = "off",
+        ["aria-label"] = "Go to step",
+      }),
+      " / ",
+      element("span", { id = "last" }),
+    }),
+    element("button", { id = "zoom", "Enlarge" }),
+  })
+end
+
+---@param recordings gcsim.Recording[]
+---@return gcsim.Markup
+local function key(recordings)
+  local used = {}
+  for _, recording in ipairs(recordings) do
+    used = tables.merge(used, recording.timeline.phrase_index)
+    for step, state in recording.timeline:play() do
+      used.error = used.error or state.status.failed
+      for _, event in ipairs(step.events) do
+        used.overflow = used.overflow or event.type == "overflow"
+      end
+    end
+    for id in pairs(recording.timeline.shapes) do
+      used.weak = used.weak or recording.timeline:is_weak(id)
+    end
+  end
+  local entries = tables.map(KEY, function(entry)
+    local sign = entry.text and element("b", { entry.text })
+      or element("i", { class = entry.class })
+    return (not entry.field or used[entry.field]) and element("li", { sign, entry[1] }) or nil
+  end)
+  return element("ul", { id = "key", class = "muted", entries })
+end
+
+--- A line on what sets this pane apart from the others.
+---@param options table
+---@param varying string[]
+---@return string
+local function summary(options, varying)
+  local entry = catalog("collectors", options.collector)
+  if entry and #entry.barriers > 2 and tables.contains(varying, "barrier") then
+    entry = catalog("barriers", options.barrier)
+  elseif tables.contains(varying, "strategy") then
+    entry = catalog("strategies", options.strategy)
+  end
+  return entry and entry.summary:gsub("`", "") or "Written in Lua"
+end
+
+--- What happens to each object, and in which step.
+---@param timeline gcsim.Timeline
+---@return table<string, any[][]>
+local function lives_of(timeline)
+  local lives = {}
+  for number, step in ipairs(timeline.steps) do
+    for _, event in ipairs(step.events) do
+      if LIFE[event.type] then
+        local id = tostring(event.id)
+        lives[id] = lives[id] or {}
+        table.insert(lives[id], { LIFE[event.type], number })
+      end
+    end
+  end
+  return json.object(lives)
+end
+
+---@param recording gcsim.Recording
+---@param varying string[]
+---@return table
+local function pane_of(recording, varying)
+  local timeline, shapes = recording.timeline, {}
+  for id, shape in pairs(timeline.shapes) do
+    shapes[tostring(id)] = shape
+  end
+  return {
+    title = recording.title,
+    summary = summary(recording.result.options, varying),
+    memory = recording.memory,
+    shapes = json.object(shapes),
+    lives = lives_of(timeline),
+    phrases = timeline.phrases,
+    steps = tables.map(timeline.steps, function(step)
+      return { step.sentences, step.changes, step.slots, step.place }
+    end),
+  }
+end
+
+---@class gcsim.ShownRun
+---@field description string
+---@field varying string[] The options in which the panes differ.
+---@field command_line string
+---@field scripts gcsim.Script[] The files whose lines the steps may name.
+
+---@param recordings gcsim.Recording[]
+---@param about gcsim.ShownRun
+---@return string html
+return function(recordings, about)
+  local sources = json.object {}
+  for _, script in ipairs(about.scripts) do
+    sources[script.name] = script.text
+  end
+  local stretches = tables.map(align.stretches(recordings), function(stretch)
+    return { stretch.code, stretch.places, stretch.counts }
+  end)
+  local result = recordings[1].result
+  local panes = tables.map(recordings, function(recording)
+    return pane_of(recording, about.varying)
+  end)
+  return page.document {
+    title = heading.scenario(result) .. ", step by step",
+    styles = { "viewer/web/viewer.css" },
+    scripts = tables.map(SCRIPTS, function(name)
+      return ("viewer/web/%s.js"):format(name)
+    end),
+    body = {
+      element("header", {
+        element("h1", { heading.scenario(result) }),
+        element("p", {
+          class = "muted",
+          about.description,
+          " ",
+          element("code", { heading.params(result.params) }),
+        }),
+      }),
+      element("div", {
+        id = "top",
+        controls(),
+        element("p", {
+          id = "program",
+          element("code", { id = "code" }),
+          element("span", { id = "where", class = "muted" }),
+        }),
+      }),
+      element("div", {
+        id = "stage",
+        element("main", { id = "panes" }),
+        element("aside", {
+          id = "source",
+          element("h3", { id = "file" }),
+          element("div", { id = "listing" }),
+          element("ol", { id = "callers" }),
+        }),
+      }),
+      key(recordings),
+      element(
+        "footer",
+        { class = "muted", element("code", { about.command_line }), " · gcsim ", version }
+      ),
+      element("noscript", { "This page needs JavaScript to play its steps." }),
+      page.data("data", { stretches = stretches, panes = panes, sources = sources }),
+    },
+  }
+end
