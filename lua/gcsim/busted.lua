@@ -1,8 +1,17 @@
 -- Registers gcsim's assertions with luassert. `alive`, `collected` and `reachable` never collect.
+require "gcsim.needs_lua54"
+
 local assert = require "luassert"
 local say = require "say"
 
 require "gcsim.check.assertion"
+
+---@param vm gcsim.VM
+---@param obj gcsim.Handle
+---@return string
+local function name_of(vm, obj)
+  return vm:is_alive(obj) and vm:label(obj) and vm:describe(obj) or "object " .. vm:id(obj)
+end
 
 ---What has become of an object, as the end of a sentence.
 ---@param vm gcsim.VM
@@ -34,8 +43,8 @@ local predicates = {
 
 for name, holds in pairs(predicates) do
   local positive, negative = "gcsim." .. name .. ".positive", "gcsim." .. name .. ".negative"
-  say:set(positive, "Expected object %s to be " .. name .. ", but %s")
-  say:set(negative, "Expected object %s not to be " .. name .. ", but %s")
+  say:set(positive, "Expected %s to be " .. name .. ", but %s")
+  say:set(negative, "Expected %s not to be " .. name .. ", but %s")
 
   assert:register("assertion", name, function(state, arguments, level)
     local vm, obj, message = table.unpack(arguments, 1, 3)
@@ -49,7 +58,7 @@ for name, holds in pairs(predicates) do
     -- `why` walks the heap, so only a failure pays for it. luassert formats `arguments`.
     if result ~= state.mod then
       state.failure_message = message or rawget(state, "failure_message")
-      arguments[1], arguments[2] = vm:id(obj), fate(vm, obj)
+      arguments[1], arguments[2] = name_of(vm, obj), fate(vm, obj)
       arguments.nofmt = { true, true }
     end
     return result

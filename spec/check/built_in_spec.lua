@@ -39,13 +39,16 @@ describe("the check of a built-in configuration", function()
     ["incremental with long slices"] = { collector = "incremental", step = 1000 },
     ["generational"] = { collector = "generational" },
   } do
-    it("finds the object that no barrier loses under " .. name, function()
-      options.barrier = "none"
-      local verdict = check(nil, options)
-      assert.equal("lost", verdict.fault)
-      assert.is_true(#verdict.program <= 12, verdict.scenario)
-      assert_repeats(verdict)
-    end)
+    it(
+      "finds the object that no barrier loses under " .. name .. (options.step and " #long" or ""),
+      function()
+        options.barrier = "none"
+        local verdict = check(nil, options)
+        assert.equal("lost", verdict.fault)
+        assert.is_true(#verdict.program <= 12, verdict.scenario)
+        assert_repeats(verdict)
+      end
+    )
   end
 
   it("finds how deep recursive can go", function()

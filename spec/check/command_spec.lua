@@ -33,7 +33,7 @@ describe("gcsim check", function()
   end
 
   it("passes a right marker and writes nothing", function()
-    assert.matches("^right.lua: passed %d+ programs\n$", check("right.lua", 0).stdout)
+    assert.matches("^right.lua: passed %d+ programs\n", check("right.lua", 0).stdout)
     check("--strategy right.lua --output out.lua", 0)
     assert.equal("right.lua\nwrong.lua\n", shell("ls", 0).stdout)
   end)
@@ -62,8 +62,9 @@ describe("gcsim check", function()
     end
     assert.matches("FAILED.*passed.*1 of 2 passed", check("wrong.lua right.lua", 1).stdout)
     assert.matches(
-      "^marker,ok,programs,fault,operations,scenario,error\nright.lua,true,%d+,,,,\n"
-        .. 'wrong.lua,false,2,lost,2,gcsim%-failures/wrong%-failure.lua,"the strategy.*"\n$',
+      "^marker,ok,programs,fault,operations,scenario,error,time,work_growth,space,memory_growth,"
+        .. 'left_out\nright.lua,true,%d+,,,,,,,,,"growth, which needs a depth of 1,000"\n'
+        .. 'wrong.lua,false,2,lost,2,gcsim%-failures/wrong%-failure.lua,"the strategy.*",,,,,\n$',
       check("right.lua wrong.lua --format csv", 1).stdout
     )
   end)
@@ -139,7 +140,8 @@ describe("gcsim check", function()
       table = { remove = remove }
       ]] .. RIGHT },
   } do
-    it("goes on unharmed after a marker that " .. misdeed, function()
+    local tag = (misdeed == "loops" or misdeed == "changes globals") and "" or " #long"
+    it("goes on unharmed after a marker that " .. misdeed .. tag, function()
       files.write(folder .. "/mine.lua", case[1])
       local found = rows("mine.lua right.lua", case[2] and 1 or 0)
       assert.equal(2, #found)
@@ -152,7 +154,7 @@ describe("gcsim check", function()
     end)
   end
 
-  it("writes a scenario that stops an endless marker, and shows what that prints", function()
+  it("writes a scenario that stops an endless marker, and shows what that prints #long", function()
     files.write(folder .. "/mine.lua", marker("print('here')" .. LOOP))
     check("mine.lua --output out.lua", 1)
     assert.equal("here\n", shell("gcsim run out.lua --strategy mine.lua", 1).stdout)

@@ -8,22 +8,36 @@ local check = gcsim.check
 -- Few random programs are enough here: the directed ones alone must find these bugs.
 local QUICK = { programs = 20 }
 
+local SHALLOW = { programs = 20, depth = 100 }
+
+local GROWTH = {
+  fixpoint = { "superlinear", "constant" },
+  generator = { "linear", "growing" },
+  recovering = { "superlinear", "constant" },
+  recursive = { "linear", "growing" },
+  reversal = { "linear", "constant" },
+  stack = { "linear", "growing" },
+}
+
 local function without_position(message)
   return (message:gsub("^[^:]*:%d+: ", ""))
 end
 
 describe("the check passes", function()
   for _, path in ipairs(files.list("spec/check/right", "*.lua")) do
-    it(path, function()
+    it(path .. " #long", function()
       local verdict = check(path)
       assert.is_true(verdict.ok, verdict.scenario)
       assert.is_true(verdict.programs > 200)
+      local name = path:match("(%a+)%.lua")
+      assert.same(GROWTH[name], { verdict.time, verdict.space })
+      assert.equal(verdict.time == "superlinear", #verdict.left_out > 0)
     end)
   end
 
   for _, collector in ipairs { "generational", "mark-compact" } do
     it("a right marker under " .. collector, function()
-      local verdict = check("spec/check/right/reversal.lua", { collector = collector }, QUICK)
+      local verdict = check("spec/check/right/reversal.lua", { collector = collector }, SHALLOW)
       assert.is_true(verdict.ok, verdict.scenario)
     end)
   end
@@ -31,7 +45,8 @@ end)
 
 describe("the check catches a marker that", function()
   for name, marker in pairs(wrong) do
-    it(name, function()
+    local is_quick = not marker.needs and marker.fault ~= "endless" and marker.fault ~= "overflow"
+    it(name .. (is_quick and "" or " #long"), function()
       local path = files.temp("mine.lua", marker.source)
       local verdict = check(path, nil, QUICK)
       assert.equal(marker.fault, verdict.fault, verdict.error)
@@ -49,7 +64,7 @@ describe("the check catches a marker that", function()
 end)
 
 describe("the check", function()
-  it("finds with random programs what no directed one has, alike in every run", function()
+  it("finds with random programs what no directed one has, alike in every run #long", function()
     local source = files.read("spec/check/right/recursive.lua"):gsub(
       "visit%(child%)",
       "if heap:slots(obj) ~= 6 or heap:kind(child) ~= 'pair' then visit(child) end"
@@ -64,12 +79,12 @@ describe("the check", function()
     end
   end)
 
-  it("gives an overflow no line, which would vary", function()
+  it("gives an overflow the line of the recursive call #long", function()
     local path = files.temp("mine.lua", wrong["marks after its children"].source)
-    assert.equal("stack overflow", check(path).error)
+    assert.matches("mine.lua:5: stack overflow$", check(path).error)
   end)
 
-  it("makes lists as deep as it is told, and no deeper", function()
+  it("makes lists as deep as it is told, and no deeper #long", function()
     local path = files.temp("mine.lua", wrong["stops at a depth"].source)
     assert.is_true(check(path, nil, { programs = 0, depth = 4999 }).ok)
     assert.is_false(check(path, nil, { programs = 0, depth = 5001 }).ok)
@@ -84,7 +99,7 @@ describe("the check", function()
       assert(not state.used and not used and not string.used)
       state.used, used, string.used = true, true, true
     ]]):format(folder .. "/?.lua") .. files.read("spec/check/right/stack.lua")
-    local verdict = check(files.temp("mine.lua", source), nil, QUICK)
+    local verdict = check(files.temp("mine.lua", source), nil, SHALLOW)
     assert.is_true(verdict.ok, verdict.error)
   end)
 
@@ -102,7 +117,7 @@ describe("the assertion correct_marker", function()
   require "gcsim.busted"
 
   it("passes a right marker, and its negation a wrong one", function()
-    assert.is_correct_marker(dofile "spec/check/right/stack.lua", nil, QUICK)
+    assert.is_correct_marker(dofile "spec/check/right/stack.lua", nil, SHALLOW)
     assert.is_not_correct_marker(function() end)
   end)
 

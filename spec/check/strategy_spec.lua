@@ -54,6 +54,29 @@ describe("the heap of a Lua strategy", function()
     end)
   end)
 
+  it("gives ids and labels", function()
+    local pair = vm:push_pair(1, nil)
+    vm:set_label(pair, "head")
+    collect_with(vm, function(heap)
+      assert.same({ 2, "head" }, { heap:id(pair), heap:label(pair) })
+      assert.is_nil(heap:label(heap:get(pair, 1)))
+    end)
+  end)
+
+  it("has a spare bit for each object, which no later marking sees", function()
+    local first, second = vm:push_pair(nil, nil), vm:push_int(1)
+    for _ = 1, 2 do
+      collect_with(vm, function(heap)
+        assert.same({ false, false }, { heap:flag(first), heap:flag(second) })
+        heap:set_flag(first, true)
+        heap:set_flag(second, true)
+        heap:set_flag(second, false)
+        assert.same({ true, false }, { heap:flag(first), heap:flag(second) })
+        inspect.raises("true or false", heap.set_flag, heap, first, 1)
+      end)
+    end
+  end)
+
   it("has the operands of the call that is allocating among its roots", function()
     local seen
     local function strategy(heap)
@@ -87,6 +110,7 @@ describe("the heap of a Lua strategy", function()
     end)
     local function refuses_all()
       inspect.raises("only during", old.mark, old, pair)
+      inspect.raises("only during", old.flag, old, pair)
       inspect.raises("only during", old.set, old, pair, 1, nil)
       for _, iterator in ipairs(iterators) do
         inspect.raises("only during", iterator)

@@ -54,7 +54,7 @@ local wrong = {
     "heap:mark(obj) and #stack < 4096 and obj or nil", fault = "lost", needs = "%(vm, 4097%)" },
   ["recovers only once"] = { "recovering", "while overflowed do", "if overflowed then",
     fault = "lost", needs = "%(vm, %d%d?" },
-  ["keeps a slot number in a byte"] = { "reversal", "= slot, obj", "= (slot - 1) % 256 + 1, obj",
+  ["keeps a slot number in a byte"] = { "reversal", "] = slot", "] = (slot - 1) % 256 + 1",
     fault = "error", needs = "%(vm, 257%)" },
 }
 

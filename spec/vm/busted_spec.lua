@@ -55,6 +55,12 @@ describe("gcsim.busted", function()
     assert.matches("1 to be alive, but it has been freed", failure("is_alive", vm, freed))
   end)
 
+  it("names an object by its label", function()
+    vm:set_label(kept, "the 100% answer")
+    local message = failure("is_collected", vm, kept)
+    assert.matches("Expected int 2 (the 100% answer) to be collected", message, 1, true)
+  end)
+
   it("puts a message of the user's first", function()
     assert.matches("evicted\nExpected", failure("is_collected", vm, kept, "evicted"))
   end)

@@ -1,21 +1,19 @@
---- Looks for a program on which a marker or a built-in configuration fails, and shrinks it.
-local complete_settings = require("gcsim.run.settings").complete
+--- Looks for a program on which a marker, a collector or a built-in configuration fails, and
+--- shrinks it. If there is none, it measures how the user's code scales.
+local check_settings = require "gcsim.check.settings"
 local configurations = require "gcsim.run.configuration"
-local directed = require "gcsim.check.directed"
+local core = require "gcsim.core"
 local failure = require "gcsim.failure"
-local random = require "gcsim.check.random"
+local growth = require "gcsim.check.growth"
+local interrupt = require "gcsim.check.interrupt"
 local scripts = require "gcsim.run.script"
+local searches = require "gcsim.check.search"
 local shrink = require "gcsim.check.shrink"
 local tables = require "gcsim.tables"
-local trials = require "gcsim.check.trial"
+local units = require "gcsim.format.units"
 local writer = require "gcsim.check.writer"
 
 local check = {}
-
----@class gcsim.CheckSettings
----@field depth? integer The length of the deep lists; by default 10,000.
----@field programs? integer How many random programs; by default 200.
----@field seed? integer Which random programs; by default 1.
 
 ---@class gcsim.Verdict
 ---@field ok boolean
@@ -24,107 +22,180 @@ local check = {}
 ---@field error? string The error that the shrunk program ends with.
 ---@field program? string[] The shrunk program: a line of Lua for each operation.
 ---@field scenario? string The same as the text of a scenario file.
+---@field left_out string[] What the check has not looked at, in words.
+---@field time? "linear"|"superlinear"
+---@field space? "constant"|"growing"
+---@field growth? gcsim.Growths The figures behind those two.
 
---- Each setting's default and range.
-check.SETTINGS = {
-  depth = { 10000, 1, 1000000 },
-  programs = { 200, 0, 1000000 },
-  seed = { 1, math.mininteger, math.maxinteger },
+--- What is checked, and how.
+---@class gcsim.Exam
+---@field role? "strategy"|"collector" The option that the user's code stands for.
+---@field path? string The file of that code.
+---@field loader? gcsim.Loader Gives that code. A built-in configuration has none.
+---@field chosen table The user's other options, which override a program's own.
+---@field options table Every option, with its value.
+---@field settings gcsim.CheckSettings
+---@field is_late fun(): boolean Whether its time is up.
+
+local WAITING = 5 -- how many times its timeout a check may last on the wall
+
+--- For each role, options that are valid wherever the user's code would be.
+local STAND_INS = {
+  strategy = { strategy = function() end },
+  collector = {
+    heap_size = 1024,
+    collector = function()
+      return { alloc = function() end }
+    end,
+  },
 }
 
---- Runs the programs in order, until one fails.
----@param loader? gcsim.Loader
----@param chosen table The user's options, which override a program's own.
----@param options table Every option, with its value.
----@param settings table<string, integer>
----@return gcsim.Fault? fault
----@return integer count
-local function search(loader, chosen, options, settings)
-  local small, large = directed.programs(options, settings.depth)
-  local count, rescans = 0, false
-  for number = 1, #small + settings.programs + #large do
-    local program = small[number]
-      or large[number - #small - settings.programs]
-      or random.program(settings.seed, number - #small, settings.depth)
-    ---@cast program gcsim.DirectedProgram
-    if not (program.costly and rescans) then
-      program.options = tables.merge(program.options, chosen)
-      if program.large then -- a collection at each allocation would take quadratic time
-        program.options.policy, program.options.stress = "manual", nil
-      end
-      count = count + 1
-      local fault, rescanned = trials.run(program, loader)
-      if fault then
-        return fault, count
-      end
-      rescans = rescans or loader and program.large and rescanned or false
-    end
-  end
-  return nil, count
-end
-
----@param path string
+---@param code function|string A function, or the path of a file that returns one.
+---@param role "strategy"|"collector"
 ---@return gcsim.Loader
-local function file_loader(path)
-  local ok, script = pcall(scripts.read, path)
+local function loader_of(code, role)
+  local ok, script = true, nil
+  if type(code) == "string" then
+    ok, script = pcall(scripts.read, code)
+  end
   return function()
-    return ok and script:strategy() or error(script)
+    return not ok and error(script) or script and script:returned_function(role) or code
   end
 end
 
---- Checks a marker that is a function or the path of a file, or else a built-in configuration.
----@param marker gcsim.Marker|string|nil
+--- It counts processor time, so that a busy machine fails nobody. The clock on the wall is there
+--- only for code that waits.
+---@param seconds number
+---@return fun(): boolean is_late
+local function timer(seconds)
+  local clock, now_ns = os.clock, core.now_ns
+  local by_processor, by_wall = clock() + seconds, now_ns() + 1e9 * WAITING * seconds
+  return function()
+    return clock() > by_processor or now_ns() > by_wall
+  end
+end
+
+--- Checks the options and the settings, and starts the clock.
+---@param code function|string|nil
+---@param role? "strategy"|"collector"
 ---@param chosen table
----@param settings? gcsim.CheckSettings
----@return gcsim.Verdict
-function check.examine(marker, chosen, settings)
-  local complete = complete_settings(settings, check.SETTINGS)
-  local stand_in = { strategy = marker and function() end }
-  local options = configurations.new(tables.merge(chosen, stand_in)).options
+---@param given? gcsim.CheckSettings
+---@return gcsim.Exam
+function check.prepare(code, role, chosen, given)
+  local settings = check_settings.complete(given, role)
+  local options = configurations.new(tables.merge(STAND_INS[role] or {}, chosen)).options
   if type(chosen.policy) == "function" then
     failure.usage("a check needs a policy with a name, which it can write into a scenario")
   end
-  local loader = type(marker) == "string" and file_loader(marker)
-    or marker and function()
-      return marker
+  return {
+    role = role,
+    path = type(code) == "string" and code or nil,
+    loader = code and role and loader_of(code, role),
+    chosen = chosen,
+    options = options,
+    settings = settings,
+    is_late = timer(code and settings.timeout or math.huge),
+  }
+end
+
+--- Adds the growth to the verdict, and a fault if the settings forbid it.
+---@param verdict gcsim.Verdict
+---@param search gcsim.Search
+local function grade_growth(verdict, search)
+  local settings = search.exam.settings
+  if settings.depth < growth.LEAST_DEPTH then
+    local remark = "growth, which needs a depth of " .. units.count(growth.LEAST_DEPTH)
+    search.remarks[#search.remarks + 1] = remark
+    return
+  end
+  verdict.growth = growth.measure(search)
+  if verdict.growth then
+    verdict.time, verdict.space = growth.classify(verdict.growth)
+    for _, aspect in ipairs { "time", "space" } do
+      if not search.fault and settings[aspect] ~= "any" and settings[aspect] ~= verdict[aspect] then
+        local evidence = growth.describe(verdict.growth)[aspect]
+        local message = ("its %s is not %s: %s"):format(aspect, settings[aspect], evidence)
+        search.fault = { kind = aspect, message = message }
+      end
     end
-  local caller_seed = math.random(0)
-  local fault, count = search(loader, chosen, options, complete)
-  if fault and fault.kind ~= "load" then
-    fault = shrink.smallest(fault, loader, chosen)
   end
-  math.randomseed(caller_seed)
-  local verdict = { ok = not fault, programs = count }
+end
+
+--- Lua keeps only the end of a long path.
+---@param message string
+---@param path? string
+---@return string
+local function with_whole_path(message, path)
+  local tail, rest = message:match("^%.%.%.(.-)(:%d+: .*)")
+  return path and tail and path:sub(-#tail) == tail and path .. rest or message
+end
+
+---@param exam gcsim.Exam
+---@return gcsim.Verdict
+local function sit(exam)
+  local search, verdict = searches.new(exam), { left_out = {} }
+  search:run()
+  if exam.loader and not search.fault and not search.refusal then
+    grade_growth(verdict, search)
+  end
+  local fault = search.fault or search.refusal
+  if not fault or verdict.growth then
+    verdict.left_out = search:left_out()
+  elseif fault.kind == "slow" then
+    local seconds, programs = exam.settings.timeout, units.several(search.count, "program")
+    fault.message = ("its %g s ran out after %s; --timeout gives more"):format(seconds, programs)
+    verdict.left_out[1] = "all that would have followed"
+  elseif fault.program then
+    fault = shrink.smallest(fault, exam)
+    verdict.left_out[1] = exam.is_late() and "further shrinking" or nil
+  end
+  verdict.ok, verdict.programs = not fault, search.count
   if fault then
-    verdict.fault, verdict.error = fault.kind, fault.message
+    verdict.fault, verdict.error = fault.kind, with_whole_path(fault.message, exam.path)
   end
-  if fault and fault.kind ~= "load" then
+  if fault and fault.program then
     verdict.program, verdict.scenario =
       writer.lines(fault.program.operations), writer.scenario(fault)
   end
   return verdict
 end
 
---- Takes a strategy that is written in Lua out of the options.
+---@param exam gcsim.Exam
+---@return gcsim.Verdict
+function check.examine(exam)
+  local caller_seed = math.random(0)
+  local verdict = interrupt.defer(function()
+    return sit(exam)
+  end)
+  math.randomseed(caller_seed)
+  return verdict
+end
+
+--- Takes the user's code out of the options.
 ---@param options table
----@return gcsim.Marker|string|nil marker
-function check.take_marker(options)
-  local strategy = options.strategy
-  if scripts.is_path(strategy) or type(strategy) == "function" then
-    options.strategy = nil
-    return strategy
+---@return function|string|nil code
+---@return "strategy"|"collector"|nil role
+function check.take_code(options)
+  for _, role in ipairs { "collector", "strategy" } do
+    local code = options[role]
+    if scripts.is_path(code) or type(code) == "function" then
+      options[role] = nil
+      return code, role
+    end
   end
 end
 
---- Runs a strategy against directed and random programs, and shrinks the first that fails.
+--- Runs a marker, a collector or a built-in configuration against directed and random programs, and
+--- shrinks the first that fails.
 ---@param strategy? gcsim.Marker|string A function, a .lua file that returns one, or a name.
----@param options? table Options of `gcsim.new`.
+---@param options? table Options of `gcsim.new`. The collector may be a .lua file.
 ---@param settings? gcsim.CheckSettings
 ---@return gcsim.Verdict
 function check.run(strategy, options, settings)
   local verdict = failure.blame_caller(function()
     local chosen = tables.merge(failure.optional_table(options, "options"), { strategy = strategy })
-    return check.examine(check.take_marker(chosen), chosen, settings)
+    local code, role = check.take_code(chosen)
+    return check.examine(check.prepare(code, role, chosen, settings))
   end)
   return verdict
 end

@@ -2,7 +2,7 @@
 ---
 --- It frees an object at the first moment at which any configuration may, and admits no operation
 --- on a freed one. So a program that it admits is right under every collector and policy.
-local operations = require "gcsim.check.operation"
+local operations = require "gcsim.check.programs.operation"
 local tables = require "gcsim.tables"
 
 local models = {}
@@ -22,7 +22,6 @@ local models = {}
 ---@field named table<any, gcsim.ModelObject> What each operation returned.
 ---@field objects gcsim.ModelObject[] Those that are alive.
 ---@field allocated integer
----@field slots integer Of all objects so far.
 ---@field epoch integer
 local Model = {}
 Model.__index = Model
@@ -32,7 +31,7 @@ local SLOT_NUMBERS = { left = 1, right = 2 }
 ---@return gcsim.Model
 function models.new()
   local empty = { stack = {}, roots = {}, named = {}, objects = {} }
-  empty.allocated, empty.slots, empty.epoch = 0, 0, 0
+  empty.allocated, empty.epoch = 0, 0
   return setmetatable(empty, Model)
 end
 
@@ -47,7 +46,7 @@ end
 ---@param object table Its slots.
 ---@return gcsim.ModelObject
 function Model:allocate(kind, bytes, object)
-  self.allocated, self.slots = self.allocated + 1, self.slots + #object
+  self.allocated = self.allocated + 1
   object.id, object.kind, object.bytes, object.epoch = self.allocated, kind, bytes, self.epoch
   self.objects[#self.objects + 1] = object
   return object
@@ -134,7 +133,8 @@ function Model:admit(operation)
   if operations.may_free(operation) then
     self:free_garbage(operands)
   end
-  if not operations.pauses(operation) then
+  -- How much `fill` pushes depends on the collector. Without it, the model only frees sooner.
+  if not operations.pauses(operation) and verb ~= "fill" then
     operations.perform(operation, self, self.named)
   end
   return operation
@@ -163,12 +163,16 @@ function Model:push_ephemeron(key, value)
   return self:push(self:allocate("ephemeron", 24, { self:take(key), self:take(value) }))
 end
 
-function Model:push_record(count)
+function Model:push_record(count, bytes)
   local slots = {}
   for slot = 1, count do
     slots[slot] = false
   end
-  return self:push(self:allocate("record", 8 + 8 * count, slots))
+  return self:push(self:allocate("record", bytes or 8 + 8 * count, slots))
+end
+
+function Model:height()
+  return #self.stack
 end
 
 function Model:peek(depth)

@@ -1,7 +1,8 @@
 --- Makes a failing program as small as it can while it fails in the same way. A change may leave
 --- other operations without their objects; the trial drops those.
-local operations = require "gcsim.check.operation"
-local routines = require "gcsim.check.routines"
+local operations = require "gcsim.check.programs.operation"
+local random = require "gcsim.check.programs.random"
+local routines = require "gcsim.check.programs.routines"
 local tables = require "gcsim.tables"
 local trials = require "gcsim.check.trial"
 local writer = require "gcsim.check.writer"
@@ -10,10 +11,11 @@ local shrink = {}
 
 local FEW_OPERATIONS = 20 -- up to here, every two are tried together
 local EXACT_SIZES = 10000 -- above this, a size is found to within a tenth
+local HASTY, PATIENT = 1 / 20, 4 -- the guard's limits while shrinking, and for the last word
 
 ---@class gcsim.Shrinker
 ---@field fault gcsim.Fault The smallest so far.
----@field loader? gcsim.Loader
+---@field exam gcsim.Exam
 ---@field gains integer
 ---@field rejected table<string, true> The programs that did not fail so, as text.
 local Shrinker = {}
@@ -39,10 +41,15 @@ end
 ---@param change table Fields of the program.
 ---@return boolean
 function Shrinker:try(change)
+  if self.exam.is_late() then
+    return false
+  end
   local program = tables.merge(self.fault.program, change)
   local key = table.concat(writer.lines(program.operations))
     .. table.concat(tables.keys(program.options))
-  local fault = not self.rejected[key] and trials.run(program, self.loader, is_runaway(self.fault))
+    .. (program.options.heap_size or "")
+  local patience = is_runaway(self.fault) and HASTY or nil
+  local fault = not self.rejected[key] and trials.run(program, self.exam, patience).fault
   if not fault or signature(fault) ~= signature(self.fault) then
     self.rejected[key] = true
     return false
@@ -112,6 +119,8 @@ local function simpler(operation)
   if operations.pauses(operation) then
     choices[1] = not operations.collects_fully(operation) and { "collect" } or nil
     choices[2] = verb == "finish_cycle" and { "step" } or nil
+  elseif verb == "pop_all" then
+    choices[1] = { "pop" }
   elseif verb ~= "push_int" and (routines[verb] or verb:find("^push")) then
     choices[1] = { "push_int", 1, name = operation.name }
     if verb ~= "push_pair" and verb ~= "push" then
@@ -177,14 +186,26 @@ function Shrinker:reduce_each()
   end
 end
 
----@param chosen table The user's options, which stay.
-function Shrinker:drop_options(chosen)
+--- The user's options stay, and so does the size of a heap, which a collector in Lua needs.
+function Shrinker:drop_options()
   for _, name in ipairs(tables.keys(self.fault.program.options)) do
     local options = tables.merge(self.fault.program.options)
-    options[name] = chosen[name]
-    if chosen[name] == nil then
+    options[name] = nil
+    if self.exam.chosen[name] == nil and name ~= "heap_size" then
       self:try { options = options }
     end
+  end
+end
+
+--- A small heap is easier to watch.
+function Shrinker:lower_heap()
+  local options, least = self.fault.program.options, 8 * random.FEWEST_WORDS
+  local bytes = self.exam.role == "collector" and least or math.huge
+  while bytes < (options.heap_size or 0) do
+    if self:try { options = tables.merge(options, { heap_size = bytes }) } then
+      return
+    end
+    bytes = 2 * bytes
   end
 end
 
@@ -196,29 +217,43 @@ function Shrinker:add_margin()
   end)
 end
 
----@param fault gcsim.Fault
----@param loader? gcsim.Loader
----@param chosen table The user's options.
+--- Runs again, with ample time, a program that was stopped in haste. If it ends now, the code does
+--- not loop: it only takes longer than the guard allows.
+---@param found gcsim.Fault As the search found it.
 ---@return gcsim.Fault
-function shrink.smallest(fault, loader, chosen)
-  local self = setmetatable({ fault = fault, loader = loader, gains = 0, rejected = {} }, Shrinker)
+function Shrinker:confirm_runaway(found)
+  local fault = trials.run(self.fault.program, self.exam, PATIENT).fault
+  if fault and is_runaway(fault) then
+    return fault
+  elseif fault or found.kind == "overflow" then
+    return found
+  end
+  local message = "the %s ends, but takes too long on %s"
+  message = message:format(trials.NOUNS[self.exam.role], found.program.title)
+  return { kind = "slow", message = message }
+end
+
+--- When the time is up, it gives the smallest so far.
+---@param fault gcsim.Fault
+---@param exam gcsim.Exam
+---@return gcsim.Fault
+function shrink.smallest(fault, exam)
+  local self = setmetatable({ fault = fault, exam = exam, gains = 0, rejected = {} }, Shrinker)
   repeat
     local gains = self.gains
     self:drop_runs()
+    self:lower_heap()
     self:reduce_each()
     if self.gains == gains then
       self:drop_twos()
     end
   until self.gains == gains
-  self:drop_options(chosen)
+  self:drop_options()
   self:drop_runs()
-  if not is_runaway(fault) then
-    return self.fault
-  elseif fault.kind == "overflow" then
+  if fault.kind == "overflow" then
     self:add_margin()
   end
-  local unhurried = trials.run(self.fault.program, loader)
-  return unhurried and is_runaway(unhurried) and unhurried or fault
+  return is_runaway(fault) and self:confirm_runaway(fault) or self.fault
 end
 
 return shrink

@@ -1,6 +1,6 @@
 --- Writes a failing program as a scenario file.
 local configurations = require "gcsim.run.configuration"
-local routines = require "gcsim.check.routines"
+local routines = require "gcsim.check.programs.routines"
 local tables = require "gcsim.tables"
 
 local writer = {}
@@ -104,7 +104,7 @@ function writer.scenario(fault)
   end)
   parts[#parts + 1] = ("\nreturn {\n  description = %q,"):format("Shrunk from: " .. program.title)
   parts[#parts + 1] = options[1] and ("  options = { %s },"):format(table.concat(options, ", "))
-  parts[#parts + 1] = fault.stopped and "  guard = true, -- stops the marker as gcsim check did"
+  parts[#parts + 1] = fault.stopped and "  guard = true, -- stops the code as gcsim check did"
     or nil
   parts[#parts + 1] = ("  run = function(vm)\n%s\n  end,\n}\n"):format(body(fault))
   return table.concat(parts, "\n")

@@ -1,32 +1,32 @@
---- Where `gcsim check` writes the scenario of each marker that fails.
-local core = require "gcsim.core"
+--- Where `gcsim check` writes the scenario of each file that fails.
 local destinations = require "gcsim.cli.destination"
 local failure = require "gcsim.failure"
 local scripts = require "gcsim.run.script"
 local shell = require "gcsim.cli.shell"
+local submissions = require "gcsim.cli.submissions"
 
 local failure_files = {}
 
 failure_files.DEFAULT = "gcsim-failures/"
 
---- The length of the folders that all the paths start with.
+--- The folders that all the paths start with.
 ---@param paths string[]
----@return integer
-local function shared_length(paths)
+---@return string
+function failure_files.shared_folder(paths)
   local shared = paths[1]:match("^.*/") or ""
   for _, path in ipairs(paths) do
     while path:sub(1, #shared) ~= shared do
       shared = shared:match("^(.*/).") or ""
     end
   end
-  return #shared
+  return shared
 end
 
 --- A file name for each marker. They differ even where letter case does not count.
 ---@param markers string[]
 ---@return string[]
 local function names_for(markers)
-  local names, taken, shared = {}, {}, shared_length(markers)
+  local names, taken, shared = {}, {}, #failure_files.shared_folder(markers)
   for index, path in ipairs(markers) do
     local stem = path:sub(shared + 1):gsub("%.[Ll][Uu][Aa]$", ""):gsub("^[./]+", ""):gsub("/", "-")
     while taken[stem:lower()] do
@@ -37,19 +37,22 @@ local function names_for(markers)
   return names
 end
 
----@param path string
----@return boolean
-local function is_folder(path)
-  return (pcall(core.list_directory, path))
+---@param folder string
+local function make_folder(folder)
+  local mkdir = assert(io.popen("mkdir -p -- " .. shell.quote(folder) .. " 2>&1"))
+  local complaint = mkdir:read("a")
+  if not mkdir:close() then
+    failure.input("cannot make the folder %s: %s", folder, complaint:match("([^:]-)%s*$"):sub(2))
+  end
 end
 
 --- Checks `--output` before the work begins.
 ---@param output string
----@param names string[] The markers' paths, or a name for the built-in configuration.
+---@param names string[] The files' paths, or a name for the built-in configuration.
 ---@return fun(index: integer, scenario: string): string save Returns the path that it wrote.
 function failure_files.plan(output, names)
   local is_file = #names == 1 or scripts.is_path(output)
-  if output == "" or is_file and not output:find("/$") and not is_folder(output) then
+  if output == "" or is_file and not output:find("/$") and not submissions.is_folder(output) then
     if #names > 1 then
       failure.usage("with several files, --output takes a folder, not '%s'", output)
     end
@@ -61,8 +64,8 @@ function failure_files.plan(output, names)
   end
   local files, folder = names_for(names), output:gsub("/*$", "/", 1)
   return function(index, scenario)
-    if not is_folder(folder) then -- if this fails, the claim says why
-      os.execute("mkdir -p -- " .. shell.quote(folder) .. " 2>/dev/null")
+    if not submissions.is_folder(folder) then
+      make_folder(folder)
     end
     destinations.claim("--output", folder .. files[index], names):write(scenario)
     return folder .. files[index]

@@ -32,6 +32,23 @@ function Heap:is_marked(obj) end
 ---@return "int"|"pair"|"record"|"weak"|"ephemeron"
 function Heap:kind(obj) end
 
+---@param obj gcsim.Handle
+---@return integer
+function Heap:id(obj) end
+
+---@param obj gcsim.Handle
+---@return string?
+function Heap:label(obj) end
+
+---Its one spare bit, which is false when each marking starts.
+---@param obj gcsim.Handle
+---@return boolean
+function Heap:flag(obj) end
+
+---@param obj gcsim.Handle
+---@param on boolean
+function Heap:set_flag(obj, on) end
+
 ---The number of its strong slots.
 ---@param obj gcsim.Handle
 ---@return integer

@@ -1,3 +1,4 @@
+-- A pair's spare bit tells which slot is reversed. A wider record needs a table.
 return function(heap)
   local taken = {}
   for root in heap:roots() do
@@ -7,10 +8,14 @@ return function(heap)
         local child = heap:get(obj, slot)
         if child and heap:mark(child) then
           heap:set(obj, slot, parent)
-          taken[obj], parent, obj, slot = slot, obj, child, 0
+          heap:set_flag(obj, slot == 2)
+          if slot > 2 then
+            taken[obj] = slot
+          end
+          parent, obj, slot = obj, child, 0
         end
       elseif parent then
-        slot = taken[parent]
+        slot = taken[parent] or heap:flag(parent) and 2 or 1
         local grandparent = heap:get(parent, slot)
         heap:set(parent, slot, obj)
         obj, parent = parent, grandparent

@@ -3,10 +3,12 @@
 #include "binding/binding.h"
 
 #define HEAP_TYPE "gcsim.heap"
+#define FLAGS_TYPE "gcsim.flags"
 
 typedef struct View {
     const Box *box; /* kept alive by the view's user value */
     lua_Integer marking;
+    Map *flags; /* the objects whose spare bit is set; freed when the marking ends */
 } View;
 
 static Vm *vm_of_view(lua_State *L, const View *view) {
@@ -41,6 +43,21 @@ static int kind(lua_State *L) {
     return 1;
 }
 
+static int id(lua_State *L) {
+    const Vm *vm = check_heap(L);
+    lua_pushinteger(L, (lua_Integer)vm_id(vm, check_object(L, vm, 2)));
+    return 1;
+}
+
+static int label(lua_State *L) {
+    const Vm *vm = check_heap(L);
+    uint64_t object_id = vm_id(vm, check_object(L, vm, 2));
+    lua_getiuservalue(L, 1, 1);
+    lua_replace(L, 1); /* push_label looks for the VM there */
+    push_label(L, object_id);
+    return 1;
+}
+
 static int slots(lua_State *L) {
     const Vm *vm = check_heap(L);
     lua_pushinteger(L, hosted_slot_count(vm, check_object(L, vm, 2)));
@@ -60,6 +77,33 @@ static int set(lua_State *L) {
     Ref object = check_object(L, vm, 2);
     uint32_t slot = check_slot(L, vm, 3, object, hosted_slot_count(vm, object));
     check_status(L, hosted_set(vm, object, slot, lua_isnil(L, 4) ? NIL : check_object(L, vm, 4)));
+    return 0;
+}
+
+/* ---- The spare bit of each object, which pointer reversal needs beside the mark ---- */
+
+static Map *flags_of_heap(lua_State *L) {
+    return ((const View *)lua_touserdata(L, 1))->flags;
+}
+
+static int flag(lua_State *L) {
+    Ref object = check_object(L, check_heap(L), 2);
+    lua_pushboolean(L, map_get(flags_of_heap(L), object) != 0);
+    return 1;
+}
+
+static int set_flag(lua_State *L) {
+    Ref object = check_object(L, check_heap(L), 2);
+    if (!lua_isboolean(L, 3)) raise_error(L, "a flag is true or false, not %s", describe(L, 3));
+    if (!lua_toboolean(L, 3))
+        map_take(flags_of_heap(L), object);
+    else if (!map_put(flags_of_heap(L), object, 1))
+        check_status(L, STATUS_NO_MEMORY);
+    return 0;
+}
+
+static int free_flags(lua_State *L) {
+    map_free(luaL_checkudata(L, 1, FLAGS_TYPE));
     return 0;
 }
 
@@ -128,16 +172,19 @@ static int objects(lua_State *L) {
 
 int run_lua_strategy(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"mark", mark},       {"is_marked", is_marked},
-        {"kind", kind},       {"slots", slots},
-        {"get", get},         {"set", set},
-        {"roots", roots},     {"children", children},
-        {"objects", objects}, {NULL, NULL},
+        {"mark", mark},         {"is_marked", is_marked},
+        {"kind", kind},         {"slots", slots},
+        {"get", get},           {"set", set},
+        {"roots", roots},       {"children", children},
+        {"objects", objects},   {"id", id},
+        {"label", label},       {"flag", flag},
+        {"set_flag", set_flag}, {NULL, NULL},
     };
     const Box *box = to_box(L);
+    Map *flags = push_scoped(L, sizeof *flags, FLAGS_TYPE, free_flags);
     lua_getiuservalue(L, 1, USER_STRATEGY);
     View *view = lua_newuserdatauv(L, sizeof *view, 1);
-    *view = (View){box, box->markings};
+    *view = (View){box, box->markings, flags};
     lua_pushvalue(L, 1);
     lua_setiuservalue(L, -2, 1);
     if (luaL_newmetatable(L, HEAP_TYPE)) {

@@ -4,13 +4,14 @@
 --- for a loop whose few instructions are slow ones. Once the code is stopped, each of its
 --- instructions raises, so no `pcall` can keep it going.
 local globals = require "gcsim.check.guard.globals"
+local interrupt = require "gcsim.check.interrupt"
+local places = require "gcsim.check.guard.places"
+local stand_ins = require "gcsim.check.guard.stand_ins"
 
 -- All that runs while the user's globals are in place.
 local collectgarbage, error, setmetatable, type = collectgarbage, error, setmetatable, type
-local rawget, rawset = rawget, rawset
-local create, resume, wrap, xpcall = coroutine.create, coroutine.resume, coroutine.wrap, xpcall
-local gethook, getinfo, sethook = debug.gethook, debug.getinfo, debug.sethook
-local running, pcall, clock, find = coroutine.running, pcall, os.clock, string.find
+local create, resume, running = coroutine.create, coroutine.resume, coroutine.running
+local gethook, sethook, xpcall, clock = debug.gethook, debug.sethook, xpcall, os.clock
 
 local guards = {}
 
@@ -18,12 +19,17 @@ local OUTCOMES = {
   loop = "was stopped: it seems to loop for ever",
   memory = "was stopped: it allocates without end",
   exit = "called os.exit",
+  timeout = "was stopped: its time is up",
 }
 
 local TICK = 1000 -- instructions between two looks at the limits
 local COROUTINE_COST = 50 -- a coroutine may end before its first tick
 local SAMPLED_INSTRUCTIONS = 2000
-local OWN_FOLDER = getinfo(1, "S").source:match("^(.*/)guard/")
+
+-- The limits in any heap, and what each unit of the heap's size adds.
+local INSTRUCTIONS, INSTRUCTIONS_EACH = 10000000, 200
+local SECONDS, SECONDS_EACH = 1, 0.00002
+local KILOBYTES, KILOBYTES_EACH = 64 * 1024, 1
 
 ---@class gcsim.Limits
 ---@field instructions integer The most that may run with no progress.
@@ -31,13 +37,26 @@ local OWN_FOLDER = getinfo(1, "S").source:match("^(.*/)guard/")
 ---@field kilobytes integer The most that Lua's memory may grow by.
 ---@field progress fun(): integer A count that cannot rise for ever.
 
+---@alias gcsim.StopReason "loop"|"memory"|"exit"|"timeout"|"interrupt"
+
 ---@class gcsim.Stop
----@field reason "loop"|"memory"|"exit"
+---@field reason gcsim.StopReason
 ---@field source? string Where it looped.
 ---@field first_line? integer
 ---@field last_line? integer
 
+---@class gcsim.GuardSettings
+---@field muted? boolean The code has no input, and what it prints is dropped.
+---@field patience? number Scales the limits; by default 1.
+---@field is_late? fun(): boolean Once it is true, the code is stopped whatever its progress.
+---@field meter? gcsim.Meter
+
 ---@class gcsim.Guard
+---@field settings gcsim.GuardSettings
+---@field tick integer
+---@field spent integer The instructions of all its calls, to within a tick for each.
+---@field raised_at? gcsim.Place Where the code raised its last error.
+---@field recursion? gcsim.Place Where it first went deep in this call.
 ---@field globals gcsim.Globals
 ---@field threads table<thread, true> Those that run the user's code.
 ---@field hook function
@@ -51,24 +70,58 @@ local OWN_FOLDER = getinfo(1, "S").source:match("^(.*/)guard/")
 local Guard = {}
 Guard.__index = Guard
 
----@param reason "loop"|"memory"|"exit"
+--- The limits for a heap of this size.
+---@param size integer
+---@param progress? fun(): integer
+---@param patience? number By default the guard's own.
+---@return gcsim.Limits
+function Guard:limits_for(size, progress, patience)
+  patience = patience or self.settings.patience or 1
+  return {
+    instructions = math.floor(INSTRUCTIONS * patience) + INSTRUCTIONS_EACH * size,
+    seconds = SECONDS * patience + SECONDS_EACH * size,
+    kilobytes = math.floor(KILOBYTES * math.min(patience, 1)) + KILOBYTES_EACH * size,
+    progress = progress or function()
+      return 0
+    end,
+  }
+end
+
+---@param reason gcsim.StopReason
 function Guard:halt(reason)
   self.stop = self.stop or { reason = reason }
   self.samples_left = reason == "loop" and SAMPLED_INSTRUCTIONS or 0
+  local place = reason == "exit" and places.innermost()
+  if place then
+    self.stop.source, self.stop.first_line, self.stop.last_line =
+      place.source, place.line, place.line
+  end
 end
 
 --- Where a loop happens to be stopped says little, so it runs on a while to show its extent.
----@param place debuginfo
+---@param place? gcsim.Place
 function Guard:sample(place)
   local stop = self.stop --[[@as gcsim.Stop]]
-  local source, line = place.short_src, place.currentline
   self.samples_left = self.samples_left - 1
-  if not stop.source and not find(place.source, OWN_FOLDER, 1, true) then
+  if not place then
+    return
+  end
+  local source, line = place.source, place.line
+  if not stop.source then
     stop.source, stop.first_line, stop.last_line = source, line, line
   elseif source == stop.source then
     stop.first_line = line < stop.first_line and line or stop.first_line
     stop.last_line = line > stop.last_line and line or stop.last_line
   end
+end
+
+--- From now on, each instruction raises.
+---@param interval integer The hook's present one.
+function Guard:raise(interval)
+  if interval ~= 1 then
+    sethook(self.hook, "", 1)
+  end
+  error("stopped by gcsim", 0)
 end
 
 ---@param progress integer
@@ -78,9 +131,22 @@ function Guard:renew(progress)
 end
 
 ---@param instructions integer
+function Guard:charge(instructions)
+  self.instructions, self.spent = self.instructions - instructions, self.spent + instructions
+  if self.settings.meter then
+    self.settings.meter:count(instructions)
+  end
+end
+
+--- Charges the instructions, and halts the code if it has passed a limit.
+---@param instructions integer
 function Guard:spend(instructions)
-  self.instructions = self.instructions - instructions
-  if collectgarbage("count") > self.ceiling then
+  self:charge(instructions)
+  if interrupt.is_pending() then
+    return self:halt("interrupt")
+  elseif self.settings.is_late and self.settings.is_late() then
+    return self:halt("timeout")
+  elseif collectgarbage("count") > self.ceiling then
     collectgarbage()
     if collectgarbage("count") > self.ceiling then
       return self:halt("memory")
@@ -113,11 +179,17 @@ function Guard:watched(body)
   if type(body) ~= "function" then
     return body
   end
+  local function note_place(problem)
+    self.raised_at = places.innermost() or self.raised_at
+    return problem
+  end
   return function(...)
     self.threads[running()] = true
-    sethook(self.hook, "", self.stop and 1 or TICK)
-    self.instructions = self.instructions - COROUTINE_COST
-    return unprotect(pcall(body, ...))
+    if not self.stop then
+      self:spend(COROUTINE_COST)
+    end
+    sethook(self.hook, "", self.stop and 1 or self.tick)
+    return unprotect(xpcall(body, note_place, ...))
   end
 end
 
@@ -136,68 +208,33 @@ function Guard:look_after_each_cycle()
   })
 end
 
---- A finalizer would run with no hook, and perhaps long after its program, so none is registered.
----@param t table
----@param metatable? table
----@return table
-local function set_metatable_without_gc(t, metatable)
-  local finalizer = type(metatable) == "table" and rawget(metatable, "__gc")
-  if not metatable or not finalizer then
-    return setmetatable(t, metatable)
-  end
-  setmetatable(t, rawset(metatable, "__gc", nil))
-  rawset(metatable, "__gc", finalizer)
-  return t
-end
-
---- The functions by which the code could get away.
----@return gcsim.Change[]
-function Guard:replacements()
-  local function exit()
-    self:halt("exit")
-    sethook(self.hook, "", 1)
-  end
-  -- Lua runs a message handler with no hook when the error comes from a hook.
-  local function guarded_xpcall(f, handler, ...)
-    return xpcall(f, function(problem)
-      return self.stop and problem or handler(problem)
-    end, ...)
-  end
-  local function guarded(start)
-    return function(body)
-      return start(self:watched(body))
-    end
-  end
-  return {
-    { os, "exit", exit },
-    { debug, "sethook", function() end },
-    { _G, "setmetatable", set_metatable_without_gc },
-    { _G, "xpcall", guarded_xpcall },
-    { coroutine, "create", guarded(create) },
-    { coroutine, "wrap", guarded(wrap) },
-  }
-end
-
----@param muted? boolean Whether the code has no input, and what it prints is dropped.
+---@param settings? gcsim.GuardSettings
 ---@return gcsim.Guard
-function guards.new(muted)
-  local self = setmetatable({ threads = setmetatable({}, { __mode = "k" }) }, Guard)
+function guards.new(settings)
+  local self =
+    { settings = settings or {}, spent = 0, threads = setmetatable({}, { __mode = "k" }) }
+  setmetatable(self, Guard)
+  local meter = self.settings.meter
+  self.tick = meter and meter.tick or TICK
   function self.hook()
     local _, _, count = gethook()
     if not self.stop then
       self:spend(count)
+      self.recursion = self.recursion or places.recursion()
     end
-    local interval = self.stop and 1 or TICK
-    if interval ~= count then -- setting a hook visits every frame
+    local interval = self.stop and 1 or self.tick
+    if self.stop and self.samples_left > 0 then
+      self:sample(places.at(2))
+    elseif self.stop then
+      return self:raise(count)
+    end
+    -- Lua counts the hook's own instructions too, unless it is set again. But that visits every
+    -- frame, so it is done only for a meter.
+    if interval ~= count or meter then
       sethook(self.hook, "", interval)
     end
-    if self.stop and self.samples_left > 0 then
-      self:sample(getinfo(2, "Sl"))
-    elseif self.stop then
-      error("stopped by gcsim", 0)
-    end
   end
-  self.globals = globals.new(self:replacements(), muted)
+  self.globals = globals.new(stand_ins.under(self), self.settings.muted)
   self:look_after_each_cycle()
   return self
 end
@@ -221,18 +258,33 @@ end
 function Guard:call(subject, limits, f, argument)
   self.limits, self.ceiling = limits, collectgarbage("count") + limits.kilobytes
   self:renew(0)
-  local thread = create(self:watched(f))
-  self.globals:use_theirs()
-  local ok, outcome = resume(thread, argument)
-  self.globals:use_ours()
+  self.raised_at, self.recursion = nil, nil
+  local thread, ok, outcome = create(self:watched(f)), false, nil
+  interrupt.defer(function()
+    if self.settings.meter then
+      self.settings.meter:start()
+    end
+    self.globals:use_theirs()
+    ok, outcome = resume(thread, argument)
+    self.globals:use_ours()
+  end)
+  interrupt.raise_if_pending()
   if self.stop then
     error(explain(self.stop, subject), 0)
   elseif not ok then
     error(outcome, 0)
   elseif coroutine.status(thread) ~= "dead" then
+    self.raised_at = places.at(1, thread)
     error("attempt to yield from outside a coroutine", 0)
   end
   return outcome
+end
+
+--- Runs a user's file. However hasty the guard is, that gets the usual time.
+---@param loader gcsim.Loader
+---@return function
+function Guard:load(loader)
+  return self:call("the file", self:limits_for(0, nil, 1), loader)
 end
 
 function Guard:__close()

@@ -1,4 +1,5 @@
 local check = require "gcsim.check"
+local check_settings = require "gcsim.check.settings"
 local configurations = require "gcsim.run.configuration"
 local console = require "gcsim.cli.console"
 local core = require "gcsim.core"
@@ -7,6 +8,8 @@ local failure_files = require "gcsim.cli.failure_files"
 local flags = require "gcsim.cli.flags"
 local heading = require "gcsim.format.heading"
 local output = require "gcsim.cli.output"
+local scripts = require "gcsim.run.script"
+local submissions = require "gcsim.cli.submissions"
 local tables = require "gcsim.tables"
 local text = require "gcsim.format.text"
 local verdicts = require "gcsim.cli.views.verdicts"
@@ -15,7 +18,26 @@ local SETTINGS = {
   { "depth", "The length of the deep lists." },
   { "programs", "How many random programs to run." },
   { "seed", "Which random programs to run." },
+  { "timeout", "Seconds for each file: 20, and more with more or deeper programs." },
+  { "time", "With linear, work that grows faster than the heap is a fault." },
+  { "space", "With constant, Lua memory that grows with the heap is a fault." },
+  { "leaks", "The garbage that a collector may leave: none, cycles or all." },
 }
+
+---@param args table
+---@return gcsim.CheckSettings
+local function settings_of(args)
+  local settings = {}
+  for _, setting in ipairs(SETTINGS) do
+    local name, given = setting[1], args[setting[1]]
+    if given and check_settings.CHOICES[name] then
+      settings[name] = given:lower()
+    elseif given then
+      settings[name] = flags.number("--" .. name, (given:gsub("(%d) ?s$", "%1")))
+    end
+  end
+  return settings
+end
 
 ---@param options table
 ---@return string
@@ -25,31 +47,93 @@ local function describe_built_in(options)
   return heading.options(complete, tables.keys(shown, configurations.ORDER))
 end
 
---- A built-in strategy that is given in place of a file would only fail to load.
----@param path string
-local function refuse_built_in(path)
-  if tables.contains(core.strategies(), path) and not core.file_identity(path) then
-    failure.usage("there is no file %s; for the built-in strategy, give --strategy %s", path, path)
+local BUILT_IN = { strategy = core.strategies, collector = core.collectors }
+
+---@param value string
+---@param role "strategy"|"collector"
+---@return boolean
+local function is_users(value, role)
+  return scripts.is_path(value)
+    or not tables.contains(BUILT_IN[role](), value) and submissions.is_folder(value)
+end
+
+--- Takes the files and folders out of `--collector` or `--strategy`. The other arguments join them,
+--- as that is where the shell puts all but the first file of `--collector class/*.lua`.
+---@param args table
+---@return string[] files
+---@return "strategy"|"collector"|nil role
+local function take_files(args)
+  local role, paths = "strategy", {}
+  for _, value in ipairs(args.collector) do
+    role = is_users(value, "collector") and "collector" or role
+  end
+  args[role] = tables.map(args[role], function(value)
+    if not is_users(value, role) then
+      return value
+    end
+    local is_list = not core.file_identity(value) and not submissions.is_folder(value)
+    for path in value:gmatch(is_list and "[^,]+" or ".+") do
+      paths[#paths + 1] = path
+    end
+  end)
+  for _, path in ipairs(args.files) do
+    if tables.contains(BUILT_IN[role](), path) and not core.file_identity(path) then
+      failure.usage(
+        "there is no file %s; for the built-in %s, give --%s %s",
+        path,
+        role,
+        role,
+        path
+      )
+    end
+  end
+  paths = role == "collector" and tables.append(paths, args.files)
+    or tables.append(args.files, paths)
+  if paths[1] and args[role][1] then
+    failure.usage("give files or --%s %s, not both", role, args[role][1])
+  end
+  return submissions.expand(paths), paths[1] and role
+end
+
+--- A verdict is worth more than its scenario, so it stands if that cannot be written.
+---@param save fun(index: integer, scenario: string): string
+---@return fun(index: integer, scenario: string): string?
+local function forgiving(save)
+  local told = {}
+  return function(index, scenario)
+    local ok, outcome = pcall(save, index, scenario)
+    if not ok and not told[failure.message(outcome)] then
+      told[failure.message(outcome)] = true
+      console.complain(failure.message(outcome))
+    end
+    return ok and outcome or nil
   end
 end
 
 ---@type gcsim.Command
 return {
-  summary = "Find the bugs of markers written in Lua, or of a built-in configuration.",
-  usage = "[FILE ...] [options]",
+  summary = "Grade markers and collectors written in Lua, or check a built-in configuration.",
+  usage = "[FILE|FOLDER ...] [options]",
   examples = {
     "gcsim check mine.lua --output failure.lua",
-    "gcsim check class/*.lua --format csv",
+    "gcsim check class/ --time linear --space constant --format csv",
+    "gcsim check --collector cheney.lua",
+    "gcsim check --collector class/ --leaks cycles",
     "gcsim check --collector incremental --barrier none",
   },
 
   configure = function(command)
     command
-      :argument("files", "Lua files that each return a marker. They run with your rights.")
+      :argument(
+        "files",
+        "Lua files that each return a marker, or folders. They run with your rights."
+      )
       :args("*")
     for _, setting in ipairs(SETTINGS) do
       local name, help = table.unpack(setting)
-      command:option("--" .. name, help, tostring(check.SETTINGS[name][1])):argname("N")
+      local integer, choices = check_settings.INTEGERS[name], check_settings.CHOICES[name]
+      local default = integer and tostring(integer[1]) or choices and choices[1]
+      command:option("--" .. name, help, default):argname(choices and "NAME" or "N")
     end
     command
       :option("--output", "The file for a failing program, or a folder.", failure_files.DEFAULT)
@@ -59,34 +143,18 @@ return {
   end,
 
   run = function(args)
-    local options, settings = flags.options(args), {}
-    for _, setting in ipairs(SETTINGS) do
-      settings[setting[1]] = flags.number("--" .. setting[1], args[setting[1]])
-    end
-    local files = args.files
-    for _, path in ipairs(files) do
-      refuse_built_in(path)
-    end
-    files[#files + 1] = check.take_marker(options)
-    if files[1] and options.strategy then
-      failure.usage("give files or --strategy %s, not both", options.strategy)
-    end
-    local built_in = not files[1] and describe_built_in(options)
-    local names = files[1] and files or { options.collector or options.strategy or "built-in" }
-    local save = failure_files.plan(args.output, names)
-
-    local rows, all_pass = {}, true
+    local files, role = take_files(args)
+    local options, settings = flags.options(args), settings_of(args)
+    check.prepare(nil, role, options, settings) -- a mistake ends the command before its first row
+    local names = role and files or { describe_built_in(options) }
+    local stems = role and files or { options.collector or options.strategy or "built-in" }
+    local save = forgiving(failure_files.plan(args.output, stems))
+    local sheet = verdicts.open(args.format, names, role)
     for index, name in ipairs(names) do
       console.status(("%d of %d  %s"):format(index, #names, text.line(name)))
-      local verdict = check.examine(files[index], options, settings)
-      all_pass = all_pass and verdict.ok
-      rows[index] = tables.merge(verdict, {
-        marker = built_in or name,
-        operations = verdict.program and #verdict.program,
-        scenario = verdict.scenario and save(index, verdict.scenario),
-      })
+      local verdict = check.examine(check.prepare(files[index], role, options, settings))
+      sheet:add(name, verdict, verdict.scenario and save(index, verdict.scenario))
     end
-    verdicts.write(args.format, rows, not built_in)
-    return all_pass and 0 or 1
+    return sheet:finish() and 0 or 1
   end,
 }

@@ -3,6 +3,8 @@ local models = require "gcsim.check.model"
 
 local random = {}
 
+random.FEWEST_WORDS = 64
+
 local LONGEST = 60
 local ROOT_NAMES = { "x", "y", "z" }
 
@@ -11,6 +13,7 @@ local ROOT_NAMES = { "x", "y", "z" }
 ---@field model gcsim.Model The heap so far.
 ---@field names integer Operations so far.
 ---@field depth integer
+---@field for_collector boolean A collector in Lua has no weak slots, and deals in words.
 local Dice = {}
 Dice.__index = Dice
 
@@ -65,12 +68,14 @@ function Dice:allocation()
     return { "push_int", self:roll(99) }
   elseif roll <= 17 then
     return { "push", self:value() }
-  elseif roll == 18 then
-    return { "push_weak", self:value() }
-  elseif roll == 19 then
-    return { "push_ephemeron", self:object() or 1, self:value() }
+  elseif roll == 20 then
+    return self:graph()
+  elseif self.for_collector then
+    return roll == 18 and { "push_record", self:roll(3) - 1, self:roll(100) }
+      or { "litter", self:roll(20), self:roll(4) - 1 }
   end
-  return self:graph()
+  return roll == 18 and { "push_weak", self:value() }
+    or { "push_ephemeron", self:object() or 1, self:value() }
 end
 
 ---@return gcsim.Operation
@@ -78,7 +83,7 @@ function Dice:operation()
   local roll, object = self:roll(20), self:object()
   if roll <= 6 or not object then
     local operation = self:allocation()
-    operation.name = self.names + 1
+    operation.name = operation[1] ~= "litter" and self.names + 1 or nil
     return operation
   elseif roll <= 12 then
     local slots = #self.model:usable(object[1])
@@ -87,6 +92,8 @@ function Dice:operation()
     return { "pop" }
   elseif roll == 17 then
     return { "set_root", self:pick(ROOT_NAMES), self:value() }
+  elseif self.for_collector then
+    return self:pick { { "collect" }, { "collect", "minor" }, { "pop" } }
   end
   return self:pick { { "collect" }, { "collect", "minor" }, { "step" }, { "step" }, { "step" } }
 end
@@ -94,6 +101,10 @@ end
 --- Sizes so small that a short program meets every trigger and overflow.
 ---@return table
 function Dice:options()
+  if self.for_collector then
+    local words = random.FEWEST_WORDS - 1 + self:roll(self:pick { 16, 200 })
+    return { heap_size = 8 * words, stress = self:roll(10) == 1 }
+  end
   return {
     threshold = self:pick { 4, 16, 1000 },
     step = self:pick { 1, 2, 3, 8 },
@@ -107,17 +118,20 @@ end
 ---@param seed integer
 ---@param number integer Which of that seed's programs.
 ---@param depth integer The longest list that it may ask for.
+---@param for_collector boolean
 ---@return gcsim.Program
-function random.program(seed, number, depth)
+function random.program(seed, number, depth, for_collector)
   local state = (seed * 0x9E3779B97F4A7C15 + number) * 0xBF58476D1CE4E5B9
   local dice = { state = state ~ state >> 31, model = models.new(), names = 0, depth = depth }
+  dice.for_collector = for_collector
   setmetatable(dice, Dice)
   local operations, length = {}, math.min(10 + number, LONGEST)
   while #operations < length do
     operations[#operations + 1] = dice.model:admit(dice:operation())
     dice.names = #operations
   end
-  operations[length + 1], operations[length + 2] = { "finish_cycle" }, { "collect" }
+  operations[length + 1] = not for_collector and { "finish_cycle" } or nil
+  operations[#operations + 1] = { "collect" }
   local title = ("random program %d of seed %d"):format(number, seed)
   return { title = title, options = dice:options(), operations = operations }
 end

@@ -1,5 +1,5 @@
 --- One line of a program: a method of the VM or a routine, and its arguments.
-local routines = require "gcsim.check.routines"
+local routines = require "gcsim.check.programs.routines"
 local tables = require "gcsim.tables"
 
 local operations = {}
@@ -14,6 +14,8 @@ local operations = {}
 ---@field title string
 ---@field options table
 ---@field operations gcsim.Operation[]
+---@field large? boolean Whether a collection at each allocation would take too long.
+---@field legal? boolean Whether it is known to keep the VM's rules, without the model.
 
 --- Where each verb takes values: a handle, nil, or an integer for which an int is allocated.
 ---@type table<string, integer[]>
@@ -48,7 +50,7 @@ function operations.may_free(operation)
   if verb == "push" or verb == "set" or verb == "set_root" then
     return type(operation[#operation]) == "number"
   end
-  return verb ~= "pop"
+  return verb ~= "pop" and verb ~= "pop_all"
 end
 
 --- A copy with one argument replaced.

@@ -42,6 +42,19 @@ end
 
 ---@param vm gcsim.VM
 ---@param n integer
+local function tree(vm, n) -- a balanced tree of n pairs
+  if n == 0 then
+    return vm:push(nil)
+  end
+  tree(vm, n // 2)
+  tree(vm, (n - 1) // 2)
+  local left, right = vm:peek(2), vm:peek()
+  vm:pop(2)
+  return vm:push_pair(left, right)
+end
+
+---@param vm gcsim.VM
+---@param n integer
 local function wide_record(vm, n) -- n slots, each with a pair that holds an int
   local record = vm:push_record(n)
   for slot = 1, n do
@@ -90,14 +103,69 @@ local function finish_cycle(vm)
   until finished
 end
 
+---@param vm gcsim.VM
+---@param n integer
+---@param slots integer
+local function litter(vm, n, slots) -- n records that die at once
+  for _ = 1, n do
+    vm:push_record(slots)
+    vm:pop()
+  end
+end
+
+---@param vm gcsim.VM
+---@param n integer
+---@param slots integer
+local function tenants(vm, n, slots) -- n records, which take turns in the slots of an older one
+  local rooms = math.min(n // 6 + 1, 50)
+  local house = vm:push_record(rooms)
+  for i = 1, n do
+    vm:push_record(slots)
+    vm:set(house, i % rooms + 1, vm:pop())
+  end
+  return house
+end
+
+---@param vm gcsim.VM
+---@param n integer
+local function mixed_sizes(vm, n) -- n records of many sizes, each a root for a while
+  for i = 1, n do
+    local slots = i * i % 11 % 7
+    local record = vm:push_record(slots)
+    if slots > 0 then
+      vm:set(record, 1, i)
+    end
+    vm:set_root("r" .. i * i // 5 % 4, vm:pop())
+  end
+end
+
+---@param vm gcsim.VM
+---@param slots integer
+local function fill(vm, slots) -- records on the stack, until there is no room
+  repeat
+  until not pcall(vm.push_record, vm, slots)
+  vm:collect() -- if a fault ended the loop, this raises it again
+end
+
+---@param vm gcsim.VM
+local function pop_all(vm)
+  vm:pop(vm:height())
+end
+
 ---@type table<string, function>
 return {
   list = list,
   backward_list = backward_list,
   comb = comb,
+  tree = tree,
   wide_record = wide_record,
   tangle = tangle,
   many_roots = many_roots,
   collect_often = collect_often,
   finish_cycle = finish_cycle,
+  litter = litter,
+  tenants = tenants,
+  mixed_sizes = mixed_sizes,
+  fill = fill,
+  pop_all = pop_all,
 }

@@ -1,0 +1,74 @@
+--- Measures code under guard: the instructions that it runs, and the most Lua memory that it holds.
+---
+--- Lua counts the call stack as memory, and garbage too. So a sample starts with a collection,
+--- which is a minor one: a major one would cost as much as the caller's whole heap.
+
+-- All that runs while the user's globals are in place.
+local collectgarbage = collectgarbage
+
+local meters = {}
+
+local SAMPLES = 16
+local SHORT_RUN, FINE_TICK, COARSE_TICK = 200000, 97, 997 -- primes stay out of step with loops
+
+---@class gcsim.Meter
+---@field tick integer The instructions that it counts at a time.
+---@field work integer
+---@field bytes integer
+---@field elapsed integer Instructions since the call began, the program's included.
+---@field interval number Those between two samples.
+---@field next_sample number
+---@field baseline number
+---@field is_theirs? fun(): boolean Whether the user's code is running, if other code may be.
+local Meter = {}
+Meter.__index = Meter
+
+---@return number
+local function bytes_in_use()
+  return collectgarbage("count") * 1024
+end
+
+---@param length? number About how many instructions will run. Without it, only work is measured.
+---@return gcsim.Meter
+function meters.new(length)
+  local tick = (length or 0) < SHORT_RUN and FINE_TICK or COARSE_TICK
+  return setmetatable({ tick = tick, interval = (length or math.huge) / SAMPLES }, Meter)
+end
+
+--- Forgets the calls before, such as the one that loaded the file.
+function Meter:start()
+  collectgarbage("step") -- twice, as what survived one may die in the next
+  collectgarbage("step")
+  self.work, self.bytes, self.elapsed = 0, 0, 0
+  self.next_sample, self.baseline = self.interval / 2, bytes_in_use()
+end
+
+---@param instructions integer
+function Meter:count(instructions)
+  self.elapsed = self.elapsed + instructions
+  if self.is_theirs and not self.is_theirs() then
+    return
+  end
+  self.work = self.work + instructions
+  if self.elapsed >= self.next_sample then
+    self.next_sample = self.next_sample + self.interval
+    collectgarbage("step")
+    local held = (bytes_in_use() - self.baseline) // 1 | 0
+    self.bytes = held > self.bytes and held or self.bytes
+  end
+end
+
+--- For a variable that is `<close>`: until then, Lua collects only when a meter asks.
+---@return table
+function meters.take_collector()
+  local was_running, mode = collectgarbage("isrunning"), collectgarbage("generational")
+  collectgarbage("stop")
+  return setmetatable({}, {
+    __close = function()
+      collectgarbage(mode)
+      collectgarbage(was_running and "restart" or "stop")
+    end,
+  })
+end
+
+return meters

@@ -1,0 +1,150 @@
+--- Runs the programs in order until one fails: the directed ones and the smallest graphs, the
+--- random ones, and then the graphs at each larger size.
+local directed = require "gcsim.check.programs.directed"
+local graphs = require "gcsim.check.programs.graphs"
+local random = require "gcsim.check.programs.random"
+local tables = require "gcsim.tables"
+local trials = require "gcsim.check.trial"
+local units = require "gcsim.format.units"
+
+local searches = {}
+
+-- A collector's heaps, in words. Halves and quarters of the odd sizes leave a remainder.
+local HEAPS_TO_FILL, USUAL_HEAP, LARGEST_HEAP_TO_FILL = { 64, 65, 67, 256 }, 256, 16384
+
+---@class gcsim.Search
+---@field exam gcsim.Exam
+---@field graphs gcsim.Graph[]
+---@field count integer The programs that have run.
+---@field cut_short integer Those of them that outgrew the user's heap.
+---@field fault? gcsim.Fault
+---@field refusal? gcsim.Fault The first fault `full`, which counts only if there is no other.
+---@field remarks string[] What was left out, apart from graphs.
+local Search = {}
+Search.__index = Search
+
+---@param exam gcsim.Exam
+---@return gcsim.Search
+function searches.new(exam)
+  local all = graphs.all(exam.settings.depth, exam.role == "collector")
+  return setmetatable({ exam = exam, graphs = all, count = 0, cut_short = 0, remarks = {} }, Search)
+end
+
+--- The program's own options, under the user's.
+---@param program gcsim.Program
+---@return table
+function Search:options_of(program)
+  local options = tables.merge(program.options, self.exam.chosen)
+  if program.large then -- a collection at each allocation would take quadratic time
+    options.policy, options.stress = "manual", nil
+  end
+  if self.exam.role == "collector" then
+    options.heap_size = program.options.heap_size or 8 * USUAL_HEAP
+  end
+  return options
+end
+
+--- Whether more room would let the program finish.
+---@param trial gcsim.Trial
+---@return boolean
+local function wants_room(trial)
+  for _, operation in ipairs(trial.performed) do
+    if operation[1] == "fill" then
+      return false
+    end
+  end
+  return trial.exam.role == "collector" and not trial.program.options.max_heap
+end
+
+--- A collector that rightly runs out of memory gets the program again, in twice the heap.
+---@param program gcsim.Program
+---@param meter? gcsim.Meter
+---@return gcsim.Trial
+function Search:try(program, meter)
+  local options = self:options_of(program)
+  options.max_heap = not meter and options.max_heap or nil
+  while true do
+    local trial = trials.run(tables.merge(program, { options = options }), self.exam, nil, meter)
+    if trial.fault and trial.fault.kind == "full" then
+      self.refusal = self.refusal or trial.fault
+    elseif trial.fault then
+      self.fault = trial.fault
+    end
+    if trial.fault or not trial.cut_short or not wants_room(trial) then
+      return trial
+    end
+    options = tables.merge(options, { heap_size = 2 * options.heap_size })
+  end
+end
+
+---@param program gcsim.Program
+---@return gcsim.Trial? trial Nil once there is a fault.
+function Search:add(program)
+  if not self.fault then
+    local trial = self:try(program)
+    self.count = self.count + 1
+    self.cut_short = self.cut_short + (trial.cut_short and not trial.fault and 1 or 0)
+    return not self.fault and trial or nil
+  end
+end
+
+---@param wanted integer
+function Search:add_graphs(wanted)
+  for _, graph in ipairs(self.graphs) do
+    local size = graph:affordable(wanted)
+    local trial = size and self:add(graph:program(size))
+    if size and trial then
+      graph:record(size, trial.guard and trial.guard.spent or 0)
+    end
+  end
+end
+
+---@return gcsim.Program[]
+function Search:directed_programs()
+  if self.exam.role ~= "collector" then
+    return directed.for_marking(self.exam.options)
+  end
+  local heaps, words = tables.merge(HEAPS_TO_FILL), (self.exam.chosen.heap_size or 0) // 8
+  if words > LARGEST_HEAP_TO_FILL then
+    local remark = "filling a heap of more than %s words"
+    self.remarks[#self.remarks + 1] = remark:format(units.count(LARGEST_HEAP_TO_FILL))
+  end
+  if words >= random.FEWEST_WORDS then
+    heaps[#heaps + 1] = math.floor(math.min(words, LARGEST_HEAP_TO_FILL))
+  end
+  return directed.for_collector(heaps)
+end
+
+function Search:run()
+  local settings = self.exam.settings
+  for _, program in ipairs(self:directed_programs()) do
+    self:add(program)
+  end
+  self:add_graphs(graphs.SIZES[1])
+  for number = 1, self.fault and 0 or settings.programs do
+    local for_collector = self.exam.role == "collector"
+    if not self:add(random.program(settings.seed, number, settings.depth, for_collector)) then
+      break
+    end
+  end
+  for _, size in ipairs { table.unpack(graphs.SIZES, 2) } do
+    self:add_graphs(size)
+  end
+end
+
+--- In words, what a search that found no fault has not looked at.
+---@return string[]
+function Search:left_out()
+  local omissions = tables.append(graphs.left_out(self.graphs), self.remarks)
+  if self.cut_short > 0 then
+    local programs = units.several(self.cut_short, "program")
+    omissions[#omissions + 1] = ("the end of %s that outgrew the heap"):format(programs)
+  end
+  local leaks = self.exam.settings.leaks
+  omissions[#omissions + 1] = leaks == "all" and "whether garbage is freed"
+    or leaks == "cycles" and "whether dead cycles are freed"
+    or nil
+  return omissions
+end
+
+return searches

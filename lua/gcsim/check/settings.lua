@@ -1,0 +1,87 @@
+--- The settings of a check.
+local complete_integers = require("gcsim.run.settings").complete
+local failure = require "gcsim.failure"
+local growth = require "gcsim.check.growth"
+local tables = require "gcsim.tables"
+
+local settings = {}
+
+---@class gcsim.CheckSettings
+---@field depth? integer The length of the deep lists; by default 10,000.
+---@field programs? integer How many random programs; by default 200.
+---@field seed? integer Which random programs; by default 1.
+---@field timeout? number Seconds; by default 20, and more for more or deeper programs.
+---@field time? "any"|"linear" How work may grow with the heap.
+---@field space? "any"|"constant" How Lua memory may grow with the heap.
+---@field leaks? "none"|"cycles"|"all" The garbage that a collector may leave.
+
+--- Each one's default and range.
+settings.INTEGERS = {
+  depth = { 10000, 1, 1000000 },
+  programs = { 200, 0, 1000000 },
+  seed = { 1, math.mininteger, math.maxinteger },
+}
+
+--- Each one's values, the default first.
+settings.CHOICES = {
+  leaks = { "none", "cycles", "all" },
+  space = { "any", "constant" },
+  time = { "any", "linear" },
+}
+
+settings.TIMEOUT = 20
+
+---@param complete gcsim.CheckSettings
+---@param given any
+---@return number
+local function timeout_for(complete, given)
+  if given ~= nil and not (math.type(given) and given > 0) then
+    failure.usage("timeout must be a number of seconds above 0, not %s", given)
+  end
+  local programs, depth = settings.INTEGERS.programs[1], settings.INTEGERS.depth[1]
+  return given
+    or settings.TIMEOUT * math.max(complete.programs / programs, complete.depth / depth, 1)
+end
+
+--- Refuses a demand that nothing would check.
+---@param complete gcsim.CheckSettings
+---@param role? "strategy"|"collector"
+local function refuse_idle(complete, role)
+  local demand = complete.time ~= "any" and "time" or complete.space ~= "any" and "space"
+  if complete.leaks ~= "none" and role ~= "collector" then
+    failure.usage("leaks is for a collector that is written in Lua")
+  elseif demand and not role then
+    failure.usage("%s is for a marker or a collector that is written in Lua", demand)
+  elseif demand and complete.depth < growth.LEAST_DEPTH then
+    failure.usage("%s needs a depth of at least %d", demand, growth.LEAST_DEPTH)
+  end
+end
+
+--- Checks the settings that were given, and fills in the rest.
+---@param given? gcsim.CheckSettings
+---@param role? "strategy"|"collector" The option that the user's code stands for.
+---@return gcsim.CheckSettings
+function settings.complete(given, role)
+  given = failure.optional_table(given, "settings")
+  local known = tables.keys(tables.merge(settings.INTEGERS, settings.CHOICES, { timeout = true }))
+  local integers = {}
+  for _, name in ipairs(tables.keys(given)) do
+    if not tables.contains(known, name) then
+      failure.usage("unknown setting '%s': the settings are %s", name, table.concat(known, ", "))
+    elseif settings.INTEGERS[name] then
+      integers[name] = given[name]
+    end
+  end
+  local complete = complete_integers(integers, settings.INTEGERS) --[[@as table]]
+  for name, choices in pairs(settings.CHOICES) do
+    complete[name] = given[name] == nil and choices[1] or given[name]
+    if not tables.contains(choices, complete[name]) then
+      failure.usage("%s must be one of %s, not %s", name, table.concat(choices, ", "), given[name])
+    end
+  end
+  complete.timeout = timeout_for(complete, given.timeout)
+  refuse_idle(complete, role)
+  return complete
+end
+
+return settings
