@@ -2,7 +2,8 @@
 -- own: after another part, Lua's tables cost more, which would flatter the VM beside them.
 local machine = require("gcsim.core").machine()
 
-local ALL = { "peers", "hidden", "strategies", "costs", "collectors", "imports", "lua_collector" }
+local ALL =
+  { "peers", "hidden", "strategies", "costs", "collectors", "imports", "space", "lua_collector" }
 
 print(
   ("%s, %d cores, %s %s, %s"):format(

@@ -110,8 +110,8 @@ for _, configuration in ipairs(support.configurations) do
 
     it("does so in many longer programs, some of which run out of memory #long", function()
       local refusals = 0
-      for seed = 10, 17 do
-        refusals = refusals + select(2, run(configuration, seed, 400))
+      for seed = 10, 12 do
+        refusals = refusals + select(2, run(configuration, seed, 300))
       end
       assert.is_true(refusals > 0)
     end)

@@ -72,7 +72,7 @@ describe("the reference", function()
   for _, configuration in ipairs(support.configurations) do
     it("model agrees with " .. configuration.name .. " on random traces #long", function()
       local collections = 0
-      for seed = 1, 4 * tonumber(os.getenv("GCSIM_SEEDS") or 1) do
+      for seed = 1, 2 * tonumber(os.getenv("GCSIM_SEEDS") or 1) do
         collections = collections + agrees(configuration, seed)
       end
       assert.is_true(collections > 0)

@@ -3,6 +3,7 @@
 #include "core/base/bits.h"
 #include "core/collect/traits.h"
 #include "core/mark/traits.h"
+#include "core/space/space.h"
 
 static void append_name(lua_State *L, const char *name) {
     lua_pushstring(L, name);
@@ -90,6 +91,7 @@ static int catalog(lua_State *L) {
     set_list(L, "policies", policy_choice);
     set_list(L, "barriers", barrier_choice);
     set_list(L, "units", unit_choice);
+    set_list(L, "allocators", allocator_choice);
     set_list(L, "shapes", shape_choice);
     return 1;
 }

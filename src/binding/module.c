@@ -29,6 +29,7 @@ const char box_tag = 0;
     each(option_functions) \
     each(space_functions) \
     each(survey_functions) \
+    each(survival_functions) \
     each(system_functions) \
     each(watch_functions) \
     each(word_functions)

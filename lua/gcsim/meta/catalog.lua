@@ -25,4 +25,5 @@
 ---@field policies gcsim.CatalogEntry[]
 ---@field barriers gcsim.CatalogEntry[]
 ---@field units gcsim.CatalogEntry[]
+---@field allocators gcsim.CatalogEntry[]
 ---@field shapes gcsim.CatalogEntry[]

@@ -39,3 +39,12 @@ function core.space(vm) end
 ---@return integer address
 ---@return integer size Of its block, or 0 without `heap_size`.
 function core.block(vm, obj) end
+
+---From now on, finds out when each object becomes unreachable. It needs a new VM with mark-sweep.
+---@param vm gcsim.VM
+function core.measure_lifetimes(vm) end
+
+---@param vm gcsim.VM
+---@return { objects: integer, bytes: integer } allocated
+---@return { objects: integer, bytes: integer }[] died Entry k + 1: with a lifetime just below 2^k.
+function core.lifetimes(vm) end

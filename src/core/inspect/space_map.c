@@ -51,7 +51,7 @@ static void draw(const Vm *vm, const Walk *walk, SpaceMap *map) {
         paint(map, USE_PADDING, end, start + vm_block_size(vm, object));
     }
     if (layout.region_count == 1) return;
-    Region idle = layout.regions[vm->addresses->space.base == 0 ? 1 : 0];
+    SpaceRegion idle = layout.regions[vm->addresses->space.base == 0 ? 1 : 0];
     paint(map, USE_RESERVE, idle.from, idle.to);
 }
 

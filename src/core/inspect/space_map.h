@@ -30,13 +30,13 @@ const SpaceMap *vm_space_map(Vm *vm); /* NULL if none is kept */
 void space_map_keep_if_fuller(Vm *vm);
 void space_map_keep_if_much_fuller(Vm *vm);
 
-typedef struct Region {
+typedef struct SpaceRegion {
     const char *name;
     uint64_t from, to;
-} Region;
+} SpaceRegion;
 
 typedef struct SpaceLayout {
-    Region regions[3];
+    SpaceRegion regions[3];
     size_t region_count; /* 0 without `heap_size` */
     uint64_t wanted;     /* the block that has just found no room, or 0 */
 } SpaceLayout;

@@ -1,8 +1,12 @@
 /* An address space's beginning and end, and its figures. */
+#include "core/mirror/mirror.h"
 #include "core/vm/addresses/state.h"
 
 SpaceFigures vm_space_figures(const Vm *vm) {
     Addresses *addresses = vm->addresses;
+    if (vm->config.collector == CHOICE_HOST)
+        return (SpaceFigures){.is_simulated = true,
+                              .occupied_bytes = mirror_state(vm).used * WORD_BYTES};
     if (!addresses) return (SpaceFigures){0};
     (void)settle(addresses);
     const Space *space = &addresses->space;
