@@ -72,6 +72,7 @@ static Status run_pause(Vm *vm, Routine routine) {
         ledger_leave_out(&vm->ledger, now_ns() - start);
     }
     mirror->in_pause = false;
+    vm->pause.record.space = vm_space_figures(vm);
     /* The collector's marks are its own affair, so thrashing is judged by what is reachable. */
     if (vm->pause.record.cause == CAUSE_HEAP_FULL)
         vm->ledger.marked_when_full += mirror->walk.count;
