@@ -4,6 +4,7 @@ local configurations = require "gcsim.run.configuration"
 local core = require "gcsim.core"
 local disturbance = require "gcsim.run.disturbance"
 local failure = require "gcsim.failure"
+local guarded_collector = require "gcsim.check.guard.collector"
 local guards = require "gcsim.check.guard"
 local locale = require "gcsim.run.locale"
 local results = require "gcsim.run.result"
@@ -160,15 +161,25 @@ function Experiment:play(configuration, use)
   local params = self:params(definition)
   local guard <close> = definition.guard and guards.new() or nil
   local _ <close> = locale.keep()
-  local arguments = configuration:arguments(definition.options, guard)
-  math.randomseed(self.seed)
-  local vm <close> = core.new(arguments)
-  if configuration.fitted_size then
-    core.fail_when_thrashing(vm, MOST_MARKS_PER_ALLOCATION)
+  local function in_new_vm(watch)
+    local arguments = configuration:arguments(definition.options, guard)
+    math.randomseed(self.seed)
+    local vm <close> = core.new(arguments)
+    if watch then
+      watch(vm)
+    end
+    if configuration.fitted_size then
+      core.fail_when_thrashing(vm, MOST_MARKS_PER_ALLOCATION)
+    end
+    use(vm, function()
+      definition.run(vm, params)
+    end)
   end
-  use(vm, function()
-    definition.run(vm, params)
-  end)
+  if guard and configurations.is_lua(configuration.options.collector) then
+    guarded_collector.call(guard, configuration.options.heap_size, in_new_vm)
+  else
+    in_new_vm()
+  end
 end
 
 ---@param configuration gcsim.Configuration

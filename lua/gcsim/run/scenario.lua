@@ -12,7 +12,7 @@ local scenarios = {}
 ---@field description? string
 ---@field options? table Defaults for the options of `gcsim.new`.
 ---@field params? table Defaults for the parameters.
----@field guard? boolean Whether to stop a marker in Lua that would not end by itself.
+---@field guard? boolean Whether to stop a marker or a collector in Lua that would never end.
 ---@field show? { options: table?, params: table? } Defaults that `gcsim show` puts over those.
 ---@field run fun(vm: gcsim.VM, params: table)
 

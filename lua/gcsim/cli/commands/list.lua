@@ -13,6 +13,11 @@ local SECTIONS = {
   { kind = "scenario", title = "Scenarios, with their parameters (--param NAME=VALUE)" },
   { kind = "strategy", title = "Mark strategies (--strategy)", catalog = "strategies" },
   { kind = "collector", title = "Collectors (--collector)", catalog = "collectors" },
+  {
+    kind = "allocator",
+    title = "Allocators (--allocator, with --heap-size)",
+    catalog = "allocators",
+  },
   { kind = "barrier", title = "Write barriers (--barrier)", catalog = "barriers" },
   { kind = "policy", title = "Policies for the next threshold (--policy)", catalog = "policies" },
 }
@@ -58,7 +63,7 @@ end
 
 ---@type gcsim.Command
 return {
-  summary = "Describe the bundled scenarios, strategies, collectors and policies.",
+  summary = "Describe the bundled scenarios, strategies, collectors and other choices.",
   usage = "[options]",
   configure = output.add_format,
 
