@@ -14,12 +14,19 @@ local LINKS_AT_EACH_END = 20
 ---@field depth integer From 0. The depths jump where the middle of a long chain is left out.
 ---@field via string The name of the root or the slot that leads here.
 
+--- One reference to an object. A root has only its name.
+---@class gcsim.NamedHolder
+---@field id? integer
+---@field label? string
+---@field via string
+
 ---@class gcsim.Explanation: gcsim.NamedObject
 ---@field bytes integer
 ---@field retained_objects integer
 ---@field retained_bytes integer
 ---@field depth? integer Nil if no root leads to it.
 ---@field chain gcsim.NamedLink[]
+---@field holders? gcsim.NamedHolder[] Only when one object is explained.
 
 ---@param vm gcsim.VM
 ---@param object gcsim.Handle
@@ -29,16 +36,15 @@ local function identify(vm, object)
 end
 
 ---@param vm gcsim.VM
----@param chain gcsim.Link[]
----@param position integer
+---@param owner gcsim.Handle? Nil for a root.
+---@param via string|integer The owner's slot, or the root's name or depth.
 ---@return string
-local function way_to(vm, chain, position)
-  local via = chain[position].via
-  if position == 1 then
+local function way_from(vm, owner, via)
+  if not owner then
     return type(via) == "string" and via or "(root)"
   end
   ---@cast via integer
-  local _, name = core.slot(vm, chain[position - 1].object, via)
+  local _, name = core.slot(vm, owner, via)
   return name or ("#%d"):format(via - 1) -- as a trace numbers its slots
 end
 
@@ -51,7 +57,8 @@ local function explain(vm, object, objects, bytes)
   local chain, links = vm:why(object) or {}, {}
   for position, link in ipairs(chain) do
     if position <= LINKS_AT_EACH_END or position > #chain - LINKS_AT_EACH_END then
-      local way = { depth = position - 1, via = way_to(vm, chain, position) }
+      local owner = position > 1 and chain[position - 1].object or nil
+      local way = { depth = position - 1, via = way_from(vm, owner, link.via) }
       links[#links + 1] = tables.merge(identify(vm, link.object), way)
     end
   end
@@ -68,7 +75,13 @@ end
 ---@param object gcsim.Handle
 ---@return gcsim.Explanation
 function inspection.explain(vm, object)
-  return explain(vm, object, vm:retained(object))
+  local found = explain(vm, object, vm:retained(object))
+  found.holders = tables.map(core.holders(vm, object), function(holder)
+    local named = holder.object and identify(vm, holder.object) or {}
+    named.via = way_from(vm, holder.object, holder.via)
+    return named
+  end)
+  return found
 end
 
 ---@class gcsim.Inspection
@@ -81,7 +94,7 @@ end
 ---@field depth_max integer
 ---@field fan_out_max integer
 ---@field widest? gcsim.NamedObject
----@field retainers gcsim.Explanation[]
+---@field retainers? gcsim.Explanation[]
 
 ---@param vm gcsim.VM
 ---@param top integer How many retainers.
@@ -102,6 +115,20 @@ function inspection.survey(vm, top)
       return explain(vm, retainer.object, retainer.objects, retainer.bytes)
     end),
   }
+end
+
+---@class gcsim.Census: gcsim.Inspection
+---@field labels gcsim.LabelTotal[] Those that retain most.
+---@field label_count integer Of all.
+
+---@param vm gcsim.VM
+---@param top integer How many labels.
+---@return gcsim.Census
+function inspection.by_label(vm, top)
+  local found = inspection.survey(vm, 0) --[[@as gcsim.Census]]
+  found.retainers = nil
+  found.labels, found.label_count = core.census(vm, top)
+  return found
 end
 
 return inspection

@@ -70,6 +70,26 @@ local core = {}
 ---@return gcsim.Survey
 function core.survey(vm, retainers) end
 
+---@class gcsim.LabelTotal
+---@field label string For a trace, the class.
+---@field count integer
+---@field bytes integer
+---@field retained_objects integer What any one of them alone keeps alive, counted once.
+---@field retained_bytes integer
+
+---The reachable objects by their imported labels, most retained bytes first.
+---@param vm gcsim.VM
+---@param labels integer How many to list.
+---@return gcsim.LabelTotal[]
+---@return integer labels How many there are.
+function core.census(vm, labels) end
+
+---The roots that hold an object, then the strong slots of reachable objects, nearest first.
+---@param vm gcsim.VM
+---@param obj gcsim.Handle
+---@return { object: gcsim.Handle?, via: string|integer }[] # A root's name, or an object's slot.
+function core.holders(vm, obj) end
+
 ---Makes `vm:capture` pass over the calls and the upvalues of the library's own functions.
 ---@param prefix string How their `source` begins.
 function core.leave_out_of_captures(prefix) end

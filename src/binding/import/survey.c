@@ -1,6 +1,8 @@
-/* core.survey(vm, retainers): the figures behind `gcsim inspect`. */
+/* The figures behind `gcsim inspect`. */
 #include "core/inspect/survey.h"
 #include "binding/binding.h"
+#include "core/inspect/census.h"
+#include "core/inspect/holders.h"
 
 static void set_object(lua_State *L, const char *field, uint64_t id) {
     push_handle(L, vm_handle_of_id(vm_to_read(L), id));
@@ -36,4 +38,55 @@ static int survey_heap(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg survey_functions[] = {{"survey", survey_heap}, {NULL, NULL}};
+static int release_census(lua_State *L) {
+    Census *census = luaL_checkudata(L, 1, "gcsim.census");
+    census_free(census);
+    return 0;
+}
+
+static int count_by_label(lua_State *L) {
+    lua_Integer wanted = check_integer(L, 2, "labels", 0, LUA_MAXINTEGER);
+    Census *census = push_scoped(L, sizeof *census, "gcsim.census", release_census);
+    check_status(L, census_take(vm_to_read(L), census));
+    const LabelTotal *totals = census->totals.data;
+    lua_newtable(L);
+    for (lua_Integer i = 0; i < wanted && i < census->labels.count; i++) {
+        Text label = strings_at(&census->labels, totals[i].label);
+        lua_createtable(L, 0, 5);
+        lua_pushlstring(L, label.bytes, label.length);
+        lua_setfield(L, -2, "label");
+        set_integer(L, "count", totals[i].objects);
+        set_integer(L, "bytes", totals[i].bytes);
+        set_integer(L, "retained_objects", totals[i].retained_objects);
+        set_integer(L, "retained_bytes", totals[i].retained_bytes);
+        lua_rawseti(L, -2, i + 1);
+    }
+    lua_pushinteger(L, census->labels.count);
+    return 2;
+}
+
+static int list_holders(lua_State *L) {
+    lua_settop(L, 2);
+    Block *block = push_block(L);
+    Vm *vm = vm_to_read(L);
+    size_t count;
+    check_status(L, vm_holders(vm, check_object(L, vm, 2), block, &count));
+    const Holder *holders = block->data;
+    lua_newtable(L);
+    for (size_t i = 0; i < count; i++) {
+        lua_createtable(L, 0, 2);
+        if (holders[i].id == NO_OBJECT) {
+            push_root_name(L, holders[i].root);
+        } else {
+            set_object(L, "object", holders[i].id);
+            lua_pushinteger(L, (lua_Integer)holders[i].slot + 1);
+        }
+        lua_setfield(L, -2, "via");
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    block_free(block);
+    return 1;
+}
+
+const luaL_Reg survey_functions[] = {
+    {"survey", survey_heap}, {"census", count_by_label}, {"holders", list_holders}, {NULL, NULL}};

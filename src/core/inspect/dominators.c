@@ -139,10 +139,13 @@ static void find_dominators(Vertex *v, uint32_t count, const uint32_t *predecess
 
 static Status add_up(const Builder *builder) {
     Dominators *tree = builder->tree;
-    if (!block_resize(&tree->retained, tree->count * sizeof(Tally))) return STATUS_NO_MEMORY;
+    if (!block_resize(&tree->retained, tree->count * sizeof(Tally)) ||
+        !block_resize(&tree->parents, tree->count * sizeof(uint32_t)))
+        return STATUS_NO_MEMORY;
     const Vertex *v = builder->vertices.data;
     Tally *retained = tree->retained.data;
     for (uint32_t w = tree->count - 1; w > 0; w--) {
+        ((uint32_t *)tree->parents.data)[w] = v[w].dominator;
         retained[w].objects++;
         retained[w].bytes += heap_bytes(&builder->vm->heap, object_of(builder, w));
         retained[v[w].dominator].objects += retained[w].objects;
@@ -175,7 +178,27 @@ Status dominators_build(const Vm *vm, Dominators *tree) {
     return status;
 }
 
+/* A subtree's size is known, so each vertex takes that many of the places that its parent has. */
+Status dominators_preorder(const Dominators *tree, Block *order) {
+    Block free_places = {0}; /* for each vertex: the first that no child has taken */
+    size_t size = tree->count * sizeof(uint32_t);
+    if (!block_resize(order, size) || !block_resize(&free_places, size)) return STATUS_NO_MEMORY;
+    const uint32_t *parents = tree->parents.data;
+    const Tally *retained = tree->retained.data;
+    uint32_t *next = free_places.data;
+    next[0] = 1;
+    for (uint32_t w = 1; w < tree->count; w++) {
+        uint32_t place = next[parents[w]];
+        next[parents[w]] += (uint32_t)retained[w].objects;
+        next[w] = place + 1;
+        ((uint32_t *)order->data)[place] = w;
+    }
+    block_free(&free_places);
+    return STATUS_OK;
+}
+
 void dominators_free(Dominators *tree) {
+    block_free(&tree->parents);
     block_free(&tree->objects);
     block_free(&tree->retained);
 }

@@ -12,11 +12,16 @@
 typedef struct Dominators {
     uint32_t count;
     Block objects;  /* a Ref for each vertex */
+    Block parents;  /* for each vertex, in 32 bits: its nearest dominator */
     Block retained; /* a Tally for each vertex */
 } Dominators;
 
 /* Start from zeros, and free the tree afterwards, whatever this returns. */
 Status dominators_build(const Vm *vm, Dominators *tree);
+
+/* Fills an empty block with the vertices in preorder: all that one dominates comes right after it. */
+Status dominators_preorder(const Dominators *tree, Block *order);
+
 void dominators_free(Dominators *tree);
 
 #endif

@@ -14,6 +14,7 @@ local MOST_RETAINERS = 1000
 local KEYS = { "format", "file", "id", "label", "objects", "bytes" }
 local OBJECT_COLUMNS =
   { "id", "label", "bytes", "retained_objects", "retained_bytes", "depth", "chain" }
+local LABEL_COLUMNS = { "label", "count", "bytes", "retained_objects", "retained_bytes" }
 
 ---@param text string
 ---@return integer
@@ -37,20 +38,19 @@ local function parse_id(text)
 end
 
 ---@param params string[]
----@return string?
+---@return string[]? names Nil if there are none.
 local function parse_cut(params)
-  local cut
-  for _, param in ipairs(params) do
-    cut = param:match("^cut=(.*)") or failure.usage("--param takes only cut=NAME, not '%s'", param)
-  end
-  return cut
+  local names = tables.map(params, function(param)
+    return param:match("^cut=(.*)") or failure.usage("--param takes only cut=NAME, not '%s'", param)
+  end)
+  return names[1] and names
 end
 
 --- A snapshot keeps its unreachable nodes. A trace is collected as it runs and at its end, so
 --- that memory follows its live heap.
 ---@param vm gcsim.VM
 ---@param input gcsim.Input
----@param cut? string
+---@param cut? string[]
 local function fill(vm, input, cut)
   if cut and input.format == "trace" then
     failure.usage("only a heap snapshot has properties to cut, and %s is a trace", input.name)
@@ -64,18 +64,19 @@ end
 ---@param format "table"|"json"|"csv"
 ---@param name string The file's.
 ---@param found table
----@param objects gcsim.Explanation[] The part of it that makes rows.
 ---@param as_text fun(found: table, name: string): string
-local function write(format, name, found, objects, as_text)
+local function write(format, name, found, as_text)
   if format == "json" then
     output.rows("json", KEYS, { tables.merge(found, { format = 1, file = name }) })
-  elseif format == "csv" then
-    local rows = tables.map(objects, function(object)
+  elseif format == "table" then
+    console.write(as_text(found, name))
+  elseif found.labels then
+    output.rows("csv", LABEL_COLUMNS, found.labels)
+  else
+    local rows = tables.map(found.retainers or { found }, function(object)
       return tables.merge(object, { chain = view.chain(object) })
     end)
     output.rows("csv", OBJECT_COLUMNS, rows)
-  else
-    console.write(as_text(found, name))
   end
 end
 
@@ -85,16 +86,18 @@ return {
   usage = "FILE [options]",
   examples = {
     "gcsim inspect app.heapsnapshot --top 20",
+    "gcsim inspect app.heapsnapshot --by label",
     "gcsim inspect app.heapsnapshot --why 106275",
     "gcsim inspect app.heapsnapshot --param cut=cache --format json",
   },
 
   configure = function(command)
     command:argument("file", "A .heapsnapshot, a .trace, or - for standard input."):argname("FILE")
-    command:option("--top", "How many of the largest retainers to show.", "10"):argname("N")
-    command:option("--why", "Explain the object that has this id in the file."):argname("ID")
+    command:option("--top", "How many of the largest retainers or labels to show.", "10"):argname("N")
+    command:option("--by", "Add up the objects that share a label."):choices({ "label" }):argname("label")
+    command:option("--why", "Show what holds the object with this id in the file."):argname("ID")
     command
-      :option("--param", "Clear a snapshot's properties of that name first.")
+      :option("--param", "Clear a snapshot's properties of that name first. Repeat it for more.")
       :argname("cut=NAME")
       :count("*")
     output.add_format(command)
@@ -102,6 +105,9 @@ return {
 
   run = function(args)
     local top, id, cut = parse_top(args.top), args.why and parse_id(args.why), parse_cut(args.param)
+    if id and args.by then
+      failure.usage("--why explains one object, and --by adds up all; give one of them")
+    end
     local input <close> = inputs.open(args.file)
     local vm <close>, name = core.new(), input.name
     fill(vm, input, cut)
@@ -109,10 +115,11 @@ return {
       local object = vm:find(id)
         or failure.input("%s has no object %d, or it has been freed", name, id)
       local found = inspection.explain(vm, object --[[@as gcsim.Handle]])
-      write(args.format, name, found, { found }, view.explanation)
+      write(args.format, name, found, view.explanation)
+    elseif args.by then
+      write(args.format, name, inspection.by_label(vm, top), view.census)
     else
-      local found = inspection.survey(vm, top)
-      write(args.format, name, found, found.retainers, view.survey)
+      write(args.format, name, inspection.survey(vm, top), view.survey)
     end
     if cut then
       local survivors = input:collect(vm)

@@ -5,18 +5,15 @@ local units = require "gcsim.format.units"
 
 local view = {}
 
-local NAME_WIDTH = 32
+local NAME_WIDTH, LABEL_WIDTH = 32, 64
+local LEFT_OUT = "\n%s left out; --top N shows more.\n"
 local STEPS_AT_EACH_END = 3
 
 --- A label can be a page of source code.
 ---@param name string
 ---@return string
 local function short(name)
-  local line = text.line(name)
-  if text.width(line) <= NAME_WIDTH then
-    return line
-  end
-  return line:sub(1, utf8.offset(line, NAME_WIDTH) - 1) .. "…"
+  return text.shorten(text.line(name), NAME_WIDTH)
 end
 
 --- The way to an object in one line: the names of the slots, without the middle of a long chain.
@@ -39,6 +36,13 @@ function view.chain(object)
   return table.concat(steps, " > ")
 end
 
+---@param bytes integer
+---@param found gcsim.Inspection
+---@return string
+local function share(bytes, found)
+  return units.percent(bytes / math.max(found.live_bytes, 1))
+end
+
 ---@param found gcsim.Inspection
 ---@return string
 local function retainers(found)
@@ -46,7 +50,7 @@ local function retainers(found)
   for _, object in ipairs(found.retainers) do
     rows[#rows + 1] = {
       units.bytes(object.retained_bytes),
-      units.percent(object.retained_bytes / math.max(found.live_bytes, 1)),
+      share(object.retained_bytes, found),
       units.count(object.retained_objects),
       tostring(object.id),
       short(object.label),
@@ -69,7 +73,7 @@ end
 ---@param found gcsim.Inspection
 ---@param name string The file's.
 ---@return string
-function view.survey(found, name)
+local function totals(found, name)
   local rows = {
     { ("%s: %s"):format(name, units.several(found.objects, "object")) },
     { "  reachable", amount(found.live, found.live_bytes) },
@@ -91,7 +95,49 @@ function view.survey(found, name)
     rows[#rows + 1] = { "  depth", depth }
     rows[#rows + 1] = { "  fan-out", fan_out }
   end
-  return layout.columns(rows, "ll") .. (found.retainers[1] and retainers(found) or "")
+  return layout.columns(rows, "ll")
+end
+
+---@param found gcsim.Inspection
+---@param name string The file's.
+---@return string
+function view.survey(found, name)
+  return totals(found, name) .. (found.retainers[1] and retainers(found) or "")
+end
+
+---@param found gcsim.Census
+---@param name string The file's.
+---@return string
+function view.census(found, name)
+  if not found.labels[1] then
+    return totals(found, name)
+  end
+  local rows = { { "retains", "share", "count", "bytes", "label" } }
+  for _, total in ipairs(found.labels) do
+    rows[#rows + 1] = {
+      units.bytes(total.retained_bytes),
+      share(total.retained_bytes, found),
+      units.count(total.count),
+      units.bytes(total.bytes),
+      text.shorten(text.line(total.label), LABEL_WIDTH),
+    }
+  end
+  local left_out = found.label_count - #found.labels
+  return totals(found, name)
+    .. "\nThe reachable objects by label, and what they keep alive:\n"
+    .. layout.columns(rows, "rrrrl")
+    .. (left_out > 0 and LEFT_OUT:format(units.several(left_out, "more label")) or "")
+end
+
+---@param list gcsim.NamedHolder[]
+---@return string
+local function holders(list)
+  local rows = { { "id", "label", "via" } }
+  for _, holder in ipairs(list) do
+    rows[#rows + 1] = { tostring(holder.id or ""), short(holder.label or "a root"), short(holder.via) }
+  end
+  return ("It is held by %s:\n"):format(units.several(#list, "reference"))
+    .. layout.columns(rows, "rll")
 end
 
 ---@param object gcsim.Explanation
@@ -116,9 +162,10 @@ function view.explanation(object, name)
       { units.count(link.depth), short(link.via), tostring(link.id), short(link.label) }
     depth = link.depth + 1
   end
-  return ("%s\nIt alone keeps alive %s, itself included.\n\nThe shortest chain to it:\n%s"):format(
+  return ("%s\nIt alone keeps alive %s, itself included.\n\n%s\nThe shortest chain to it:\n%s"):format(
     text.line(title),
     amount(object.retained_objects, object.retained_bytes),
+    holders(object.holders),
     layout.columns(rows, "rlrl")
   )
 end
