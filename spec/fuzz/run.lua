@@ -1,7 +1,8 @@
 -- lua5.4 run.lua BUILD CASES SEED, which `make fuzz` runs.
 --
--- A damaged file must be refused with its line or byte, or else give a sound heap. Either way, the
--- outcome must not depend on where the reader's window ends. After a crash, the file is BUILD/case.
+-- A damaged file must be refused with its line or byte, or else give a sound heap that can be
+-- saved. Either way, the outcome must not depend on where the reader's window ends. After a
+-- crash, the file is BUILD/case.
 local build = arg[1]
 local cases = math.tointeger(tonumber(arg[2])) or 100000
 local seed = math.tointeger(tonumber(arg[3])) or os.time()
@@ -17,9 +18,34 @@ local KEY_ORDERS = { { "snapshot", "nodes", "edges" }, { "edges", "strings", "no
 local COLLECTORS = core.collectors()
 
 local function random_snapshot()
-  local document = snapshots.document(snapshots.random(math.random(30)))
+  local nodes = snapshots.random(math.random(30))
+  for _, node in ipairs(nodes) do -- names that the reader acts on
+    local edge = node.edges[1]
+    if edge and edge[1] == "internal" then
+      local in_weak_map = ("1 / pair in WeakMap (table @%d)"):format(node.id)
+      edge[2] = ({ "properties", "value", in_weak_map })[math.random(3)]
+    end
+    node.name = math.random(5) == 1 and "system / PropertyCell" or node.name .. "\1"
+  end
+  local document = snapshots.document(nodes)
   document.trace_tree = { 1, { "]", { 2 } } }
   return snapshots.encode(document, KEY_ORDERS[math.random(2)], math.random(4) == 1)
+end
+
+-- Some threads get lines of their own, and some lines a lock.
+local function random_trace()
+  local others = { "\nx T1 L1\n", "\nx T2 L0\n", "\na T9 O1 S8 N0\n" }
+  return (traces.random(math.random(60)):gsub("\n", function()
+    return others[math.random(30)]
+  end))
+end
+
+local function check_round_trip(vm, reachable)
+  local copy <close>, file <close> = core.new(), assert(io.tmpfile())
+  vm:save(file)
+  file:seek("set")
+  copy:load(file)
+  assert(copy:collect().live_bytes == reachable, "the saved heap differs")
 end
 
 local function describe_heap(vm)
@@ -29,6 +55,8 @@ local function describe_heap(vm)
     seen[#seen + 1] = vm:label(object) .. vm:bytes(object) .. tostring(vm:why(object))
   end
   local survey = core.survey(vm, 3)
+  core.census(vm, 3)
+  check_round_trip(vm, survey.bytes)
   assert(survey.objects == vm:collect().live, "the survey and the collector disagree")
   return table.concat(seen, "\n")
 end
@@ -37,7 +65,7 @@ end
 local function try(method, text, options)
   assert(assert(io.open(PATH, "wb")):write(text)):close()
   local vm <close> = core.new(options)
-  local ok, message = pcall(vm[method], vm, PATH, { cut = "p1" })
+  local ok, message = pcall(vm[method], vm, PATH, { cut = { "p1", "p2" } })
   if ok then
     return true, describe_heap(vm)
   end
@@ -52,7 +80,7 @@ math.randomseed(seed)
 local accepted, originals = { load = 0, replay = 0 }, {}
 for case = 0, cases - 1 do
   if case % 50 == 0 then
-    originals = { load = random_snapshot(), replay = traces.random(math.random(60)) }
+    originals = { load = random_snapshot(), replay = random_trace() }
   end
   local method = case % 2 == 0 and "load" or "replay"
   local options =

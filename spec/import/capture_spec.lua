@@ -1,4 +1,6 @@
 local configurations = require "spec.support.configurations"
+local dkjson = require "dkjson"
+local files = require "spec.support.files"
 local gcsim = require "gcsim"
 local process = require "spec.support.process"
 
@@ -56,6 +58,72 @@ describe("vm:capture", function()
     local vm <close> = gcsim.new()
     vm:capture(value)
     assert.near(1, vm:stats().bytes / bytes, 0.1)
+  end)
+
+  it("charges tables and coroutines for their capacity, to the byte", function()
+    local run = process.lua [[
+      local function filled(count, step)
+        local t = {}
+        for i = 1, count do t[i * step] = true end
+        return t
+      end
+      local function emptied(t) for key in pairs(t) do t[key] = nil end return t end
+      local function dive(n) if n > 0 then dive(n - 1) end end
+      local vm = require("gcsim").new()
+      collectgarbage "stop"
+      for _, make in ipairs {
+        function() return {} end,
+        function() return emptied(filled(1000, -1)) end,
+        function() return emptied(filled(1000, 1)) end,
+        function() return { 1, 2, 3, 4, 5, [9.5] = 6 } end,
+        function() local t = filled(700, 1) return #t and t end,
+        function()
+          local thread = coroutine.create(dive)
+          coroutine.resume(thread, 5000)
+          return thread
+        end,
+      } do
+        make() -- so that this stack has grown
+        local before = collectgarbage "count"
+        local object = make()
+        local bytes = (collectgarbage "count" - before) * 1024
+        io.write(math.tointeger(vm:bytes(vm:capture(object)) - bytes), " ")
+      end]]
+    assert.same({ "0 0 0 0 0 0 ", "" }, { run.stdout, run.stderr })
+  end)
+
+  it("says how many of Lua's bytes it could not place", function()
+    local run = process.lua [[
+      local vm = require("gcsim").new()
+      local function unplaced()
+        collectgarbage()
+        return select(2, vm:capture())
+      end
+      local first = unplaced()
+      data = ("x"):rep(1e6)
+      local second = unplaced()
+      code = load(("return %q"):format(data)) -- a constant, which no walk can reach
+      print(math.abs(second - first) < 2e4, math.abs(unplaced() - second - 1e6) < 2e4)
+      print(select("#", vm:capture {}))]]
+    assert.same({ "true\ttrue\n1\n", "" }, { run.stdout, run.stderr })
+  end)
+
+  it("finds the same heap in each repeat of a scenario", function()
+    local scenario = files.temp("a.lua", "return function(vm) vm:capture() end")
+    local flags = { "--strategy", "stack,queue", "--repeat", "3", "--format", "json" }
+    local run, sizes = process.gcsim { "compare", scenario, table.unpack(flags) }, {}
+    for line in run.stdout:gmatch("[^\n]+") do
+      local stats = dkjson.decode(line).stats
+      sizes[#sizes + 1] = { stats.allocated, stats.bytes }
+    end
+    assert.same({ sizes[1], sizes[1] }, sizes)
+
+    local counts = process.lua [[
+      local counts = {}
+      local function scenario(vm) vm:capture() counts[vm:count()] = true end
+      require("gcsim").compare(scenario, { strategy = { "stack", "queue" } }, nil, { repeats = 3 })
+      print(next(counts, (next(counts))))]]
+    assert.same({ "nil\n", "" }, { counts.stdout, counts.stderr })
   end)
 
   it("names the way through keys, values, metatables and upvalues", function()
@@ -133,7 +201,7 @@ describe("vm:capture", function()
     assert.truthy(survivors("x" .. ("é"):rep(1000))['"x' .. ("é"):rep(49) .. '..."'])
   end)
 
-  it("needs no recursion for a long list or a deep stack", function()
+  it("needs no recursion for a long list or a deep stack #long", function()
     local list = {}
     for _ = 2, 200000 do
       list = { list }
@@ -224,15 +292,14 @@ describe("a captured heap keeps what Lua's own collector keeps", function()
     return tables[1], watched
   end
 
-  for _, configuration in ipairs(configurations.collectors) do
-    it("under " .. configuration.name, function()
+  for index, configuration in ipairs(configurations.collectors) do
+    it((index > 1 and "#long under " or "under ") .. configuration.name, function()
       finally(function()
         collectgarbage("restart")
       end)
       math.randomseed(#configuration.name)
       local kept, lost = 0, 0
       for _ = 1, 15 do
-        collectgarbage()
         collectgarbage("stop")
         local root, watched = coroutine.wrap(random_heap)(40)
         local vm <close> = configuration:new_vm { verify = true, threshold = 1, step = 10 }

@@ -53,7 +53,7 @@ describe("the dominator tree", function()
     end
   end)
 
-  it("needs no recursion, and little time, for a long list with links back", function()
+  it("needs no recursion, and little time, for a long list with links back #long", function()
     local run = process.lua(
       [[local vm = require("gcsim").new()
       local head = vm:build("list", 500000)
@@ -67,6 +67,49 @@ describe("the dominator tree", function()
       { ulimit = { s = 256 } }
     )
     assert.equal("499999\t499999\n", run.stdout)
+  end)
+end)
+
+describe("the totals by label", function()
+  -- All that the loss of one node or another of this name would free.
+  local function expected_total(nodes, name, reached)
+    local total = { label = name, count = 0, bytes = 0, retained_objects = 0, retained_bytes = 0 }
+    local lost = {}
+    for index in pairs(reached) do
+      if nodes[index].name == name then
+        total.count, total.bytes = total.count + 1, total.bytes + nodes[index].size
+        local _, _, left = snapshots.reach(nodes, { without = index })
+        for other in pairs(reached) do
+          lost[other] = lost[other] or not left[other] or nil
+        end
+      end
+    end
+    for index in pairs(lost) do
+      total.retained_objects = total.retained_objects + 1
+      total.retained_bytes = total.retained_bytes + nodes[index].size
+    end
+    return total
+  end
+
+  it("agree with taking each node away in turn", function()
+    math.randomseed(3)
+    for _ = 1, 40 do
+      local nodes = snapshots.random(math.random(40))
+      for _, node in ipairs(nodes) do
+        node.name = "label " .. math.random(5)
+      end
+      local vm <close> = gcsim.new()
+      vm:load(saved(snapshots.text(nodes)))
+      local left, _, reached = snapshots.reach(nodes)
+      local totals, count = core.census(vm, 5)
+      assert.equal(count, #totals)
+      for index, total in ipairs(totals) do
+        assert.same(expected_total(nodes, total.label, reached), total)
+        assert.is_true(index == 1 or total.retained_bytes <= totals[index - 1].retained_bytes)
+        left = left - total.count
+      end
+      assert.equal(0, left)
+    end
   end)
 end)
 
@@ -104,6 +147,52 @@ Add --why ID to see the objects along a chain.
     assert.matches("1  cache +3  Map\n +2  a +4000000001  Entry\n$", text)
     assert.matches("No root leads to it", inspect(SAMPLE, "--why", "9").stdout)
     assert.matches("No root leads", inspect(SAMPLE, "--why", "3", "--param", "cut=cache").stdout)
+  end)
+
+  it("lists every holder but garbage", function()
+    local function holders(text, id)
+      return dkjson.decode(inspect(text, "--why", id, "--format", "json").stdout).holders
+    end
+    assert.same(
+      { { id = 1, label = "(synthetic)", via = "[7]" }, { id = 3, label = "Map", via = "cache" } },
+      holders(SAMPLE, "7")
+    )
+    assert.same({ { via = "(thread T1)" } }, holders(TRACE, "5"))
+    local from_garbage = snapshots.text { {}, { edges = { { "property", "up", 1 } } } }
+    assert.same({ { via = "(root)" } }, holders(from_garbage, "1"))
+    assert.matches(
+      "held by 2 references:\nid  label +via\n 1  %(synthetic%)  %[7%]\n 3  Map +cache\n",
+      inspect(SAMPLE, "--why", "7").stdout
+    )
+  end)
+
+  it("finds by label a leak whose objects have two holders each", function()
+    local roots = { { "property", "a", 2 }, { "property", "b", 3 } }
+    local nodes, edges = { { name = "App", edges = roots } }, {}
+    nodes[2], nodes[3] = { name = "List", edges = edges }, { name = "List", edges = edges }
+    for index = 4, 303 do
+      nodes[index], edges[index - 3] = { name = "Leak", size = 100 }, { "element", index, index }
+    end
+    local text = snapshots.text(nodes)
+    assert.matches(
+      "\n30.0 kB +100%% +300  30.0 kB  Leak\n\n1 more label left out",
+      inspect(text, "--by", "label", "--top", "2").stdout
+    )
+    assert.equal(
+      "label,count,bytes,retained_objects,retained_bytes\n"
+        .. "App,1,16,303,30048\nLeak,300,30000,300,30000\nList,2,32,2,32\n",
+      inspect(text, "--by", "label", "--format", "csv").stdout
+    )
+  end)
+
+  it("adds up a trace by class", function()
+    local csv = inspect(TRACE:gsub("N1", "N1 C3"), "--by", "label", "--format", "csv").stdout
+    assert.matches("\nC3,1,8,2,24\n(no class),1,16,1,16\n", csv, nil, true)
+  end)
+
+  it("shows a step for an edge without a name", function()
+    local text = snapshots.text { { edges = { { "internal", "", 2 } } }, {} }
+    assert.matches("%(root%) > #0\n", inspect(text).stdout)
   end)
 
   it("leaves out the middle of a long chain", function()
@@ -151,6 +240,7 @@ Add --why ID to see the objects along a chain.
       { 1, "has no object 2", SAMPLE, "--why", "2" },
       { 2, "--why takes an object's id", SAMPLE, "--why", "Map" },
       { 2, "--top takes an integer", SAMPLE, "--top", "1.5" },
+      { 2, "give one of them", SAMPLE, "--why", "1", "--by", "label" },
       { 2, "only cut=NAME", SAMPLE, "--param", "n=1" },
       { 2, "is a trace", TRACE, "--param", "cut=a" },
     } do

@@ -92,7 +92,7 @@ describe("vm:load", function()
     assert.same({ 5, "file" }, { vm:count(), io.type(file) })
   end)
 
-  it("keeps no memory for the heaps that are gone", function()
+  it("keeps no memory for the heaps that are gone #long", function()
     local nodes = {}
     for index = 1, 500 do
       nodes[index] = { name = ("x"):rep(2000) .. index }
@@ -124,6 +124,7 @@ describe("a snapshot gives the same heap with", function()
     ),
     ["other keys"] = SAMPLE:gsub('"nodes":', others .. "%0"):gsub("}$", ',"last":true}'),
     ["deep nesting"] = '{"a":' .. ("["):rep(1e6) .. ("]"):rep(1e6) .. "," .. SAMPLE:sub(2),
+    ["escapes in its keys"] = SAMPLE:gsub('"nodes"', [["n\u006fdes"]]):gsub("weak", [[w\u0065ak]]),
     ["no counts"] = SAMPLE:gsub(',"node_count":5,"edge_count":6', ""),
     ["another layout"] = snapshots.text(snapshots.sample, {
       node_fields = { "edge_count", "detachedness", "id", "name", "x", "self_size", "type" },
@@ -236,6 +237,12 @@ describe("a bad snapshot", function()
     assert.matches("the file is closed", refusal(file))
   end)
 
+  it("has a kind", function()
+    assert.equal("input", core.error_details(refusal(saved("{}"))).kind)
+    local full = refusal(saved(SAMPLE), nil, { max_heap = 5 })
+    assert.equal("out-of-memory", core.error_details(full).kind)
+  end)
+
   it("blames the caller's line", function()
     local _, message = pcall(function()
       gcsim.new():load(saved("{}"))
@@ -255,6 +262,19 @@ describe("questions about a loaded heap:", function()
   it("why shows the file's ids, labels and the names of edges", function()
     local text = tostring(vm:why(vm:find(4000000001)))
     assert.matches("%.cache %-> record 3 %(Map%) %.a %-> record 4000000001 %(Entry%)$", text)
+  end)
+
+  it("file_id is the opposite of find", function()
+    assert.equal(4000000001, vm:file_id(vm:find(4000000001)))
+    assert.is_nil(vm:file_id(vm:push_int(1)))
+    assert.is_nil(vm:file_id(vm:capture {}))
+  end)
+
+  it("why numbers a slot whose name is blank", function()
+    local edges = { { "internal", "", 2 }, { "property", " \n", 3 } }
+    vm:load(saved(snapshots.text { { edges = edges }, {}, {} }))
+    assert.matches("(Object) [1] -> record 3", tostring(vm:why(vm:find(3))), nil, true)
+    assert.matches("(Object) [2] -> record 5", tostring(vm:why(vm:find(5))), nil, true)
   end)
 
   it("retained counts what only that object keeps", function()
@@ -292,29 +312,5 @@ describe("questions about a loaded heap:", function()
     vm:pop()
     vm:collect()
     assert.equal(first, vm:find(3))
-  end)
-end)
-
-describe("a snapshot from Node", function()
-  local spec = process.has("node") and it or pending
-  spec("loses a list when its property is cut", function()
-    local path = files.folder() .. "/live.heapsnapshot"
-    local script = [[
-      class Link { constructor(next) { this.next = next } }
-      globalThis.holder = { chainHead: null };
-      (() => { for (let i = 0; i < 1234; i++) holder.chainHead = new Link(holder.chainHead) })();
-      require("v8").writeHeapSnapshot(process.argv[1])]]
-    assert.equal(0, process.run({ "node", "-e", script, path }).status)
-    local function links(options)
-      local vm <close> = gcsim.new()
-      vm:load(path, options)
-      vm:collect()
-      local count = 0
-      for object in vm:objects() do
-        count = count + (vm:label(object) == "Link" and 1 or 0)
-      end
-      return count
-    end
-    assert.equal(1234, links() - links { cut = "chainHead" })
   end)
 end)

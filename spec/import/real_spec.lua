@@ -47,13 +47,17 @@ local function check_questions(path, expected)
   for _, retainer in ipairs(core.survey(vm, 10).retainers) do
     assert.same({ vm:retained(retainer.object) }, { retainer.objects, retainer.bytes })
   end
+  local saved, copy <close> = files.folder() .. "/copy", core.new()
+  vm:save(saved)
+  copy:load(saved)
+  assert_survivors(copy, expected)
   local known = expected.retained
   if known then
     assert.same({ known.objects, known.bytes }, { vm:retained(vm:find(known.id)) })
   end
 end
 
-describe("the known answers hold for", function()
+describe("the known answers hold #long for", function()
   if not files.exists(DATA .. "expected.json") then
     return pending("real heaps, in ../shared/data")
   end
@@ -64,8 +68,9 @@ describe("the known answers hold for", function()
       end
       check_snapshot(DATA .. name, expected)
       check_questions(DATA .. name, expected)
-      if expected.cut then
-        check_snapshot(DATA .. name, expected.cut, expected.cut.name)
+      local cut = expected.cut or expected.cut_keys
+      if cut then
+        check_snapshot(DATA .. name, cut, cut.name)
       end
     end)
   end

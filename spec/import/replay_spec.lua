@@ -1,4 +1,5 @@
 local configurations = require "spec.support.configurations"
+local core = require "gcsim.core"
 local files = require "spec.support.files"
 local gcsim = require "gcsim"
 local process = require "spec.support.process"
@@ -107,7 +108,7 @@ describe("vm:replay", function()
     assert.equal(5, vm:id(vm:find(1)))
   end)
 
-  it("needs memory only for the live heap", function()
+  it("needs memory only for the live heap #long", function()
     local writer = [[for i = 1, 1500000 do
       io.write("a T1 O", i, " S8 N0\n+ T1 O", i, "\n- T1 O", i, "\n") end]]
     local reader =
@@ -117,6 +118,67 @@ describe("vm:replay", function()
       process.quote(reader)
     )
     assert.equal("1500000\n", process.run(line, { ulimit = { v = 40000 } }).stdout)
+  end)
+end)
+
+describe("a trace may count on", function()
+  local function under_every_collector(text, expected)
+    for _, configuration in ipairs(configurations.collectors) do
+      for _, stress in ipairs { false, true } do
+        local vm <close> = configuration:new_vm { stress = stress, verify = true }
+        vm:replay(saved(text))
+        assert.equal(expected, vm:collect().live_bytes, configuration.name)
+      end
+    end
+  end
+
+  it("a new object until its thread's next line", function()
+    local three = "a T1 O1 S1 N0\na T2 O2 S2 N1\nr T4 O1\na T3 O3 S4 N0\na T4 O4 S8 N0\n"
+    under_every_collector(three .. "+ T2 O2\na T5 O5 S16 N0\nw T1 P2 #0 O1\n", 3)
+  end)
+
+  it("it no longer, whatever that line does", function()
+    for _, line in ipairs { "r T1 O1", "s T1 P1", "a T1 O3 S8 N0" } do
+      for _, between in ipairs { "", "a T2 O2 S8 N0\n" } do
+        assert.error_matches(function()
+          local text = "a T1 O1 S8 N0\n%s%s\na T3 O4 S8 N0\n+ T1 O1"
+          outcome(text:format(between, line), { stress = true })
+        end, "object O1 has been freed")
+      end
+    end
+  end)
+
+  local LOCKED = [[
+a T1 O1 S1 N1
++ T1 O1
+a T1 O2 S2 N0
+w T1 P1 #0 O2
+a T1 O3 S4 N0
+c T1 C1 F1 O3
+x T1 L1
+x T2 L1
+a T1 O4 S8 N0
+w T1 P1 #0 O0
+c T1 C1 F1 O0
+- T1 O1
+x T2 L0
+a T1 O5 S16 N0
+]]
+
+  it("whatever loses a reference while a lock is held", function()
+    under_every_collector(LOCKED .. "+ T1 O1\n+ T1 O2\n+ T1 O3\n+ T1 O4\nx T1 L0\n", 15)
+    under_every_collector(LOCKED, 0)
+  end)
+
+  it("it no longer once the last lock is released", function()
+    assert.error_matches(function()
+      outcome(LOCKED .. "x T1 L0\na T1 O6 S8 N0\n+ T1 O2", { collector = "refcount" })
+    end, "object O2 has been freed")
+  end)
+
+  it("a full heap being collected under a lock", function()
+    local text = "x T1 L1\n" .. ("a T1 O1 S8 N0\n"):rep(50)
+    assert.same({ 50, 0, 0, 0 }, outcome(text, { collector = "refcount", max_heap = 5 }))
   end)
 end)
 
@@ -202,9 +264,9 @@ describe("a bad trace", function()
   end)
 
   it("names the line at which the heap is full", function()
-    assert.error_matches(function()
-      outcome(SAMPLE, { max_heap = 2 })
-    end, "line 8: out of memory")
+    local _, message = pcall(outcome, SAMPLE, { max_heap = 2 })
+    assert.matches("line 8: out of memory", message)
+    assert.equal("out-of-memory", core.error_details(message).kind)
   end)
 
   it("stops when a listener raises an error or closes the file", function()

@@ -23,6 +23,8 @@ local imports = {
 local function outcome(vm)
   vm:collect()
   local found, largest = vm:find(21), core.survey(vm, 1).retainers[1]
+  vm:save(arg[1] .. ".saved")
+  assert(#core.holders(vm, largest.object) > 0 and core.census(vm, 1)[1])
   return ("%s %d %d"):format(found and vm:label(found), largest.bytes, vm:collect().live_bytes)
 end
 
