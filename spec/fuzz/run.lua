@@ -41,7 +41,8 @@ local function random_trace()
 end
 
 local function check_round_trip(vm, reachable)
-  local copy <close>, file <close> = core.new(), assert(io.tmpfile())
+  local copy <close> = core.new()
+  local file <close> = assert(io.tmpfile())
   vm:save(file)
   file:seek("set")
   copy:load(file)

@@ -102,7 +102,7 @@ describe("vm:capture", function()
       local first = unplaced()
       data = ("x"):rep(1e6)
       local second = unplaced()
-      code = load(("return %q"):format(data)) -- a constant, which no walk can reach
+      code = load(("return %q"):format(data), "=code") -- a constant, which no walk can reach
       print(math.abs(second - first) < 2e4, math.abs(unplaced() - second - 1e6) < 2e4)
       print(select("#", vm:capture {}))]]
     assert.same({ "true\ttrue\n1\n", "" }, { run.stdout, run.stderr })

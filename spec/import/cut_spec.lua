@@ -114,7 +114,7 @@ describe("in Node, cut frees what setting the property to null frees #long", fun
   spec("wherever V8 keeps the property", function()
     local folder = files.folder()
     local script = [[
-      const make = (name) => new (new Function(`return class Kept_${name} {}`)())();
+      const make = (name) => Buffer.from(`kept ${name} here`).toString();
       const save = (name) => require("v8").writeHeapSnapshot(`${process.argv[1]}/${name}`);
       const owners = {};
       (() => {
@@ -140,9 +140,9 @@ describe("in Node, cut frees what setting the property to null frees #long", fun
     assert.equal(0, process.run({ "node", "-e", script, folder, table.unpack(names) }).status)
     local counts = {}
     for count, name in ipairs(names) do
-      local in_node = survivors(folder .. "/" .. name, nil, "^Kept_.*")
+      local in_node = survivors(folder .. "/" .. name, nil, "^kept (%a+) here$")
       local cut = { table.unpack(names, 1, count) }
-      assert.equal(in_node, survivors(folder .. "/whole", cut, "^Kept_.*"), name)
+      assert.equal(in_node, survivors(folder .. "/whole", cut, "^kept (%a+) here$"), name)
       counts[count] = #in_node
     end
     assert.is_true(counts[1] > counts[2] and counts[2] == counts[3] and counts[8] < counts[7])

@@ -95,6 +95,21 @@ describe("vm:save", function()
     end)
   end
 
+  it("works between any two slices of a cycle", function()
+    math.randomseed(4)
+    local vm <close> = gcsim.new { collector = "incremental", policy = "manual", step = 3 }
+    fill_at_random(vm, 60)
+    local found = {}
+    repeat
+      vm:step()
+      found[#found + 1] = survivors(reloaded(vm))
+    until vm:stats().collections > 0
+    assert.is_true(#found > 10)
+    for _, ids in ipairs(found) do
+      assert.same(survivors(vm), ids)
+    end
+  end)
+
   it("keeps a snapshot's ids, names and root, and writes it the same way again", function()
     math.randomseed(1)
     local nodes = snapshots.random(60)
@@ -103,7 +118,8 @@ describe("vm:save", function()
     vm:churn(5)
     vm:collect()
     vm:load(files.temp("a.heapsnapshot", snapshots.text(nodes)))
-    local copy <close>, cut <close> = reloaded(vm), reloaded(vm, { cut = "p1" })
+    local copy <close> = reloaded(vm)
+    local cut <close> = reloaded(vm, { cut = "p1" })
     assert.same({ 60, graph(vm) }, { copy:count(), graph(copy) })
     assert.equal(files.read(saved(vm)), files.read(saved(copy)))
     assert.equal(snapshots.reach(nodes, { cut = "p1" }), cut:collect().live)
@@ -137,7 +153,8 @@ describe("vm:save", function()
     local cache = setmetatable({ [key] = { "kept" }, [{}] = { "lost" } }, { __mode = "k" })
     local vm <close> = gcsim.new()
     vm:capture { cache = cache, key = key, [1.5] = {}, "text" }
-    local copy <close>, cut <close> = reloaded(vm), reloaded(vm, { cut = "key" })
+    local copy <close> = reloaded(vm)
+    local cut <close> = reloaded(vm, { cut = "key" })
     assert.same(graph(vm), graph(copy))
     assert.same(survivors(vm), survivors(copy))
     assert.equal(copy:count() - 3, cut:collect().live)
@@ -179,7 +196,8 @@ describe("vm:save", function()
   end)
 
   it("writes to an open file, and leaves it open", function()
-    local vm <close>, file <close> = gcsim.new(), assert(io.tmpfile())
+    local vm <close> = gcsim.new()
+    local file <close> = assert(io.tmpfile())
     vm:build("tree", 7)
     file:write("title\n")
     vm:save(file)

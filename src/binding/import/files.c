@@ -93,6 +93,7 @@ static FILE *open_draft(Output *output, const struct stat *earlier) {
 }
 
 static void check_writing(lua_State *L, const Output *output, bool succeeded) {
+    if (!succeeded && errno == ENOMEM) check_status(L, STATUS_NO_MEMORY);
     if (!succeeded) raise_error(L, "cannot write %s: %s", output->name, strerror(errno));
 }
 

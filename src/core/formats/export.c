@@ -31,6 +31,11 @@ static Target *target_of(const Exporter *exporter, Ref object) {
     return (Target *)exporter->targets.data + cell_of(object);
 }
 
+/* Neither nil nor freed. In the middle of a cycle, a weak slot may not have been cleared yet. */
+static bool is_node(const Exporter *exporter, Ref object) {
+    return *target_of(exporter, object) != NO_TARGET;
+}
+
 static uint64_t exported_id(const Exporter *exporter, Ref object) {
     uint64_t id = vm_id(exporter->vm, object);
     if (exporter->keeps_file_ids) vm_file_id(exporter->vm, id, &id);
@@ -105,7 +110,7 @@ static Status add_strong_edge(Exporter *exporter, Ref owner, Ref object, EdgeTyp
 static Status add_record_slots(Exporter *exporter, Ref record, const Names *names, size_t first) {
     Slots slots = heap_slots(&exporter->vm->heap, record);
     for (uint32_t i = 0; i < slots.count; i++) {
-        if (slots.at[i] == NIL) continue;
+        if (!is_node(exporter, slots.at[i])) continue;
         EdgeType type = names ? edge_type(names, first + i) : EDGE_UNNAMED;
         if (type == EDGE_UNNAMED)
             TRY(add_edge(exporter, slots.at[i], EDGE_ELEMENT, i + 1));
@@ -124,7 +129,7 @@ static Status add_fixed_slots(Exporter *exporter, Ref object) {
                                                      [KIND_EPHEMERON] = {"key", "value"}};
     Slots slots = heap_slots(&exporter->vm->heap, object);
     for (uint32_t i = 0; i < slots.count; i++) {
-        if (slots.at[i] == NIL) continue;
+        if (!is_node(exporter, slots.at[i])) continue;
         TRY(add_named_edge(exporter, slots.at[i], is_weak(object) ? EDGE_WEAK : EDGE_PROPERTY,
                            text_of(slot_names[kind_of(object)][i])));
     }
@@ -143,7 +148,8 @@ static Status add_entries(Exporter *exporter, const Walk *walk) {
     for (size_t i = 0; i < walk->count; i++) {
         Ref object = walk_visit(walk, i)->object;
         const Ref *slots = heap_slots(&exporter->vm->heap, object).at;
-        if (kind_of(object) != KIND_EPHEMERON || slots[KEY] == NIL || slots[VALUE] == NIL) continue;
+        if (kind_of(object) != KIND_EPHEMERON) continue;
+        if (!is_node(exporter, slots[KEY]) || !is_node(exporter, slots[VALUE])) continue;
         if (!block_reserve(&exporter->entries, (exporter->entry_count + 1) * sizeof(Entry)))
             return STATUS_NO_MEMORY;
         ((Entry *)exporter->entries.data)[exporter->entry_count++] =

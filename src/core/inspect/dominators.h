@@ -6,6 +6,7 @@
 #ifndef GCSIM_DOMINATORS_H
 #define GCSIM_DOMINATORS_H
 
+#include "core/gcsim.h"
 #include "core/heap/heap.h"
 
 /* Vertex 0 stands for all the roots. The rest are objects, each after its dominators. */
