@@ -1,6 +1,8 @@
--- vm:load against JSON.parse in Node, and vm:replay against wc. Each runs in a process of its own.
+-- vm:load against JSON.parse in Node, vm:save against vm:load, and vm:replay against wc.
 -- The generated snapshots and traces grow with the largest of SIZES: by default 500 MB, 5M lines.
 local bench = require "spec.bench.support"
+local core = require "gcsim.core"
+local tables = require "gcsim.tables"
 
 local SCRATCH = "build/bench/generated"
 local NODE_SCRIPT = [[
@@ -129,6 +131,36 @@ if has_node then
   table.insert(rows, compare_load("a cache, saved by Node", SCRATCH))
 end
 bench.print("Loading. Node's time leaves out reading the file:", rows)
+
+-- A row of times for the snapshot that was generated last.
+local function time_questions()
+  local copy = SCRATCH .. ".copy"
+  local function load(options)
+    local vm <close> = core.new()
+    return (bench.time(vm.load, vm, SCRATCH, options))
+  end
+  local vm <close> = core.new()
+  vm:load(SCRATCH)
+  local times = bench.interleave {
+    load,
+    function()
+      return load { cut = { "cache", "next" } }
+    end,
+    function()
+      return bench.time(vm.save, vm, copy)
+    end,
+    function()
+      return bench.time(core.census, vm, 10)
+    end,
+  }
+  os.remove(copy)
+  return { vm:count() .. " nodes", table.unpack(tables.map(times, milliseconds)) }
+end
+
+bench.print(
+  "The last of those, in this process:",
+  { { "snapshot", "vm:load", "with two cuts", "vm:save", "by label" }, time_questions() }
+)
 
 local lines = bench.largest // 2
 rows = { { "trace", "file", "vm:replay", "wc -w", "ratio", "peak", "over the file" } }

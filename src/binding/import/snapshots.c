@@ -7,10 +7,6 @@ static Text to_text(lua_State *L, int index) {
     return text;
 }
 
-void push_json_string(lua_State *L, Text escaped) {
-    lua_pushlstring(L, escaped.bytes, escaped.length);
-}
-
 /* ---- Loading ---- */
 
 enum { OPTIONS = 3, CUT_LIST }; /* on the Lua stack, after the VM and the file */

@@ -43,7 +43,6 @@ Status vm_save(Vm *vm, HostNames names, FILE *file);
 
 typedef struct Caption {
     Text text; /* good until the VM changes; `bytes` is NULL if there is none */
-    bool is_json;
     char spare[64];
 } Caption;
 
