@@ -9,7 +9,7 @@
 #include "binding/import/lua_sizes.h"
 
 /* The walk's Lua stack. QUEUE holds each node's object, or for a weak node its two targets. */
-enum { CAPTURE = 1, START, QUEUE, OBJECT };
+enum { CAPTURE = 1, START, MODULES, QUEUE, OBJECT };
 
 static void need_memory(const Capture *capture, bool enough) {
     if (!enough) check_status(capture->L, STATUS_NO_MEMORY);
@@ -116,13 +116,21 @@ static uint64_t link_entry(Capture *capture, const char *mode) {
     return bytes;
 }
 
+/* The registry and the table of modules gain entries of gcsim's own as it first needs them. */
+static bool is_library_entry(const Capture *capture, int key) {
+    lua_State *L = capture->L;
+    bool is_index = lua_rawequal(L, OBJECT, LUA_REGISTRYINDEX) || lua_rawequal(L, OBJECT, MODULES);
+    return is_index && lua_type(L, key) == LUA_TSTRING &&
+           strncmp(lua_tostring(L, key), "gcsim.", strlen("gcsim.")) == 0;
+}
+
 static uint64_t scan_table(Capture *capture) {
     lua_State *L = capture->L;
     bool is_weak = luaL_getmetafield(L, OBJECT, "__mode") == LUA_TSTRING;
     const char *mode = is_weak ? lua_tostring(L, -1) : "";
     uint64_t parts = table_parts_bytes(L, OBJECT), in_weak_nodes = 0;
     for (lua_pushnil(L); lua_next(L, OBJECT); lua_pop(L, 1))
-        in_weak_nodes += link_entry(capture, mode);
+        if (!is_library_entry(capture, -2)) in_weak_nodes += link_entry(capture, mode);
     link_metatable(capture);
     return TABLE_BYTES + parts - least(parts, in_weak_nodes);
 }
@@ -272,6 +280,7 @@ static void link_everything(Capture *capture) {
 
 static int walk(lua_State *L) {
     Capture *capture = lua_touserdata(L, CAPTURE);
+    lua_getfield(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
     lua_newtable(L);
     if (is_object(L, START)) {
         target_of(capture, START);
