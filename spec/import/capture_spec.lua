@@ -110,7 +110,7 @@ describe("vm:capture", function()
 
   it("finds the same heap in each repeat of a scenario", function()
     local scenario = files.temp("a.lua", "return function(vm) vm:capture() end")
-    local flags = { "--strategy", "stack,queue", "--repeat", "3", "--format", "json" }
+    local flags = { "--strategy", "stack,reversal", "--repeat", "3", "--format", "json" }
     local run, sizes = process.gcsim { "compare", scenario, table.unpack(flags) }, {}
     for line in run.stdout:gmatch("[^\n]+") do
       local stats = dkjson.decode(line).stats

@@ -167,7 +167,9 @@ static uint64_t scan_function(Capture *capture) {
 
 static uint64_t scan_userdata(Capture *capture) {
     uint64_t bytes = userdata_bytes(capture->L, OBJECT);
-    for (int i = 1; lua_getiuservalue(capture->L, OBJECT, i) != LUA_TNONE; i++)
+    /* The first user values of the VM that we fill are options, which differ from run to run. */
+    int first = lua_touserdata(capture->L, OBJECT) == capture->box ? USER_LISTENER : 1;
+    for (int i = first; lua_getiuservalue(capture->L, OBJECT, i) != LUA_TNONE; i++)
         link_top(capture, EDGE_INTERNAL, "(user value)");
     link_metatable(capture);
     return bytes;
@@ -321,7 +323,7 @@ int capture_with(lua_State *L, Labeller labeller) {
     lua_settop(L, START);
     bool was_running = lua_gc(L, LUA_GCISRUNNING) == 1;
     Capture *capture = push_scoped(L, sizeof *capture, "gcsim.capture", release_capture);
-    *capture = (Capture){.L = L, .labeller = labeller};
+    *capture = (Capture){.L = L, .box = to_box(L), .labeller = labeller};
     lua_rawgetp(L, LUA_REGISTRYINDEX, &library_key);
     capture->library.bytes = lua_tolstring(L, -1, &capture->library.length);
     /* Within a __gc function, later releases of Lua answer -1. */

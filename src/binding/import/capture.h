@@ -19,6 +19,7 @@ int capture_with(lua_State *L, Labeller labeller);
 
 typedef struct Capture {
     lua_State *L;
+    const Box *box;
     Labeller labeller;
     Text library; /* how the source of each function of gcsim's own begins; may be empty */
     Graph graph;
