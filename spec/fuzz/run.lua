@@ -35,9 +35,11 @@ end
 -- Some threads get lines of their own, and some lines a lock.
 local function random_trace()
   local others = { "\nx T1 L1\n", "\nx T2 L0\n", "\na T9 O1 S8 N0\n" }
-  return (traces.random(math.random(60)):gsub("\n", function()
-    return others[math.random(30)]
-  end))
+  return (
+    traces.random(math.random(60)):gsub("\n", function()
+      return others[math.random(30)]
+    end)
+  )
 end
 
 local function check_round_trip(vm, reachable)

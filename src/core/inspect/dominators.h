@@ -20,7 +20,8 @@ typedef struct Dominators {
 /* Start from zeros, and free the tree afterwards, whatever this returns. */
 Status dominators_build(const Vm *vm, Dominators *tree);
 
-/* Fills an empty block with the vertices in preorder: all that one dominates comes right after it. */
+/* Fills an empty block with the vertices in preorder: all that one dominates comes right after it.
+ */
 Status dominators_preorder(const Dominators *tree, Block *order);
 
 void dominators_free(Dominators *tree);

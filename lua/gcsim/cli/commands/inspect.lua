@@ -93,8 +93,13 @@ return {
 
   configure = function(command)
     command:argument("file", "A .heapsnapshot, a .trace, or - for standard input."):argname("FILE")
-    command:option("--top", "How many of the largest retainers or labels to show.", "10"):argname("N")
-    command:option("--by", "Add up the objects that share a label."):choices({ "label" }):argname("label")
+    command
+      :option("--top", "How many of the largest retainers or labels to show.", "10")
+      :argname("N")
+    command
+      :option("--by", "Add up the objects that share a label.")
+      :choices({ "label" })
+      :argname("label")
     command:option("--why", "Show what holds the object with this id in the file."):argname("ID")
     command
       :option("--param", "Clear a snapshot's properties of that name first. Repeat it for more.")

@@ -134,7 +134,8 @@ end
 local function holders(list)
   local rows = { { "id", "label", "via" } }
   for _, holder in ipairs(list) do
-    rows[#rows + 1] = { tostring(holder.id or ""), short(holder.label or "a root"), short(holder.via) }
+    rows[#rows + 1] =
+      { tostring(holder.id or ""), short(holder.label or "a root"), short(holder.via) }
   end
   return ("It is held by %s:\n"):format(units.several(#list, "reference"))
     .. layout.columns(rows, "rll")
@@ -162,12 +163,12 @@ function view.explanation(object, name)
       { units.count(link.depth), short(link.via), tostring(link.id), short(link.label) }
     depth = link.depth + 1
   end
-  return ("%s\nIt alone keeps alive %s, itself included.\n\n%s\nThe shortest chain to it:\n%s"):format(
-    text.line(title),
-    amount(object.retained_objects, object.retained_bytes),
+  local retained = amount(object.retained_objects, object.retained_bytes)
+  return table.concat({
+    ("%s\nIt alone keeps alive %s, itself included.\n"):format(text.line(title), retained),
     holders(object.holders),
-    layout.columns(rows, "rlrl")
-  )
+    "The shortest chain to it:\n" .. layout.columns(rows, "rlrl"),
+  }, "\n")
 end
 
 return view
