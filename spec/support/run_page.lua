@@ -76,7 +76,9 @@ local function add_console(block)
 end
 
 for _, block in ipairs(blocks) do
-  local name = block.language == "lua" and (block[1] or ""):match("^%-%- (%S+%.lua)$")
+  local heading = block[1] or ""
+  local name = block.language == "lua" and heading:match("^%-%- (%S+%.lua)$")
+    or block.language == "c" and heading:match("^/%* (%S+%.[ch]) %*/$")
   if name then
     add_file(block, name)
   elseif block.language == "lua" then

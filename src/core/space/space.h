@@ -8,14 +8,9 @@
 #include "core/base/choice.h"
 #include "core/base/status.h"
 #include "core/space/support/holes.h"
+#include "core/space/support/runs.h"
 
 enum { SPACE_PAGE = 4096 };
-
-/* The bytes [start, start + size), which blocks fill side by side. */
-typedef struct Run {
-    uint64_t start, size;
-    uint64_t block; /* the size of each */
-} Run;
 
 typedef struct Allocator Allocator;
 
@@ -35,7 +30,7 @@ struct Allocator {
     Choice choice;
     bool (*open)(Space *space); /* may round `size` down to what it can use */
 
-    /* Rounds an aligned size up further. NULL if it does not. */
+    /* Rounds an aligned size up further. NULL if it does not, and then it frees any range alike. */
     uint64_t (*round)(uint64_t size);
 
     /* Places one or more blocks of `run->block` bytes, at most `count`, where it would put them

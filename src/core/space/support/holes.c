@@ -6,20 +6,29 @@
 
 #include <string.h>
 
+#define UNUSED ((Hole){.end = UINT64_MAX, .size = 0})
+
 static HoleNode *node_at(const Holes *holes, uint32_t number) {
     return (HoleNode *)holes->nodes.data + number;
+}
+
+static void truncate_node(HoleNode *node, uint32_t count) {
+    node->count = count;
+    while (count < NODE_ENTRIES) node->entries[count++] = UNUSED;
 }
 
 /* Node 0 is never used, so that 0 can end the list of spare ones. */
 static uint32_t new_node(Holes *holes) {
     uint32_t number = holes->first_spare;
-    if (number == 0) return ++holes->node_count;
-    holes->first_spare = node_at(holes, number)->children[0];
+    if (number == 0)
+        number = ++holes->node_count;
+    else
+        holes->first_spare = node_at(holes, number)->children[0];
+    truncate_node(node_at(holes, number), 0);
     return number;
 }
 
 static void drop_node(Holes *holes, uint32_t number) {
-    node_at(holes, number)->count = 0;
     node_at(holes, number)->children[0] = holes->first_spare;
     holes->first_spare = number;
 }
@@ -70,14 +79,17 @@ static bool is_before(const Holes *holes, Hole first, Hole second) {
 }
 
 /* Counting has no branch to guess wrongly, which makes it faster than stopping early. */
-static uint32_t count_before(const Holes *holes, const HoleNode *node, Hole hole) {
+HOT_INLINE uint32_t count_before(const Holes *holes, const HoleNode *node, Hole hole) {
+    const Hole *entries = node->entries;
     uint32_t before = 0;
     if (holes->by_size) {
-        for (const Hole *entry = node->entries; entry < node->entries + node->count; entry++)
-            before += entry->size < hole.size + (entry->end < hole.end);
-    } else {
-        for (uint32_t i = 0; i < node->count; i++) before += node->entries[i].end < hole.end;
+#pragma GCC unroll 16
+        for (int i = 0; i < NODE_ENTRIES; i++)
+            before += entries[i].size < hole.size + (entries[i].end < hole.end);
+        return before - (NODE_ENTRIES - node->count); /* the unused ones are the smallest */
     }
+#pragma GCC unroll 16
+    for (int i = 0; i < NODE_ENTRIES; i++) before += entries[i].end < hole.end;
     return before;
 }
 
@@ -99,22 +111,23 @@ static bool is_at_hole(const Cursor *cursor) {
 
 /* ---- Changing ---- */
 
-static Hole summary_of(const HoleNode *node) {
-    Hole summary = {node->count > 0 ? node->entries[node->count - 1].end : 0, 0};
-    for (uint32_t i = 0; i < node->count; i++)
-        summary.size = most(summary.size, node->entries[i].size);
+HOT_INLINE Hole summary_of(const Holes *holes, const HoleNode *node) {
+    Hole summary = node->entries[most(node->count, 1) - 1];
+    if (holes->by_size) return summary;
+#pragma GCC unroll 16
+    for (int i = 0; i < NODE_ENTRIES; i++) summary.size = most(summary.size, node->entries[i].size);
     return summary;
 }
 
 /* Carries a change in the node on this level up, as far as it makes a difference. */
 static void update_summaries(Holes *holes, const Cursor *cursor, uint32_t level) {
     for (; level + 1 < holes->levels; level++) {
-        Hole summary = summary_of(cursor->node[level]);
+        Hole summary = summary_of(holes, cursor->node[level]);
         Hole *entry = &cursor->node[level + 1]->entries[cursor->index[level + 1]];
         if (entry->end == summary.end && entry->size == summary.size) return;
         *entry = summary;
     }
-    holes->largest = summary_of(cursor->node[level]).size;
+    holes->largest = summary_of(holes, cursor->node[level]).size;
 }
 
 static void replace(Holes *holes, const Cursor *cursor, Hole hole) {
@@ -150,11 +163,12 @@ static void insert_at(Holes *holes, Cursor *cursor, Hole hole) {
     for (HoleNode *node; (node = cursor->node[level])->count == NODE_ENTRIES;) {
         uint32_t upper = new_node(holes);
         move_entries(node_at(holes, upper), 0, node, NODE_ENTRIES / 2);
-        node->count = NODE_ENTRIES / 2;
+        truncate_node(node, NODE_ENTRIES / 2);
         if (++level == holes->levels) add_root(holes, cursor);
         HoleNode *parent = cursor->node[level];
-        parent->entries[cursor->index[level]] = summary_of(node);
-        put_entry(parent, cursor->index[level] + 1, summary_of(node_at(holes, upper)), upper);
+        parent->entries[cursor->index[level]] = summary_of(holes, node);
+        put_entry(parent, cursor->index[level] + 1, summary_of(holes, node_at(holes, upper)),
+                  upper);
     }
     update_summaries(holes, cursor, level);
 }
@@ -171,6 +185,7 @@ void holes_remove(Holes *holes, const Cursor *cursor) {
         drop_node(holes, cursor->node[level + 1]->children[cursor->index[level + 1]]);
     HoleNode *node = cursor->node[level];
     move_entries(node, cursor->index[level], node, cursor->index[level] + 1);
+    node->entries[node->count] = UNUSED;
     update_summaries(holes, cursor, level);
 
     while (holes->levels > 1 && node_at(holes, holes->root)->count == 1) {

@@ -22,7 +22,8 @@ enum {
     MOST_LEVELS = 24, /* a further level takes eight times as many insertions as the last did */
 };
 
-/* An entry of an inner node sums up its child: the last end and the largest size in there. */
+/* An entry of an inner node sums up its child: the last end and the largest size in there.
+ * The entries from `count` on are UNUSED, so a loop can pass over all without a branch. */
 typedef struct HoleNode {
     Hole entries[NODE_ENTRIES];
     uint32_t children[NODE_ENTRIES];

@@ -87,13 +87,16 @@ static Status refuse(Vm *vm, const Request *request) {
     else
         (void)snprintf(what, sizeof what, "%" PRIu64 " objects of %" PRIu64 " bytes in all do",
                        request->total.objects, request->total.bytes);
-    bool has_no_page = addresses->space.size == 0 && vm->config.heap_size >= vm->config.alignment;
+    const char *remark = ""; /* for what would puzzle a reader under size classes */
+    if (figures.has_holes && figures.largest_block >= addresses->wanted)
+        remark = request->total.objects == 1 ? ", but that is a cell of another size class" : "";
+    else if (addresses->space.size == 0 && vm->config.heap_size >= vm->config.alignment)
+        remark = ", as this allocator uses only whole pages of 4096 bytes";
     return set_error(&vm->error, ERROR_OUT_OF_MEMORY, NO_OBJECT,
                      "out of memory: %s not fit in a heap_size of %" PRIu64
                      "; after a collection %" PRIu64
                      " bytes are free, and the largest hole is %" PRIu64 "%s",
-                     what, vm->config.heap_size, figures.free_bytes, figures.largest_block,
-                     has_no_page ? " (this allocator uses only whole pages of 4096 bytes)" : "");
+                     what, vm->config.heap_size, figures.free_bytes, figures.largest_block, remark);
 }
 
 /* What the collector's own triggers need to know. */

@@ -6,11 +6,6 @@
 #include "core/space/space.h"
 #include "core/vm/vm.h"
 
-typedef struct Runs {
-    Block runs;
-    size_t count;
-} Runs;
-
 struct Addresses {
     Space space;
     Block table; /* for each cell: the address of the object that starts there */
@@ -47,22 +42,11 @@ static inline bool stays_put(const Vm *vm, uint64_t block) {
     return vm->collector.traits.two_spaces && block > LARGEST_COPIED;
 }
 
-/* There must be room. Neighbours are often taken or freed in a row, and then make one run. */
-HOT_INLINE void append_run(Runs *list, Run run) {
-    Run *end = (Run *)list->runs.data + list->count;
-    if (list->count > 0 && end[-1].start + end[-1].size == run.start &&
-        end[-1].block == run.block) {
-        end[-1].size += run.size;
-    } else {
-        *end = run;
-        list->count++;
-    }
-}
-
 /* Hands the released blocks to the allocator. What it has no memory for waits until next time. */
 static inline Status settle(Addresses *addresses) {
     Space *space = &addresses->space;
     Runs *released = &addresses->released;
+    if (released->count > 1) join_runs(released, !space->allocator->round);
     for (; released->count > 0; released->count--)
         TRY(space->allocator->release(space, (Run *)released->runs.data + released->count - 1));
     return STATUS_OK;

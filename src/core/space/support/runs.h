@@ -1,0 +1,35 @@
+/* Blocks that lie side by side, and lists of those. */
+#ifndef GCSIM_RUNS_H
+#define GCSIM_RUNS_H
+
+#include "core/base/bits.h"
+#include "core/base/memory.h"
+
+/* The bytes [start, start + size), which blocks fill side by side. */
+typedef struct Run {
+    uint64_t start, size;
+    uint64_t block; /* the size of each */
+} Run;
+
+typedef struct Runs {
+    Block runs;
+    size_t count;
+} Runs;
+
+/* There must be room. Neighbours are often taken or freed in a row, and then make one run. */
+HOT_INLINE void append_run(Runs *list, Run run) {
+    Run *end = (Run *)list->runs.data + list->count;
+    if (list->count > 0 && end[-1].start + end[-1].size == run.start &&
+        end[-1].block == run.block) {
+        end[-1].size += run.size;
+    } else {
+        *end = run;
+        list->count++;
+    }
+}
+
+/* Sorts a long list by address and joins neighbours, with `any_size` also those whose blocks
+ * differ. That only saves time, so it does nothing when memory is short. */
+void join_runs(Runs *list, bool any_size);
+
+#endif
