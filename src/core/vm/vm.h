@@ -36,6 +36,7 @@ struct Vm {
     Block scratch;           /* a strategy's worklist, kept between collections */
     Block thread_scratch;    /* likewise: a Block for each thread, once any has run */
     struct Marking *marking; /* while the host marks */
+    struct Player *player;   /* while a tape is replayed */
 
     Config config;
     Host host;
