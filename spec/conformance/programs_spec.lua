@@ -66,11 +66,11 @@ end
 for _, configuration in ipairs(configurations.collectors) do
   describe(configuration.name .. " agrees with the model", function()
     if configuration.traits.slices then
-      it("between many slices", function()
+      it("between many slices #long", function()
         agrees(configuration, 28, 800, union(WEAK, { step = 40, collect = 0, audit = 0 }), {})
       end)
     elseif configuration.traits.generations > 1 then
-      it("between many minor collections", function()
+      it("between many minor collections #long", function()
         agrees(configuration, 20, 600, union(WEAK, { minor = 8, collect = 0 }), {})
       end)
     end

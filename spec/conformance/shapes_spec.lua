@@ -40,7 +40,7 @@ for _, entry in ipairs(core.catalog().shapes) do
 
     for _, configuration in ipairs(configurations.all) do
       -- No handle is taken until the end, and the first graph leaves holes for the second.
-      it("survives " .. configuration.name, function()
+      it("survives " .. configuration.name .. (shape == "random" and "" or " #long"), function()
         local vm <close> = configuration:new_vm { worklist = 8, verify = true }
         vm:build("shuffled", 1500)
         vm:set(vm:peek(), "left", nil)

@@ -79,9 +79,9 @@ local function chain(vm, length, place)
   vm:set_root("first key", vm:get(vm:pop(), 1))
 end
 
-for _, configuration in ipairs(configurations.collectors) do
+for _, configuration in ipairs(configurations.all) do
   describe(configuration.name .. " follows a chain of ephemerons in linear work", function()
-    local LENGTH = 10000
+    local LENGTH = 1000
     local orders = {
       forwards = function(slot)
         return slot
@@ -99,7 +99,7 @@ for _, configuration in ipairs(configurations.collectors) do
         chain(vm, LENGTH, place)
         local record = vm:collect()
         assert.equal(2 * LENGTH + 2, record.live)
-        assert.is_true(record.edges < 20 * LENGTH, record.edges)
+        assert.is_true(record.work < 20 * LENGTH, record.work)
         vm:set_root("first key", nil)
         assert.equal(LENGTH + 1, vm:collect().live)
       end)

@@ -144,7 +144,7 @@ describe("generational", function()
     assert.is_true(record.work < 10, record.work)
   end)
 
-  it("does under a tenth of mark-sweep's work beside a large old heap", function()
+  it("does under a tenth of mark-sweep's work beside a large old heap #long", function()
     local function work(collector)
       local other <close> = gcsim.new { collector = collector }
       other:build("tree", 1e6)
@@ -328,7 +328,7 @@ for _, barrier in ipairs { "dijkstra", "steele", "yuasa" } do
       end)
     end
 
-    it("bounds its slices and its heap beside a million live pairs", function()
+    it("bounds its slices and its heap beside a million live pairs #long", function()
       local vm <close> = gcsim.new { collector = "incremental", barrier = barrier }
       local step, most = core.options(vm).step, 0
       vm:build("tree", 1e6)

@@ -81,7 +81,7 @@ describe("recursive", function()
     end)
   end
 
-  it("leaves a list of 10 million pairs intact", function()
+  it("leaves a list of 10 million pairs intact #long", function()
     local vm <close> = gcsim.new { strategy = "recursive" }
     vm:build("list", 1e7)
     inspect.raises("max_depth", vm.collect, vm)
@@ -218,9 +218,9 @@ describe("parallel #threads", function()
     end
   end
 
-  -- Enough rounds for many stripes to change hands, and enough stripes for every lot.
+  -- Enough rounds for many stripes to change hands, and enough stripes for every set.
   for _, threads in ipairs { 2, 3, 20 } do
-    it(("marks each object once while %d workers trade stripes"):format(threads), function()
+    it(("marks each object once while %d workers trade stripes #long"):format(threads), function()
       local options = { strategy = "parallel", threads = threads, verify = true }
       assert.equal(2 * 5 * N, collect_shape(options, "random", 5 * N).edges)
     end)

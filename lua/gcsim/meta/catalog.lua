@@ -24,6 +24,7 @@
 ---@field collectors gcsim.CollectorEntry[]
 ---@field policies gcsim.CatalogEntry[]
 ---@field barriers gcsim.CatalogEntry[]
+---@field allocators gcsim.CatalogEntry[]
 ---@field units gcsim.CatalogEntry[]
 ---@field allocators gcsim.CatalogEntry[]
 ---@field shapes gcsim.CatalogEntry[]

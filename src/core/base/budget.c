@@ -1,6 +1,18 @@
+#define _GNU_SOURCE
 #include "core/base/budget.h"
 
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20 };
 enum { SMALLEST_PIECE = 256 << 10 }; /* for less, the system calls would cost more than the pages */
+
+bool block_grow_in_small_pages(Block *block, size_t size) {
+    if (!block_grow(block, size)) return false;
+#ifdef MADV_NOHUGEPAGE
+    if (block->size >= HUGE_PAGE) madvise(block->data, block->size, MADV_NOHUGEPAGE);
+#endif
+    return true;
+}
 
 bool block_trim_within(Block *block, size_t needed, Budget *budget) {
     if (block->size < SMALLEST_PIECE || block->size / 4 <= needed) return true;

@@ -16,6 +16,14 @@ static inline void spend(Budget *budget, uint64_t units) {
     *budget -= least(units, *budget);
 }
 
+/* block_reserve, for a block that grows in slices. It never gets huge pages, because the first
+ * touch of one takes as long as fifty slices. */
+bool block_grow_in_small_pages(Block *block, size_t size);
+
+static inline bool block_reserve_in_small_pages(Block *block, size_t size) {
+    return size <= block->size || block_grow_in_small_pages(block, size);
+}
+
 /* block_trim, a piece at a time. True when nothing is left to do. */
 bool block_trim_within(Block *block, size_t needed, Budget *budget);
 

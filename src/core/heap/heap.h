@@ -24,7 +24,6 @@
 #include "core/base/budget.h"
 #include "core/base/memory.h"
 #include "core/base/sanitizer.h"
-#include "core/gcsim.h"
 #include "core/heap/object.h"
 
 typedef uint32_t Cell;

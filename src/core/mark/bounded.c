@@ -61,22 +61,34 @@ HOT_INLINE Status drain(Marker *m, Cards *cards, Ref object) {
     }
 }
 
-HOT_INLINE Status rescan_dirty_card(Marker *m, Cards *cards) {
-    Cell card = take_dirty_card(cards);
-    size_t group = card / GROUP_CELLS;
-    uint64_t marked = m->marks[group] & (bit_at(CARD_CELLS) - 1) << card % GROUP_CELLS;
-    while (marked) TRY(drain(m, cards, heap_take_object(m->heap, group, &marked)));
+/* These two work on a copy of the marker, which can then live in registers. */
+__attribute__((noinline)) static Status scan_roots(Marker *marker, Cards *cards) {
+    Marker m = *marker;
+    for (Ref root; (root = next_root(m.job)) != NIL;)
+        if (discover(&m, root, as_root(&m))) TRY(drain(&m, cards, root));
+    *marker = m;
     return STATUS_OK;
 }
 
-/* A card may lead to more roots, by way of an ephemeron, so the two take turns. */
+__attribute__((noinline)) static Status scan_dirty_cards(Marker *marker, Cards *cards) {
+    Marker m = *marker;
+    while (cards->word_count > 0) {
+        Cell card = take_dirty_card(cards);
+        size_t group = card / GROUP_CELLS;
+        uint64_t marked = m.marks[group] & (bit_at(CARD_CELLS) - 1) << card % GROUP_CELLS;
+        while (marked) TRY(drain(&m, cards, heap_take_object(m.heap, group, &marked)));
+    }
+    *marker = m;
+    return STATUS_OK;
+}
+
+/* A card may lead to an ephemeron's key, and so to another root. */
 static Status mark_with(Job *job, Cards *cards) {
     Marker m = begin_marking(job);
-    for (;;) {
-        for (Ref root; (root = next_root(job)) != NIL;)
-            if (discover(&m, root, as_root(&m))) TRY(drain(&m, cards, root));
-        if (cards->word_count == 0) break;
-        while (cards->word_count > 0) TRY(rescan_dirty_card(&m, cards));
+    TRY(scan_roots(&m, cards));
+    while (cards->word_count > 0) {
+        TRY(scan_dirty_cards(&m, cards));
+        TRY(scan_roots(&m, cards));
     }
     return end_marking(&m, m.peak * sizeof(Ref) + cards->memory.size);
 }

@@ -16,17 +16,21 @@ typedef struct Recursion {
     Via via; /* of the call that is beginning: as an argument, the timed copy would pay for it */
 } Recursion;
 
+__attribute__((noinline)) static Status refuse_depth(const Job *job, size_t depth, bool has_room) {
+    return set_error(job->error, ERROR_DEPTH, NO_OBJECT,
+                     "recursive marking reached depth %zu, where %s max_depth (%" PRIu64
+                     "); choose a strategy that does not recurse, such as 'stack'",
+                     depth, has_room ? "it would pass" : "the C stack ran short before",
+                     job->max_depth);
+}
+
 /* Frames are all alike, so only a depth that is new can be too deep. */
 static Status reach_new_depth(Recursion *r, uintptr_t frame) {
     const Job *job = r->marker.job;
     size_t depth = r->marker.peak++;
     r->lowest_frame = frame;
     if (LIKELY(depth < job->max_depth && frame > r->floor)) return STATUS_OK;
-    return set_error(job->error, ERROR_DEPTH, NO_OBJECT,
-                     "recursive marking reached depth %zu, where %s max_depth (%" PRIu64
-                     "); choose a strategy that does not recurse, such as 'stack'",
-                     depth, frame > r->floor ? "it would pass" : "the C stack ran short before",
-                     job->max_depth);
+    return refuse_depth(job, depth, frame > r->floor);
 }
 
 static Status visit(Recursion *r, Ref object);

@@ -40,7 +40,7 @@ void tracer_report(Tracer *tracer) {
 /* ---- Colours ---- */
 
 HOT_INLINE void push(Tracer *tracer, Grey grey) {
-    if (!block_reserve(&tracer->greys, (tracer->grey_count + 1) * sizeof grey)) {
+    if (!block_reserve_in_small_pages(&tracer->greys, (tracer->grey_count + 1) * sizeof grey)) {
         tracer->failed = true;
         return;
     }

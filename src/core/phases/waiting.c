@@ -44,8 +44,9 @@ static void add_bucket(Waiting *waiting) {
 }
 
 bool waiting_reserve(Waiting *waiting, size_t count) {
-    return count == 0 || (block_reserve(&waiting->buckets, count * sizeof(uint32_t)) &&
-                          block_reserve(&waiting->nodes, (count + 1) * sizeof(Node)));
+    return count == 0 ||
+           (block_reserve_in_small_pages(&waiting->buckets, count * sizeof(uint32_t)) &&
+            block_reserve_in_small_pages(&waiting->nodes, (count + 1) * sizeof(Node)));
 }
 
 bool waiting_add(Waiting *waiting, Ref key, uint32_t ephemeron) {

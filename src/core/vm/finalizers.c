@@ -17,7 +17,7 @@ void vm_set_finalizable(Vm *vm, Ref object, bool finalizable) {
 
 Status finalizers_reserve(Vm *vm, size_t count) {
     Finalizers *finalizers = &vm->finalizers;
-    if (!block_reserve(&finalizers->due, (finalizers->count + count) * sizeof(Due)))
+    if (!block_reserve_in_small_pages(&finalizers->due, (finalizers->count + count) * sizeof(Due)))
         return STATUS_NO_MEMORY;
     return roots_reserve(&vm->roots, count);
 }

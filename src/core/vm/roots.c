@@ -30,9 +30,10 @@ RootId root_id_at(const Roots *roots, size_t position) {
 
 Status roots_reserve(Roots *roots, size_t count) {
     size_t size = roots->table_size + count;
-    bool reserved = size <= MAX_CELLS && block_reserve(&roots->table, size * sizeof(Ref)) &&
-                    block_reserve(&roots->entries, size * sizeof(Entry)) &&
-                    block_reserve(&roots->positions, (size + 1) * sizeof(uint32_t));
+    bool reserved = size <= MAX_CELLS &&
+                    block_reserve_in_small_pages(&roots->table, size * sizeof(Ref)) &&
+                    block_reserve_in_small_pages(&roots->entries, size * sizeof(Entry)) &&
+                    block_reserve_in_small_pages(&roots->positions, (size + 1) * sizeof(uint32_t));
     return reserved ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
