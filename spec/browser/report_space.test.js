@@ -28,6 +28,7 @@ const space_map = {
   live: [600, 0, 250, 500],
   garbage: [300, 0, 250, 0],
   padding: [100, 0, 0, 0],
+  reserve: [0, 0, 0, 0],
   largest_hole: 1200,
 };
 draw("map", [{ ...run, space_map }]);
@@ -84,6 +85,18 @@ test("the map of the address space has each part where it lies", () =>
     await page.locator(".space .plot").press("End");
     assert.equal(await page.locator("#tip").innerText(), "addresses 3,000 to 3,499\nlive: 500 B");
   }));
+
+test("a real run in a heap with a size has its map, and its heap in bytes", () => {
+  const [real] = report(
+    "real",
+    "run binary-trees --param depth=6 --collector copying --heap-size 80k",
+  );
+  return visit("real.html", async (page) => {
+    assert.equal(await page.locator(".space .legend").getByText("reserve, 40.0 kB").count(), 1);
+    assert.equal(await page.locator(".space .tip").count(), real.space_map.live.length);
+    assert.match(await page.locator(".heap .y-title").innerText(), /bytes/);
+  });
+});
 
 for (const look of ["phone", "lecture", "print"]) {
   test(`the curves read well: ${look}`, () =>

@@ -56,6 +56,13 @@ describe("a report's finding", function()
     result({ nursery = 9000 }, CLOSE)
   )
   finds(
+    "stack (nursery 5) had the least time in pauses, 12.0 ms, but stack (nursery 9) did the same "
+      .. "work, as nursery had no effect on them.",
+    result({ nursery = 5 }, FAST),
+    result({ nursery = 9 }, CLOSE),
+    result({ nursery = 9, strategy = "queue" }, SLOW)
+  )
+  finds(
     "marked is 1,500 in every configuration.",
     result(STACK, FAST, { rank = "marked" }),
     result(QUEUE, SLOW, { rank = "marked" })
@@ -91,14 +98,21 @@ describe("a report's finding", function()
     result(sized("a", 900), FAST),
     result(sized("a", 500), FAST),
     result(sized("b", 500), FAST),
+    result(sized("b", 900), FAST),
     failed(sized("c", 500), "no"),
     result(sized("c", 900), FAST)
   )
   finds(
     "a ran in a heap of 900 B, while c ran in none of the sizes tried.",
-    failed(sized("c", 500), "no"),
+    failed(sized("c", 900), "no"),
     result(sized("a", 900), FAST)
   )
+
+  it("says nothing of what a collector needs if it was not tried in less", function()
+    local html = render(result(sized("a", 500), FAST), result(sized("b", 900), SLOW))
+    assert.matches("had the least elapsed time", texts(html, "h1")[1])
+    assert.is_nil(fixtures.figure(html, "collections"))
+  end)
 
   it("names a file without its folder", function()
     local html = render(result(STACK, { 1 }, { scenario = "far/away/mine.lua" }))

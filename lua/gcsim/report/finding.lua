@@ -113,9 +113,11 @@ local function of_tie(group, what)
     return idle and ("%s had no effect, so there is no winner"):format(idle)
       or ("%s is %s in every configuration"):format(what, figure_of(group, ranked[1]))
   end
-  local sentence = "%s share the least %s, %s%s"
-  local why = idle and (", as %s had no effect on them"):format(idle) or ""
-  return sentence:format(tied, what, figure_of(group, ranked[1]), why)
+  local least = ("the least %s, %s"):format(what, figure_of(group, ranked[1]))
+  local sentence = "%s had %s, but %s did the same work, as %s had no effect on them"
+  return idle
+      and sentence:format(name_of(group, ranked[1]), least, name_or_count(group, same), idle)
+    or ("%s share %s"):format(tied, least)
 end
 
 ---@param group gcsim.Group One that has a winner.
@@ -171,7 +173,9 @@ local function of_heap_sizes(group)
   end)
   table.sort(needs, before)
   local ties = tables.partition(needs, size)
-  if #others == #group.telling or #ties == 1 then
+  -- One that was never tried in a smaller heap may not need the larger.
+  local is_grid = #group.results == #needs * #tables.distinct(group.results, groups.heap_size)
+  if not is_grid or #ties == 1 then
     return nil
   end
   local function who(list)

@@ -117,8 +117,10 @@ local function add_failures(chart, group, curves)
   end
   chart.headroom = lanes * LANE
   if lanes > 0 then
-    local label =
-      element("text", { class = "y", x = -9, y = 4 - LANE * (lanes + 1) // 2, "failed" })
+    local label = element(
+      "text",
+      { ["text-anchor"] = "end", x = -9, y = 4 - LANE * (lanes + 1) // 2, "failed" }
+    )
     table.insert(chart.marks, element("g", { class = "grid", label }))
   end
 end
@@ -204,17 +206,21 @@ end
 
 ---@param group gcsim.Group
 ---@param symbols gcsim.Symbols
----@return gcsim.Content charts False unless the group has several sizes of heap.
+---@return gcsim.Content charts False unless some configuration ran in several sizes of heap.
 function heap_sizes.render(group, symbols)
+  ---@type gcsim.Result[]
   local sized = tables.map(group.results, function(result)
     return size_of(result) and result or nil
   end)
-  if #group.ran == 0 or #tables.distinct(sized, size_of) < 2 then
-    return false
-  end
   local others = tables.map(group.telling, function(name)
     return name ~= "heap_size" and name ~= symbols.option and name or nil
   end)
+  local choices = tables.distinct(sized, function(result)
+    return groups.phrase(result, tables.append({ symbols.option }, others))
+  end)
+  if #group.ran == 0 or #tables.distinct(sized, size_of) < 2 or #choices == #sized then
+    return false
+  end
   local sets = tables.partition(sized, function(result)
     return groups.phrase(result, others)
   end)

@@ -2,6 +2,7 @@
 local columns = require "gcsim.format.columns"
 local document = require "gcsim.report.document"
 local heading = require "gcsim.format.heading"
+local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
 
@@ -45,9 +46,10 @@ function provenance.method(group)
     sentences[2] = "~ marks a difference from the best that may be noise."
       .. (needed and (" To tell, use gcsim compare with --repeat %d or more."):format(needed) or "")
   end
-  sentences[#sentences + 1] = verdicts.same and "= marks a row that is no different from the best."
+  sentences[#sentences + 1] = verdicts.same and "= marks a row that did as the best one did."
   sentences[#sentences + 1] = columns.base(group.results)
-  sentences[#sentences + 1] = columns.too_busy(group.results)
+  sentences[#sentences + 1] = results.is_time(group.measure) and columns.too_busy(group.results)
+    or nil
   if #group.origins > 1 then
     local caveat = "These results come from %s, whose runs did not take turns. What changed on the "
       .. "machine between them, or from one such machine to another, is not in the spread."

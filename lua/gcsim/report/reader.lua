@@ -132,13 +132,14 @@ local BINS = list_of(COUNT, 1, 1024)
 
 local check_figures = object {
   space_map = optional(object {
+    start_ns = COUNT,
     size = SIZE,
     bin_bytes = SIZE,
     live = BINS,
     garbage = BINS,
     padding = BINS,
-    reserve = optional(BINS),
-    largest_hole = optional(COUNT),
+    reserve = BINS,
+    largest_hole = COUNT,
   }),
   start_ns = optional(COUNT),
   stats = object(

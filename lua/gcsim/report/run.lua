@@ -3,11 +3,13 @@ local axes = require "gcsim.report.axis"
 local charts = require "gcsim.report.chart"
 local columns = require "gcsim.format.columns"
 local document = require "gcsim.report.document"
+local groups = require "gcsim.report.group"
 local heap = require "gcsim.report.heap"
 local labels = require "gcsim.report.labels"
 local pauses = require "gcsim.report.pauses"
 local results = require "gcsim.run.result"
 local space = require "gcsim.report.space"
+local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
 local utilisation = require "gcsim.report.utilisation"
 
@@ -20,11 +22,20 @@ local PERCENTILES = {
   { "longest", "pause_max_ns", "No pause took more than " },
 }
 
+--- A heap that only its size in bytes limits is shown in bytes.
+---@param result gcsim.Result
+---@return gcsim.Result
+local function in_telling_unit(result)
+  local by_size = groups.heap_size(result) and result.options.threshold == math.huge
+  local options = tables.merge(result.options, { unit = by_size and "bytes" or nil })
+  return tables.merge(result, { options = options })
+end
+
 --- The main figures.
 ---@param result gcsim.Result
 ---@return gcsim.Markup
 function run.figures(result)
-  local stats, unit = assert(result.stats), results.unit(result)
+  local stats, unit = assert(result.stats), results.unit(in_telling_unit(result))
   local peak = unit == "bytes" and units.bytes(stats.peak_bytes) or units.count(stats.peak_objects)
   return document.tiles {
     { "objects allocated", units.count(stats.allocated) },
@@ -63,7 +74,7 @@ end
 function run.charts(result)
   local paused = #result.timeline > 0
   return charts.row {
-    heap.figure(result),
+    heap.figure(in_telling_unit(result)),
     paused and pauses.figure(result),
     result.space_map ~= nil and space.figure(result),
     paused and { percentiles(result.stats), utilisation.of_run(result) },

@@ -9,10 +9,10 @@ local space = {}
 
 local HEIGHT = 140
 
---- The lists of a map, from the bottom of the chart up. What they leave of a bin is holes.
-space.PARTS = { "live", "garbage", "padding", "reserve" }
+--- From the bottom of the chart up. Holes are what the others leave of a bin.
+local PARTS = { "live", "garbage", "padding", "reserve", "holes" }
 
----@param map table
+---@param map gcsim.SpaceMap
 ---@return integer[] starts The first address of each bin.
 ---@return integer[] widths The last bin may be short.
 local function bins(map)
@@ -25,13 +25,13 @@ local function bins(map)
 end
 
 --- Each part that the space has any of, in percent of each bin.
----@param map table
+---@param map gcsim.SpaceMap
 ---@param widths integer[]
 ---@return gcsim.Layer[]
 local function layers_of(map, widths)
   local holes = tables.merge(widths)
-  return tables.map(tables.append(tables.merge(space.PARTS), { "holes" }), function(name)
-    local list, shares, total = name == "holes" and holes or map[name] or {}, {}, 0
+  return tables.map(PARTS, function(name)
+    local list, shares, total = name == "holes" and holes or map[name], {}, 0
     for bin, width in ipairs(widths) do
       local bytes = math.min(list[bin] or 0, holes[bin])
       shares[bin], total, holes[bin] = bytes / width * 100, total + bytes, holes[bin] - bytes
@@ -61,13 +61,12 @@ function space.figure(result)
       return units.bytes(math.floor(percent / 100 * widths[bin] + 0.5))
     end,
   })
-  local text = "Padding is what blocks hold beyond their objects."
-  if map.largest_hole then
-    text = ("The largest block that fitted then was %s. %s"):format(
-      units.bytes(map.largest_hole),
-      text
-    )
-  end
+  local since = map.start_ns - (result.start_ns or 0)
+  local text = table.concat {
+    since > 0 and ("That was %s into the run. "):format(units.time(since)) or "",
+    ("The largest block that fitted then was %s. "):format(units.bytes(map.largest_hole)),
+    "Padding is what blocks hold beyond their objects.",
+  }
   return chart:figure {
     class = "space wide",
     title = "The address space at its fullest",
