@@ -118,27 +118,30 @@ end)
 for _, configuration in ipairs(configurations.collectors) do
   if configuration.traits.slices then
     describe(configuration.name, function()
-      it("finds every handle while slices shrink their table", function()
+      -- The work of each slice in two cycles, the first of which frees a long list.
+      local function slices(takes_handles)
         local vm <close> = configuration:new_vm { policy = "manual", step = 500 }
-        local kept, values, trimming = vm:push_record(300), {}, 0
+        local kept, values, work = vm:push_record(300), {}, {}
         for slot = 1, 300 do
           vm:set(kept, slot, slot)
           values[vm:get(kept, slot)] = slot
         end
-        vm:build("list", 70000)
-        for _ in vm:objects() do
+        vm:build("list", 140000)
+        for _ in takes_handles and vm:objects() or do_nothing do
         end
         vm:pop()
-        repeat
-          local record, finished = vm:step()
-          assert(record.work <= 1000, record.work)
-          trimming = trimming + (record.index > 70000 / 500 + 5 and 1 or 0)
-          values[vm:push_int(record.index)] = record.index
+        while vm:stats().collections < 2 do
+          table.insert(work, vm:step().work)
+          values[vm:push_int(#work)] = #work
           for handle, value in pairs(values) do
             assert(vm:value(handle) == value)
           end
-        until finished
-        assert.is_true(trimming > 10, trimming)
+        end
+        return work
+      end
+
+      it("finds every handle while slices shrink their table, and counts no work for it", function()
+        assert.same(slices(false), slices(true))
       end)
     end)
   end

@@ -38,7 +38,6 @@ typedef enum Stage {
     MARK_FOR_FINALIZERS,
     CLEAR, /* from here on, white objects count as freed */
     SWEEP,
-    TRIM,
 } Stage;
 
 typedef struct Cycle {
@@ -259,19 +258,8 @@ static bool sweep_some(Vm *vm, Tracer *tracer) {
         if (sweep_group(vm, heap->unswept, tracer_budget_left(tracer), &freed)) heap->unswept++;
         tracer->other_work += most(freed.objects, 1);
     }
-    heap->unswept = ALL_SWEPT;
     heap_rewind(heap, 0);
     return true;
-}
-
-/* Giving memory back takes time in proportion to it, so that too is done in slices. */
-static bool trim_some(Vm *vm, Tracer *tracer) {
-    pause_switch(vm, CLOCK_SWEEP);
-    tracer_report(tracer); /* the policy must know the cycle's work, to say what the next needs */
-    Budget budget = tracer->budget;
-    bool done = tracer_trim(tracer, &budget) && trim_vm(vm, &budget);
-    vm->pause.record.work += tracer->budget - budget;
-    return done;
 }
 
 /* Works on the present stage. If the budget lets it finish, moves on to the next. */
@@ -304,12 +292,8 @@ static Status advance(Vm *vm, Cycle *cycle) {
         if (clear_weak_slots(tracer)) cycle->stage = SWEEP;
         break;
     case SWEEP:
-        if (sweep_some(vm, tracer)) cycle->stage = TRIM;
-        break;
-    case TRIM:
-        if (!trim_some(vm, tracer)) break;
-        end_cycle(vm);
-        log_phase(&vm->log, PHASE_IDLE);
+        if (!sweep_some(vm, tracer)) break;
+        cycle->stage = IDLE;
         break;
     }
     return tracer->failed ? STATUS_NO_MEMORY : STATUS_OK;
@@ -332,12 +316,25 @@ static Status work(Vm *vm, uint64_t budget) {
     }
     tracer_report(tracer);
     vm->pause.record.marked_bytes += tracer->survivors.bytes - bytes_before;
+    if (cycle->stage != IDLE) return STATUS_OK;
+    end_cycle(vm);
+    log_phase(&vm->log, PHASE_IDLE);
     return STATUS_OK;
+}
+
+/* To give much memory back at once would be a long pause, so each slice after marking gives some,
+ * and the next cycle's go on with any rest. That is timed. It has a budget of its own and is not
+ * counted as work, so that no counter depends on the host's handles. */
+static void give_some_memory_back(Vm *vm) {
+    Budget budget = vm->config.step;
+    pause_switch(vm, CLOCK_SWEEP);
+    if (tracer_trim(&cycle_of(vm)->tracer, &budget)) trim_vm(vm, &budget);
 }
 
 static Status slice(Vm *vm) {
     if (!vm->in_cycle) begin_cycle(vm);
     TRY(work(vm, vm->config.step));
+    if (!vm->in_cycle || cycle_of(vm)->stage >= CLEAR) give_some_memory_back(vm);
     vm->pause.record.ends_cycle = !vm->in_cycle;
     cycle_of(vm)->debt -= least(cycle_of(vm)->debt, vm->config.step);
     if (!is_slice_due(vm)) vm->step_due = NO_LIMIT;

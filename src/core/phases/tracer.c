@@ -28,7 +28,6 @@ bool tracer_trim(Tracer *tracer, Budget *budget) {
 }
 
 void tracer_report(Tracer *tracer) {
-    tracer->budget = tracer_budget_left(tracer);
     tracer->effort.scratch_bytes =
         tracer->effort.worklist_peak * sizeof(Grey) + waiting_bytes(&tracer->waiting);
     pause_add_effort(tracer->vm, tracer->effort);

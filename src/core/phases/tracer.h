@@ -30,9 +30,9 @@ typedef struct Tracer {
 
 Tracer tracer_open(Vm *vm, Cell from); /* with no limit to its budget */
 void tracer_close(Tracer *tracer);
-void tracer_report(Tracer *tracer); /* adds its work to the pause, and takes it off the budget */
+void tracer_report(Tracer *tracer); /* adds its work to the pause */
 
-/* Gives most of its memory back, and then it can only be closed. True when done. */
+/* Gives most of its memory back, and then it can mark no more. True when done. */
 bool tracer_trim(Tracer *tracer, Budget *budget);
 
 static inline uint64_t tracer_budget_left(const Tracer *tracer) {

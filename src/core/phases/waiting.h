@@ -24,7 +24,7 @@ uint32_t waiting_take_ready(Waiting *waiting); /* while `ready` is not 0 */
 size_t waiting_bytes(const Waiting *waiting);
 void waiting_free(Waiting *waiting);
 
-/* Gives most of its memory back, and then it can only be freed. True when done. */
+/* Gives most of its memory back, and then nothing can be added or woken. True when done. */
 bool waiting_trim(Waiting *waiting, Budget *budget);
 
 static inline void waiting_wake(Waiting *waiting, Ref key) {
