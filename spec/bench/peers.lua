@@ -1,22 +1,26 @@
 -- gcsim's default against three other collectors, each in a process of its own.
 local bench = require "spec.bench.support"
+local real_heaps = require "spec.bench.real_heaps"
 local units = require "gcsim.format.units"
 
+local BOEHM = "build/bench/boehm"
 local TARGETS = {
   bdwgc = {
-    [1000000] = { list = 2.5, tree = 3, shuffled = 4, random = 6 },
-    [10000000] = { list = 2.5, tree = 3, shuffled = 6, random = 10 },
+    [100000] = { list = 2.5, tree = 2.5, shuffled = 3, random = 4 },
+    [1000000] = { list = 2.5, tree = 3, shuffled = 5, random = 10 },
+    [10000000] = { list = 2.5, tree = 3, shuffled = 9, random = 17 },
   },
   ["stock Lua"] = { [10000000] = { list = 8, tree = 15, shuffled = 10, random = 12 } },
 }
 
 local peers = {
   { name = "gcsim", child = "default" },
-  { name = "bdwgc", program = "build/bench/boehm" },
+  { name = "bdwgc", program = BOEHM },
   { name = "textbook", program = "build/bench/textbook" },
   { name = "stock Lua", child = "stock" },
 }
-if not io.open(peers[2].program) then
+local has_bdwgc = io.open(BOEHM) ~= nil
+if not has_bdwgc then
   print("\nbdwgc is left out: it did not build. On Debian it is in libgc-dev.")
   table.remove(peers, 2)
 end
@@ -54,5 +58,37 @@ for _, n in ipairs(bench.sizes) do
   end
   bench.print(("A full collection of %s live pairs:"):format(units.count(n)), rows)
 end
-print("\nA gcsim pair is 8 bytes and exact; bdwgc's is 16 and conservative.")
-print("Peak memory is the whole process's, with what it used to build the graph.")
+print("\nPeak memory is the whole process's, with what it used to build the graph.")
+
+local function measure_real(heap)
+  local graph = real_heaps.graph(heap)
+  local live
+  local times = bench.interleave {
+    function()
+      local ns, _, survivors = bench.child("default", heap.path)
+      live = survivors
+      return ns
+    end,
+    function()
+      return bench.numbers_from(BOEHM .. " " .. graph)
+    end,
+  }
+  local ours, theirs = times[1] / live, times[2] / live
+  return {
+    heap.name,
+    units.count(live),
+    bench.figure(ours),
+    bench.figure(theirs),
+    bench.figure(theirs / ours),
+  }
+end
+
+if has_bdwgc then
+  local rows = { { "heap", "live objects", "gcsim", "bdwgc", "times gcsim's" } }
+  for _, heap in ipairs(real_heaps.list()) do
+    table.insert(rows, measure_real(heap))
+  end
+  bench.print("A full collection of a real heap, in nanoseconds an object:", rows)
+  print("\ngcsim's references are 4 bytes and exact; bdwgc's are 8 and conservative.")
+  print("Both are timed after 12 collections, which bdwgc needs to grow its mark stack.")
+end
