@@ -6,7 +6,7 @@ describe("under Lua 5.1", function()
   local it_with_lua51 = process.has("lua5.1") and it or pending
   local env = { LUA_PATH = "lua/?.lua;lua/?/init.lua;;" }
 
-  for _, arguments in ipairs { "lua/bin/gcsim list", "-l gcsim" } do
+  for _, arguments in ipairs { "lua/bin/gcsim list", "-l gcsim", "-l gcsim.busted" } do
     it_with_lua51(arguments .. " says which Lua it needs", function()
       local result = process.run("lua5.1 " .. arguments, { env = env })
       assert.equal(1, result.status)

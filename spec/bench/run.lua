@@ -2,8 +2,17 @@
 -- own: after another part, Lua's tables cost more, which would flatter the VM beside them.
 local machine = require("gcsim.core").machine()
 
-local ALL =
-  { "peers", "hidden", "strategies", "costs", "collectors", "imports", "space", "lua_collector" }
+local ALL = {
+  "peers",
+  "hidden",
+  "strategies",
+  "costs",
+  "collectors",
+  "slices",
+  "imports",
+  "space",
+  "lua_collector",
+}
 
 print(
   ("%s, %d cores, %s %s, %s"):format(

@@ -31,6 +31,12 @@ describe("when any one request to the system fails, or all from it on,", functio
     end)
   end
 
+  for _, placed in ipairs(require("spec.space.support").configurations) do
+    it(placed.name .. " loses no block #long", function()
+      survives(placed.collector, placed.traits.strategies[1], 200, placed.allocator)
+    end)
+  end
+
   it("parallel loses nothing, even if its threads do not start #threads", function()
     local result = process.lua [[
       local core = require "spec.support.starved"

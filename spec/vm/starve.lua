@@ -1,4 +1,4 @@
--- lua5.4 starve.lua COLLECTOR STRATEGY PAIRS [verify]
+-- lua5.4 starve.lua COLLECTOR STRATEGY PAIRS [verify | ALLOCATOR]
 --
 -- Runs one program again and again, and makes another of the core's allocations fail each time. The
 -- call must raise "out of memory" or cope, and once it is repeated, the program must end as usual.
@@ -30,7 +30,10 @@ local function program()
     return attempt(vm[method], vm, ...)
   end
 
-  local options = { collector = collector, strategy = strategy, verify = arg[4] ~= nil }
+  local options = { collector = collector, strategy = strategy, verify = arg[4] == "verify" }
+  if arg[4] and not options.verify then
+    options.heap_size, options.allocator = 1 << 20, arg[4]
+  end
   options.threshold, options.nursery, options.step, options.threads = 100, 50, 100, 3
   vm = attempt(core.new, options)
 
@@ -54,6 +57,8 @@ local function program()
     call("pop")
     call("step")
   end
+  call("push_record", 0, 20000)
+  call("pop")
   call("churn", 500)
   assert(#call("why", call("get", call("get", wide, 3), 2)) == 3)
   assert(call("is_reachable", wide))
@@ -68,6 +73,7 @@ local function program()
 
   local requests = starve(0, 0)
   local outcome = ("%d %d %s"):format(finalized, vm:collect().live, inspect.graph(vm))
+  outcome = outcome .. " " .. tostring(vm:stats().occupied_bytes)
   vm:close()
   return outcome, requests
 end

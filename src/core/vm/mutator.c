@@ -56,7 +56,7 @@ static Status refuse_growth(Vm *vm, uint64_t cells) {
                      "out of memory: a heap holds at most %" PRIu64 " cells of 8 bytes", MAX_CELLS);
 }
 
-HOT_INLINE Cell find_cells(Heap *heap, uint32_t cells) {
+static inline Cell find_cells(Heap *heap, uint32_t cells) {
     return cells == 1 ? heap_find_cell(heap) : heap_find_run(heap, cells);
 }
 
@@ -73,17 +73,18 @@ static void cancel_room(Vm *vm, const Request *request) {
 
 /* Runs any pause that is due, and finds a run of cells. When the machine cannot let the heap grow,
  * it is full too, and a collection may still make room. */
-static Status find_room(Vm *vm, const Request *request, Cell *first) {
+HOT_INLINE Status find_room(Vm *vm, const Request *request, Cell (*find)(Heap *, uint32_t),
+                            Cell *first) {
     uint32_t cells = (uint32_t)request->cells;
     uint64_t pauses = vm->ledger.totals.pauses;
     TRY(make_room(vm, request));
-    if (LIKELY((*first = find_cells(&vm->heap, cells)) != 0)) return STATUS_OK;
+    if (LIKELY((*first = find(&vm->heap, cells)) != 0)) return STATUS_OK;
 
     cancel_room(vm, request);
     if (has_collected_since(vm, pauses)) return refuse_growth(vm, cells);
     TRY(policy_collect_full_heap(vm));
     if (vm->placement) TRY(make_room(vm, request));
-    if ((*first = find_cells(&vm->heap, cells)) != 0) return STATUS_OK;
+    if ((*first = find(&vm->heap, cells)) != 0) return STATUS_OK;
     cancel_room(vm, request);
     return refuse_growth(vm, cells);
 }
@@ -100,7 +101,7 @@ HOT_INLINE Ref make_object(Vm *vm, Cell first, Kind kind, uint32_t slots, uint64
 static Status allocate_slowly(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes, Ref *object) {
     Request request = request_alike(1, (ObjectSize){kind, slots, bytes});
     Cell first;
-    TRY(find_room(vm, &request, &first));
+    TRY(find_room(vm, &request, find_cells, &first));
     *object = make_object(vm, first, kind, slots, bytes);
     if (vm->placement) vm->placement->place(vm, first, first + (Cell)request.cells);
     return STATUS_OK;
@@ -243,7 +244,7 @@ Status vm_push_two(Vm *vm, Kind kind, Value first, Value second) {
 Status reservation_begin(Vm *vm, const Request *request, Reservation *reservation) {
     if (request->cells >= MAX_CELLS) return refuse_growth(vm, request->cells);
     TRY(reserve_entry(vm));
-    TRY(find_room(vm, request, &reservation->first));
+    TRY(find_room(vm, request, heap_find_run, &reservation->first));
     reservation->next = reservation->first;
     vm->allocated_bytes += request->total.bytes;
     return STATUS_OK;

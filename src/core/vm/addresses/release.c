@@ -1,11 +1,30 @@
 /* Giving the blocks of dead objects back, and moving those of the survivors. */
 #include "core/vm/addresses/state.h"
 
+/* Where survivors are about to take a block's place, the allocator need not hear of it. */
+static bool leaves_a_hole(const Vm *vm, uint64_t block) {
+    return !vm->collector.traits.moves || stays_put(vm, block);
+}
+
 HOT_INLINE void release(Vm *vm, Addresses *addresses, Ref object) {
     uint64_t block = block_of(addresses, &vm->heap, object);
+    addresses->occupied -= block;
+    if (!leaves_a_hole(vm, block)) return;
     if (UNLIKELY(stays_put(vm, block))) map_take(&addresses->large, vm_id(vm, object));
     append_run(&addresses->released, (Run){*address_of(addresses, object), block, block});
-    addresses->occupied -= block;
+}
+
+/* The same for some objects of a group that are all of one small size, without reading them. */
+static void release_alike(const Vm *vm, size_t group, uint64_t objects, uint64_t block) {
+    Addresses *addresses = vm->addresses;
+    addresses->occupied -= count_bits(objects) * block;
+    const uint64_t *table = address_of(addresses, make_ref(group * GROUP_CELLS, 0));
+    while (objects && leaves_a_hole(vm, block)) {
+        uint64_t start = table[take_lowest_bit(&objects)], end = start + block;
+        for (; objects && table[lowest_bit(objects)] == end; end += block)
+            take_lowest_bit(&objects);
+        append_run(&addresses->released, (Run){start, end - start, block});
+    }
 }
 
 void addresses_release(Vm *vm, Ref object) {
@@ -18,8 +37,16 @@ void addresses_release_unmarked(Vm *vm, Cell from) {
     const Heap *heap = &vm->heap;
     Clock clock = pause_switch(vm, CLOCK_STOPPED);
     FOR_EACH_GROUP(group, heap, from / GROUP_CELLS) {
-        uint64_t dead = group_objects(heap_group(heap, group)) & ~heap_marks(heap)[group];
-        while (dead) release(vm, addresses, heap_take_object(heap, group, &dead));
+        const uint64_t *starts = heap_group(heap, group)->starts,
+                       unmarked = ~heap_marks(heap)[group];
+        for (Kind kind = 0; kind < KINDS; kind++) {
+            uint64_t dead = starts[kind] & unmarked;
+            if (dead && kind != KIND_RECORD)
+                release_alike(vm, group, dead, addresses->block_of_kind[kind]);
+            while (dead && kind == KIND_RECORD)
+                release(vm, addresses,
+                        make_ref(group * GROUP_CELLS + take_lowest_bit(&dead), kind));
+        }
     }
     if (vm->collector.traits.moves) addresses->first_moved = from;
     pause_switch(vm, clock);
@@ -59,15 +86,6 @@ static void lay_end_to_end(Vm *vm, Addresses *addresses) {
     addresses->first_moved = 0;
 }
 
-/* The survivors are about to take the places of the dead, so those need no freeing. */
-static void forget_overwritten_blocks(Vm *vm, Addresses *addresses) {
-    Run *runs = addresses->released.runs.data;
-    size_t kept = 0;
-    for (size_t i = 0; i < addresses->released.count; i++)
-        if (stays_put(vm, runs[i].block)) runs[kept++] = runs[i];
-    addresses->released.count = kept;
-}
-
 static uint64_t half_way(const Addresses *addresses) {
     return addresses->occupied + (addresses->space.size - addresses->occupied + 1) / 2;
 }
@@ -79,10 +97,7 @@ void addresses_before_pause(Vm *vm) {
 void addresses_after_pause(Vm *vm) {
     Addresses *addresses = vm->addresses;
     if (!addresses) return;
-    if (addresses->first_moved != 0) {
-        forget_overwritten_blocks(vm, addresses);
-        lay_end_to_end(vm, addresses);
-    }
+    if (addresses->first_moved != 0) lay_end_to_end(vm, addresses);
     vm->pause.record.space = vm_space_figures(vm);
     if (!vm->pause.record.ends_cycle) return;
     addresses->cycle_due = half_way(addresses);
