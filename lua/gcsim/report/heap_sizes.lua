@@ -166,7 +166,9 @@ local function figure(group, curves, cost, x)
       end
     end
     chart:draw("line " .. charts.colour(curve.series), table.unpack(lines))
-    chart:key(charts.symbol(curve.series), curve.name)
+    local first = results.succeeded(curve.results)[1]
+    local caveat = first and not value_of(cost, first) and " (not measured)" or ""
+    chart:key(charts.symbol(curve.series), curve.name .. caveat)
   end
   add_failures(chart, group, curves)
   return chart:figure(cost.caption)
