@@ -26,6 +26,16 @@ for _, page in ipairs(pages) do
   end)
 end
 
+describe("the architecture's example of a collector", function()
+  it("compiles against the core", function()
+    local source = files.read("docs/architecture.md"):match("```c\n(.-)```")
+    local path = files.temp("example.c", source)
+    local result =
+      process.run { "cc", "-std=c11", "-Isrc", "-Wall", "-Werror", "-fsyntax-only", path }
+    assert.equal(0, result.status, result.stderr)
+  end)
+end)
+
 describe("the runner of examples", function()
   local function run(...)
     return run_page(files.temp("page.md", table.concat({ ... }, "\n")))

@@ -15,6 +15,7 @@ describe("the core's folder", function()
   for folder, allowed in pairs {
     base = { "base/" },
     heap = { "base/", "heap/" },
+    space = { "base/", "space/" },
     mark = { "base/", "heap/", "mark/", "measure/event" },
   } do
     it(folder .. " includes only what lies below it", function()
