@@ -181,6 +181,18 @@ describe("the viewer tells", function()
     )
   end)
 
+  it("of a caught error even when the next call changes nothing", function()
+    local timeline, failed =
+      support.record(function(vm)
+        pcall(vm.pop, vm)
+        vm:pop(0)
+      end).timeline, {}
+    for _, state in timeline:play() do
+      table.insert(failed, state.status.failed or false)
+    end
+    assert.same({ false, true, false }, failed)
+  end)
+
   it("of a finalizer that runs between a failed pause and its error", function()
     local pauses = 0
     local function tiring_marker(heap)

@@ -20,10 +20,18 @@ local FIELDS = {
   "root_name",
   "work", -- the worklist, under rising keys
   "fetched", -- likewise, what has left it and is being prefetched
-  "status", -- ended, failed, paused, phase, and the worklist's name and kind
+  "word", -- from here on, for a collector written in Lua: each word's value that is not 0
+  "root_word", -- the root that it stands for
+  "first_word", -- of each object
+  "left_word", -- the object that has moved away from it in this pause
+  "word_count",
+  "slot_count",
+  "status", -- ended, failed, paused, phase, the bytes wanted, and the worklist's name and kind
 }
 
 local LONGEST_LIST = 6
+
+timelines.WORD_BYTES = 8 -- and those of a cell
 
 --- The core's names for the roots that are not the program's own.
 timelines.OPERAND, timelines.FINALIZER = "(operand)", "(finalizer)"
@@ -39,7 +47,9 @@ timelines.OPERAND, timelines.FINALIZER = "(operand)", "(finalizer)"
 ---@field changes any[] Three entries for each: the index of a field's name, a key and a value.
 ---@field slots string[] Those that it points out.
 ---@field events gcsim.Event[] Those that it tells.
+---@field is_error? boolean
 ---@field place? string The line that it ran of a collector written in Lua.
+---@field words? { how: string, first: integer, count: integer } Those that it points out.
 
 ---@class gcsim.Timeline
 ---@field shapes table<integer, gcsim.Shape>
@@ -244,6 +254,13 @@ function Timeline:point_at(id, slot)
   return name == tostring(slot) and "slot " .. name or ("the %s slot"):format(name)
 end
 
+---@param how "read"|"written"|"wrong"
+---@param first integer
+---@param count integer
+function Timeline:point_at_words(how, first, count)
+  self.step.words = { how = how, first = first, count = count }
+end
+
 --- A long path loses its middle, and another list its end.
 ---@param ids { [integer]: integer, path?: boolean }
 ---@param sentence any[] Gets the arguments.
@@ -298,7 +315,11 @@ function Timeline:end_step()
 end
 
 --- Gives this step's changes to the one before, for what deserves no step of its own.
+--- An error stays as it was shown, so after one they wait for the next.
 function Timeline:add_to_last_step()
+  if self.steps[#self.steps].is_error then
+    return
+  end
   local changes, earlier = self.step.changes, self.steps[#self.steps].changes
   table.move(changes, 1, #changes, #earlier + 1, earlier)
   self.step.changes = {}

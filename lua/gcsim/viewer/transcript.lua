@@ -1,13 +1,11 @@
 --- The steps as text or JSON, for an answer key. They have the numbers that the page gives them.
 local align = require "gcsim.viewer.align"
 local json = require "gcsim.format.json"
-local tables = require "gcsim.tables"
 local text = require "gcsim.format.text"
-local timelines = require "gcsim.viewer.timeline"
 
 local transcript = {}
 
-local KEYS = { "configuration", "step", "call", "lines", "text", "phase", "worklist" }
+local KEYS = { "configuration", "step", "call", "lines", "collector_line", "text", "phase" }
 
 --- Calls `visit` with each step of one run, as a row and the state after it.
 ---@param recordings gcsim.Recording[]
@@ -22,7 +20,8 @@ local function each_step(recordings, run, visit)
       visit({
         step = first + offset,
         call = stretch.code,
-        lines = tables.append({ step.place }, stretch.places),
+        lines = stretch.places,
+        collector_line = step.place,
         text = timeline:text(step, state.label),
       }, state, changed)
     end
@@ -30,38 +29,55 @@ local function each_step(recordings, run, visit)
   end
 end
 
+--- Formats the entries of a field in order, or only those that hold `wanted`.
 ---@param field table
----@return any[]
-local function in_order(field)
-  return tables.map(timelines.keys(field), function(key)
-    return field[key]
-  end)
+---@param format string For a key and its value. `%.0s` leaves the key out.
+---@param wanted? string
+---@return string[]
+local function entries(field, format, wanted)
+  local formatted, first, last = {}, math.maxinteger, 0
+  for key in pairs(field) do
+    first, last = key < first and key or first, key > last and key or last
+  end
+  for key = first, last do
+    local value = field[key]
+    if value and value == (wanted or value) then
+      formatted[#formatted + 1] = format:format(key, value)
+    end
+  end
+  return formatted
 end
+
+--- The name of each part of the state in JSON, its field, and how it is written. The parts are most
+--- of the output, so they are made again only when they change, and not by the general encoder.
+local JSON_PARTS = {
+  { name = "worklist", field = "work", entry = "%.0s%d", whole = "[%s]" },
+  { name = "colours", field = "colour", entry = '"%d":"%s"', whole = "{%s}" },
+  { name = "counts", field = "count", entry = '"%d":%d', whole = "{%s}" },
+  { name = "addresses", field = "address", entry = '"%d":%d', whole = "{%s}" },
+}
 
 --- An object a line, each with the whole state after its step.
 ---@param recordings gcsim.Recording[]
 ---@param write fun(...: string)
 function transcript.json(recordings, write)
   for run, recording in ipairs(recordings) do
-    each_step(recordings, run, function(row, state)
+    local encoded = {}
+    each_step(recordings, run, function(row, state, changed)
       row.configuration, row.phase = recording.title, state.status.phase
-      row.worklist = state.status.worklist and in_order(state.work)
-      row.colours, row.counts = json.object(state.colour), json.object(state.count)
-      row.addresses = json.object(state.address)
-      write(json.encode(row, KEYS), "\n")
+      write(json.encode(row, KEYS):sub(1, -2))
+      for _, part in ipairs(JSON_PARTS) do
+        if changed[part.field] or not encoded[part] then
+          encoded[part] =
+            part.whole:format(table.concat(entries(state[part.field], part.entry), ","))
+        end
+        if part.field ~= "work" or state.status.worklist then
+          write(',"', part.name, '":', encoded[part])
+        end
+      end
+      write("}\n")
     end)
   end
-end
-
---- Lists the entries of a field, such as "#1=2 #3=1".
----@param field table
----@param entry fun(key: integer, value: any): string?
----@return string
-local function listing(field, entry)
-  local entries = tables.map(timelines.keys(field), function(key)
-    return entry(key, field[key])
-  end)
-  return entries[1] and table.concat(entries, " ") or "none"
 end
 
 --- A line for each part of the state that a step has changed.
@@ -70,22 +86,18 @@ end
 ---@return string[]
 local function state_lines(state, changed)
   local lines = {}
-  local function add(name, field, entry)
-    lines[#lines + 1] = changed[field] and name .. ": " .. listing(state[field], entry) or nil
+  local function add(name, field, format, wanted)
+    if changed[field] then
+      local found = entries(state[field], format, wanted)
+      table.insert(lines, name .. ": " .. (found[1] and table.concat(found, " ") or "none"))
+    end
   end
-  local function pair(id, value)
-    return ("#%d=%d"):format(id, value)
+  add(state.status.worklist or "worklist", "work", "%.0s#%d")
+  for _, colour in ipairs(state.status.phase and { "white", "grey", "black" } or {}) do
+    add(colour, "colour", "#%d", colour)
   end
-  add(state.status.worklist or "worklist", "work", function(_, id)
-    return "#" .. id
-  end)
-  for _, wanted in ipairs(state.status.phase and { "white", "grey", "black" } or {}) do
-    add(wanted, "colour", function(id, colour)
-      return colour == wanted and "#" .. id or nil
-    end)
-  end
-  add("counts", "count", pair)
-  add("addresses", "address", pair)
+  add("counts", "count", "#%d=%d")
+  add("addresses", "address", "#%d=%d")
   return lines
 end
 
@@ -101,7 +113,8 @@ function transcript.text(recordings, write)
         heading = call
         write("\n", text.line(heading), "\n")
       end
-      write(("%5d  "):format(row.step), text.line(row.text), "\n")
+      local place = row.collector_line and ("  (%s)"):format(row.collector_line) or ""
+      write(("%5d  "):format(row.step), text.line(row.text .. place), "\n")
       for _, line in ipairs(state_lines(state, changed)) do
         write((" "):rep(9), line, "\n")
       end

@@ -87,7 +87,7 @@ return {
     local scripts, inputs = { experiment.scenario.script }, { args.scenario }
     for _, configuration in ipairs(plan) do
       scripts[#scripts + 1] = configuration.collector_script
-      inputs[#inputs + 1] = configuration.script and configuration.script.name
+      tables.append(inputs, configuration:files())
     end
     local destination = args.html and destinations.claim("--html", args.html, inputs)
 

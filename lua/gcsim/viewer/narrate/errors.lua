@@ -13,7 +13,9 @@ local function quote(timeline, opening, message, id)
   local kind = id and timeline.shapes[id].kind
   local from, to = message:find(("%%f[%%w]%s %s%%f[%%W]"):format(kind, id))
   if id and from then
-    timeline:say(opening .. " $the $ @$", message:sub(1, from - 1), kind, id, message:sub(to + 1))
+    local rest, label = message:sub(to + 1), (" (%s)"):format(timeline.state.label[id])
+    rest = rest:sub(1, #label) == label and rest:sub(#label + 1) or rest
+    timeline:say(opening .. " $the $ @$", message:sub(1, from - 1), kind, id, rest)
   else
     timeline:say(opening .. " $", message)
   end
@@ -39,8 +41,9 @@ end
 function errors.tell(timeline, opening, failure)
   local id = timeline.shapes[failure.id] and failure.id or nil
   local note, colour = timeline.state.note[id], timeline.state.colour[id]
+  timeline.step.is_error = true
   timeline:set("status", "failed", true)
-  quote(timeline, opening, failure.message, id)
+  quote(timeline, opening, failure.message .. (id and failure.chain and "." or ""), id)
   if id then
     timeline:set("note", id, "wrong")
     timeline:set("colour", id, colour or "freed")
@@ -48,7 +51,13 @@ function errors.tell(timeline, opening, failure)
   if id and failure.chain then
     tell_chain(timeline, failure.chain)
   end
+  local fault = failure.fault
+  if fault then
+    timeline.step.place = fault.line and fault.file .. ":" .. fault.line
+    timeline:point_at_words("wrong", fault.address, 1)
+  end
   timeline:end_step()
+  timeline:set("status", "wanted", nil)
   timeline:set("status", "failed", nil)
   if id then
     timeline:set("note", id, note)

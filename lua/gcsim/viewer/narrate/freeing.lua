@@ -61,6 +61,9 @@ end
 function tellers.move(narrator, event)
   local timeline, id = narrator.timeline, event.id
   local from = timeline.state.address[id]
+  if from == event.other then -- only its cells have moved, and not its block
+    return true
+  end
   timeline:remove_freed()
   timeline:move(id, event.other)
   timeline:say("Slides @ down from address $ to $.", id, from, event.other)

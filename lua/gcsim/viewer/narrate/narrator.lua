@@ -6,7 +6,8 @@ local narrators = {}
 
 ---@class gcsim.Narrator
 ---@field timeline gcsim.Timeline
----@field traits gcsim.CollectorEntry
+---@field traits? gcsim.CollectorEntry Nil for a collector written in Lua.
+---@field space? gcsim.Space As the pause found it.
 ---@field events gcsim.Event[]
 ---@field at integer The last event that was taken.
 ---@field last_marked? integer
@@ -17,7 +18,7 @@ local Narrator = {}
 Narrator.__index = Narrator
 
 ---@param timeline gcsim.Timeline
----@param traits gcsim.CollectorEntry
+---@param traits? gcsim.CollectorEntry
 ---@param events gcsim.Event[]
 ---@return gcsim.Narrator
 function narrators.new(timeline, traits, events)
@@ -46,9 +47,8 @@ end
 
 --- Tells the events that are left.
 ---@param tellers table<string, gcsim.Teller> By the type of event.
----@param last_step? integer Stops when the timeline has so many.
-function Narrator:tell(tellers, last_step)
-  while self:peek() and #self.timeline.steps ~= last_step do
+function Narrator:tell(tellers)
+  while self:peek() do
     local event = self:take() --[[@as gcsim.Event]]
     if not tellers[event.type](self, event) then
       self.timeline:end_step()

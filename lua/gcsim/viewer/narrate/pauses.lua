@@ -3,6 +3,7 @@ local changes = require "gcsim.viewer.narrate.changes"
 local freeing = require "gcsim.viewer.narrate.freeing"
 local marking = require "gcsim.viewer.narrate.marking"
 local tables = require "gcsim.tables"
+local words = require "gcsim.viewer.narrate.words"
 
 local pauses = {}
 
@@ -91,9 +92,9 @@ function phases.compact()
 end
 
 function phases.idle(narrator)
-  local timeline, traits = narrator.timeline, narrator.traits
+  local timeline = narrator.timeline
   timeline:say("The cycle is complete, and $ [object is|objects are] left.", #timeline:objects())
-  if traits.spaces > 1 then
+  if narrator.traits.spaces > 1 then
     timeline:say("The two spaces change roles.")
   elseif timeline:objects("black")[1] and not next(timeline.state.old) then
     timeline:say("The marks are cleared for next time.")
@@ -105,7 +106,7 @@ function phases.idle(narrator)
 end
 
 ---@type table<string, gcsim.Teller>
-local tellers = tables.merge(marking, freeing.tellers)
+local tellers = tables.merge(marking, freeing.tellers, words.tellers)
 
 function tellers.phase(narrator, event)
   local goes_on = phases[event.phase](narrator, event)
@@ -113,9 +114,25 @@ function tellers.phase(narrator, event)
   return goes_on
 end
 
+---@param timeline gcsim.Timeline
+---@param space gcsim.Space
+local function tell_room(timeline, space)
+  local template = "$ [byte is|bytes are] free, and the largest block that fits has $."
+  timeline:say(template, space.free_bytes, space.largest_hole)
+  if space.regions[2] and space.free_bytes > 0 then
+    timeline:say("A block needs room in both spaces.")
+  end
+end
+
 function tellers.pause(narrator, event)
-  local timeline = narrator.timeline
+  local timeline, space = narrator.timeline, narrator.space
   local is_cascade = event.kind == "step" and narrator.traits.counts
+  if event.cause == "heap-full" and space and space.wanted then
+    timeline:set("status", "wanted", space.wanted)
+    timeline:say("The new object needs a block of $ [byte|bytes], and finds no room.", space.wanted)
+    tell_room(timeline, space)
+    timeline:end_step()
+  end
   timeline:say(
     is_cascade and "So many counts are falling to 0 that freeing the rest is a pause."
       or CAUSES[event.cause .. " " .. event.kind]
@@ -145,22 +162,43 @@ end
 
 --- Tells a pause up to its end, or to where it failed.
 ---@param narrator gcsim.Narrator
----@param last_step? integer
-function pauses.tell(narrator, last_step)
+function pauses.tell(narrator)
   narrator.timeline:remove_freed()
   narrator.timeline:set("status", "paused", true)
-  narrator:tell(tellers, last_step)
+  narrator:tell(tellers)
+end
+
+--- A block is free once its object counts as freed, which may be before a slice has swept it.
+---@param timeline gcsim.Timeline
+---@param snapshot gcsim.Snapshot
+local function release_blocks(timeline, snapshot)
+  local is_kept = {}
+  for _, seen in ipairs(snapshot.objects) do
+    is_kept[seen.id] = true
+  end
+  for _, id in ipairs(timeline:objects()) do
+    if not is_kept[id] then
+      timeline:set("address", id, nil)
+    end
+  end
 end
 
 ---@param narrator gcsim.Narrator
 ---@param snapshot gcsim.Snapshot Taken after the pause.
-function pauses.finish(narrator, snapshot)
+---@param space? gcsim.Space Likewise.
+function pauses.finish(narrator, snapshot, space)
   local timeline = narrator.timeline
   local greys = #timeline:objects("grey")
   timeline:set("status", "paused", nil)
   changes.apply(timeline, snapshot)
   freeing.tell_counts(narrator)
+  if space then
+    release_blocks(timeline, snapshot)
+  end
   if not timeline.state.status.phase then
+    if space then
+      tell_room(timeline, space)
+    end
     timeline:say("The program goes on.")
   elseif greys == 0 then
     timeline:say(

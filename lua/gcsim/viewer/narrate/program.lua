@@ -4,10 +4,11 @@ local changes = require "gcsim.viewer.narrate.changes"
 local freeing = require "gcsim.viewer.narrate.freeing"
 local marking = require "gcsim.viewer.narrate.marking"
 local tables = require "gcsim.tables"
+local words = require "gcsim.viewer.narrate.words"
 
 local program = {}
 
-local tellers = tables.merge(marking, freeing.tellers)
+local tellers = tables.merge(marking, freeing.tellers, words.tellers)
 
 --- With no barrier, points out the write that one would have caught.
 ---@param timeline gcsim.Timeline
@@ -38,7 +39,9 @@ local function sort_events(narrator, snapshot)
   end
   for _, event in ipairs(narrator.events) do
     local id, type = event.id, event.type
-    if not shapes[id] and (type == "clear" or not is_new[id]) then
+    if words.tellers[type] or type == words.PREFIX .. "freed" then
+      table.insert(sorted.before, event)
+    elseif not shapes[id] and (type == "clear" or not is_new[id]) then
       sorted.unseen = sorted.unseen + (type == "free" and 1 or 0)
     elseif event.reason == "new" then
       is_black[id] = true
@@ -64,6 +67,9 @@ function program.tell(narrator, snapshot, remark, is_unguarded)
   local own = #timeline.steps
 
   local found = changes.apply(timeline, snapshot)
+  if found.born[1] then
+    timeline:set("status", "wanted", nil)
+  end
   if remark then
     timeline:say(table.unpack(remark))
   end

@@ -13,6 +13,7 @@ local read = core.methods
 ---@field message string
 ---@field id? integer The object that it is about.
 ---@field chain? gcsim.Chain
+---@field fault? gcsim.MemEvent Of a collector written in Lua.
 ---@field in_pause? boolean
 
 ---@param vm gcsim.VM

@@ -8,12 +8,12 @@ local errors = require "gcsim.viewer.narrate.errors"
 local failures = require "gcsim.viewer.record.failures"
 local intercept = require "gcsim.viewer.record.intercept"
 local limits = require "gcsim.viewer.record.limits"
+local logs = require "gcsim.viewer.record.log"
 local memory = require "gcsim.viewer.record.memory"
 local narrators = require "gcsim.viewer.narrate.narrator"
 local pauses = require "gcsim.viewer.narrate.pauses"
 local program = require "gcsim.viewer.narrate.program"
 local snapshots = require "gcsim.viewer.record.snapshot"
-local tables = require "gcsim.tables"
 local timelines = require "gcsim.viewer.timeline"
 local watchdog = require "gcsim.viewer.record.watchdog"
 
@@ -21,7 +21,7 @@ local recorders = {}
 
 local read = core.methods
 
-local FIRST_STEPS = 200 -- of a failed pause that is too long to show whole
+local FIRST_EVENTS = 200 -- of a failed call that is too long to show whole
 
 --- A call of the program's, and where its steps lie in the timeline.
 ---@class gcsim.Entry
@@ -34,13 +34,14 @@ local FIRST_STEPS = 200 -- of a failed pause that is too long to show whole
 ---@class gcsim.Recorder: gcsim.Observer
 ---@field vm gcsim.VM
 ---@field options table
----@field traits gcsim.CollectorEntry
+---@field traits? gcsim.CollectorEntry Nil for a collector written in Lua.
 ---@field memory gcsim.MemoryMap
 ---@field watch fun(on: boolean) For endless loops.
 ---@field timeline gcsim.Timeline
 ---@field entries gcsim.Entry[]
 ---@field open gcsim.Call[] The calls that have not returned, outermost first.
----@field events gcsim.Event[] Taken from the log, and not yet told.
+---@field log gcsim.Log
+---@field space? gcsim.Space As the latest pause found it.
 ---@field is_paused? boolean
 ---@field failure? gcsim.FailedCall It may yet be caught.
 ---@field refusal? string Why the scenario is too large.
@@ -49,7 +50,7 @@ local Recorder = {}
 Recorder.__index = Recorder
 
 --- A scenario may catch the error, so it is raised again at every call.
----@param name "objects"|"slots"|"roots"|"calls"|"steps"
+---@param name gcsim.Limit
 ---@param amount number
 function Recorder:limit(name, amount)
   self.refusal = self.refusal or limits.exceeded(name, amount)
@@ -58,17 +59,15 @@ function Recorder:limit(name, amount)
   end
 end
 
----@return integer waiting How many events are not yet told.
-function Recorder:drain()
-  return #tables.append(self.events, (core.events(self.vm)))
-end
-
 --- Hands over the events that wait.
 ---@return gcsim.Narrator
 function Recorder:narrator()
-  self:drain()
-  local narrator = narrators.new(self.timeline, self.traits, self.events)
-  self.events = {}
+  local narrator = narrators.new(self.timeline, self.traits, self.log:take())
+  self:limit("steps", #narrator.events // limits.EVENTS_IN_A_STEP)
+  narrator.space = self.space
+  if not self.traits then
+    memory.name_root_words(self.vm, self.timeline)
+  end
   return narrator
 end
 
@@ -157,31 +156,28 @@ function Recorder:before_pause()
   self:recover()
   self:look()
   self.timeline:use_worklist(self:worklist())
-  self.is_paused = true
+  self.is_paused, self.space = true, core.space(self.vm)
   self.totals.pauses = self.totals.pauses + 1
 end
 
 function Recorder:paused()
-  local narrator = self:narrator()
   self.is_paused = false
-  self:limit("steps", #narrator.events // limits.EVENTS_IN_A_STEP)
+  local narrator, snapshot = self:narrator(), self:snapshot()
+  if self.space then
+    memory.use_addresses(narrator.events, snapshot)
+  end
   pauses.tell(narrator)
-  pauses.finish(narrator, self:snapshot())
+  pauses.finish(narrator, snapshot, core.space(self.vm))
   self:limit("steps", #self.timeline.steps)
 end
 
 --- Tells a pause that has failed.
 ---@return integer? last_marked
 function Recorder:pause_failed()
-  local narrator, timeline = self:narrator(), self.timeline
-  local is_too_long = #timeline.steps + #narrator.events > limits.steps
   self.is_paused = false
-  pauses.tell(narrator, is_too_long and #timeline.steps + FIRST_STEPS or nil)
-  if narrator:peek() then
-    timeline:say("Only the first $ steps of this pause are shown.", FIRST_STEPS)
-  end
-  timeline:end_step()
-  self:limit("steps", #timeline.steps)
+  local narrator = self:narrator()
+  pauses.tell(narrator)
+  self.timeline:end_step()
   return narrator.last_marked
 end
 
@@ -204,7 +200,7 @@ function Recorder:before(call)
     self.timeline:say("A finalizer calls $.", calls.code(self.vm, call))
   else
     self:notice_scope()
-    self.watch(not self:worklist())
+    self.watch(not self.traits or not self:worklist())
     self:enter(calls.code(self.vm, call), call.places, call.method)
   end
   table.insert(self.open, call)
@@ -239,14 +235,22 @@ end
 ---@param problem any
 function Recorder:fail(call, problem)
   local in_pause, last_marked = self.is_paused, nil
+  local is_too_long = #self.timeline.steps + self.log:fetch() > limits.steps
+  if is_too_long then
+    self.log:keep_first(FIRST_EVENTS)
+  end
   if in_pause then
     last_marked = self:pause_failed()
   elseif not self.failure and calls.can_change(self.vm) then
     self:look()
   end
+  if is_too_long then
+    self.timeline:say("The call goes on for too long to show the rest.")
+    self.timeline:end_step()
+  end
   if not self.failure then
     self.failure = failures.describe(self.vm, call, problem, last_marked)
-    self.failure.in_pause = in_pause
+    self.failure.in_pause, self.failure.fault = in_pause, self.log.fault
   end
 end
 
@@ -293,15 +297,19 @@ function recorders.attach(vm)
     timeline = timelines.new(),
     entries = {},
     open = {},
-    events = {},
     totals = { objects = 0, slots = 0, calls = 0, pauses = 0 },
   }, Recorder)
   self:enter("The scenario has not begun.", {}, "start")
-  self.memory = memory.map(self.traits)
+  self.memory = memory.map(vm, self.traits)
+  self.log = logs.new(vm, not self.traits)
   self.watch = watchdog(function()
-    return self:drain()
+    return self.log:fetch()
   end)
   self.timeline:use_worklist(self:worklist())
+  self.refusal = limits.exceeded("words", self.memory.size or 0)
+  if self.memory.size and not self.refusal then
+    memory.read_words(vm, self.timeline)
+  end
   self.timeline:say("The heap is empty.")
   self.timeline:end_step()
   core.watch(vm, function()

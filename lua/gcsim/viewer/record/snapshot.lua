@@ -1,13 +1,12 @@
 --- The heap and the roots as plain tables, read without disturbing a collector.
 local core = require "gcsim.core"
+local timelines = require "gcsim.viewer.timeline"
 
 local snapshots = {}
 
 local read = core.methods -- a watched VM's own methods would record these calls
 
 local SLOT_NAMES = { pair = { "left", "right" }, weak = { "weak" }, ephemeron = { "key", "value" } }
-
-local CELL_BYTES = 8
 
 ---@class gcsim.Snapshot
 ---@field objects gcsim.Seen[] In order of id.
@@ -40,11 +39,12 @@ local function shape_of(vm, object)
   for slot = 1, read.slots(vm, object) do
     names[slot] = snapshots.slot_name(vm, object, slot)
   end
+  local _, block = core.block(vm, object)
   return {
     kind = kind,
     value = kind == "int" and tostring(read.value(vm, object)) or nil, -- too wide for JavaScript
     slots = names,
-    bytes = core.cells(vm, object) * CELL_BYTES,
+    bytes = block > 0 and block or core.cells(vm, object) * timelines.WORD_BYTES,
   }
 end
 

@@ -11,16 +11,19 @@ function blocksEver(timeline) {
 }
 
 function piecesOf(region, blocks) {
-  const inside = blocks.filter(({ from }) => from >= region.from && from < (region.to ?? Infinity));
-  const cuts = [region.from, region.end ?? region.from, ...inside.flatMap(Object.values)];
+  const inside = blocks.filter(({ from }) => from >= region.from && from < region.to);
+  const cuts = [
+    region.from,
+    region.whole ? region.to : region.from,
+    ...inside.flatMap(Object.values),
+  ];
   const sorted = [...new Set(cuts)].sort((a, b) => a - b);
   return sorted.slice(1).map((to, at) => ({ from: sorted[at], to }));
 }
 
 class Memory {
-  // A region holds the addresses `from` up to `to`. It is drawn up to `end`, or as far as it is used.
-  constructor(timeline, { regions, showsHoles }) {
-    Object.assign(this, { timeline, showsHoles });
+  constructor(timeline, { kind, regions }) {
+    Object.assign(this, { timeline, showsHoles: kind === "space" });
     const blocks = blocksEver(timeline);
     const sizes = blocks.map(({ from, to }) => to - from).sort((a, b) => a - b);
     this.unit = sizes[sizes.length >> 1] ?? 8;

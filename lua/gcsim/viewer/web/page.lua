@@ -17,23 +17,25 @@ local BUTTONS = {
   { "next", "Next pause (Page Down)", "M14 4h2v12h-2zM3 4v12l10-6z" },
 }
 
---- A sign, by its class or its text, and its meaning. One with a field shows if a run uses it.
+--- A sign, by its class or its text, and its meaning. It may need a field or an event to occur.
 local KEY = {
-  { class = "white", "white: not found" },
-  { class = "grey", "grey: found, to be scanned" },
-  { class = "black", "black: scanned" },
+  { class = "white", "white: not found", needs = "mark" },
+  { class = "grey", "grey: found, to be scanned", needs = "mark" },
+  { class = "black", "black: scanned", needs = "mark" },
   { class = "held", "root" },
   { class = "garbage", "garbage" },
   { class = "freed", "freed" },
-  { class = "wrong", "what the error is about", field = "error" },
+  { class = "wrong", "what the error is about", needs = "error" },
   { class = "hole", "free memory" },
-  { class = "line reversed", "reversed", field = "reversed" },
-  { class = "line weak", "weak", field = "weak" },
-  { text = "×2", "reference count", field = "count" },
-  { text = "old", "in the old generation", field = "old" },
-  { text = "overflow", "found the worklist full", field = "overflow" },
-  { text = "fin", "has a finalizer", field = "finalizer" },
-  { text = "5→", "moved away", field = "former" },
+  { class = "word read", "read", needs = "first_word" },
+  { class = "word written", "written", needs = "first_word" },
+  { class = "line reversed", "reversed", needs = "reversed" },
+  { class = "line weak", "weak", needs = "weak" },
+  { text = "×2", "reference count", needs = "count" },
+  { text = "old", "in the old generation", needs = "old" },
+  { text = "overflow", "found the worklist full", needs = "overflow" },
+  { text = "fin", "has a finalizer", needs = "finalizer" },
+  { text = "5→", "moved away", needs = "former" },
   { class = "pause", "pause" },
 }
 
@@ -45,10 +47,22 @@ local LIFE = {
   move = "moved",
   promote = "old",
   free = "freed",
+  ["mem:move"] = "moved",
+  ["mem:freed"] = "freed",
 }
 
-local SCRIPTS =
-  { "elements", "timeline", "layout", "routes", "graph", "memory", "pane", "source", "player" }
+local SCRIPTS = {
+  "elements",
+  "timeline",
+  "layout",
+  "routes",
+  "graph",
+  "memory",
+  "words",
+  "pane",
+  "source",
+  "player",
+}
 
 ---@return gcsim.Markup
 local function controls()
@@ -99,10 +113,10 @@ local function key(recordings)
   local used = {}
   for _, recording in ipairs(recordings) do
     used = tables.merge(used, recording.timeline.phrase_index)
-    for step, state in recording.timeline:play() do
-      used.error = used.error or state.status.failed
+    for _, step in ipairs(recording.timeline.steps) do
+      used.error = used.error or step.is_error
       for _, event in ipairs(step.events) do
-        used.overflow = used.overflow or event.type == "overflow"
+        used[event.type] = true
       end
     end
     for id in pairs(recording.timeline.shapes) do
@@ -112,7 +126,7 @@ local function key(recordings)
   local entries = tables.map(KEY, function(entry)
     local sign = entry.text and element("b", { entry.text })
       or element("i", { class = entry.class })
-    return (not entry.field or used[entry.field]) and element("li", { sign, entry[1] }) or nil
+    return (not entry.needs or used[entry.needs]) and element("li", { sign, entry[1] }) or nil
   end)
   return element("ul", { id = "key", class = "muted", entries })
 end
@@ -123,7 +137,7 @@ end
 ---@return string
 local function summary(options, varying)
   local entry = catalog("collectors", options.collector)
-  if entry and #entry.barriers > 2 and tables.contains(varying, "barrier") then
+  if entry and entry.slices and tables.contains(varying, "barrier") then
     entry = catalog("barriers", options.barrier)
   elseif tables.contains(varying, "strategy") then
     entry = catalog("strategies", options.strategy)
@@ -164,7 +178,7 @@ local function pane_of(recording, varying)
     lives = lives_of(timeline),
     phrases = timeline.phrases,
     steps = tables.map(timeline.steps, function(step)
-      return { step.sentences, step.changes, step.slots, step.place }
+      return { step.sentences, step.changes, step.slots, step.place or false, step.words }
     end),
   }
 end

@@ -6,7 +6,8 @@ class Pane {
   // `frameOf` gives the frame in which this pane takes a step.
   constructor({ title, summary, memory, lives }, timeline, frameOf) {
     Object.assign(this, { timeline, lives, frameOf });
-    this.memory = new Memory(timeline, memory);
+    this.memory =
+      memory.kind === "words" ? new Words(timeline, memory) : new Memory(timeline, memory);
     this.phase = html("span", "phase");
     this.sentence = html("p", "sentence");
     this.sentence.setAttribute("aria-live", "polite");
@@ -61,6 +62,7 @@ class Pane {
   }
 
   worklistRows() {
+    if (this.memory instanceof Words) return [];
     const { state, shapes, phrases } = this.timeline;
     const name = state.status.get("worklist");
     const rows = name

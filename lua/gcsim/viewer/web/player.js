@@ -57,11 +57,12 @@ function draw() {
     pane.show(counts[at], counts[at] === earlier[at], chosen);
   }
   byId("code").textContent = code;
-  byId("where").textContent = places.join(" ← ");
   byId("slider").value = position;
   byId("step").value = position;
   const own = panes.find((pane) => !pane.waits && pane.timeline.place())?.timeline.place();
-  source.show(own ? [own, ...places] : places);
+  const lines = own ? [own, ...places] : places;
+  byId("where").textContent = lines.join(" ← ");
+  source.show(lines);
 }
 
 function show(wanted) {

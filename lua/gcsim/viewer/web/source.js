@@ -4,12 +4,21 @@ class Source {
   constructor(files) {
     this.listings = new Map();
     for (const [name, text] of Object.entries(files)) {
-      const lines = text.split(/\r\n|\n\r|\r|\n/).map((line) => html("li", "", line));
+      const lines = text
+        .trimEnd()
+        .split(/\r\n|\n\r|\r|\n/)
+        .map((line) => html("li", "", line));
       this.listings.set(name, html("ol", "", ...lines));
     }
     this.marked = [];
     byId("source").hidden = this.listings.size === 0;
     if (this.listings.size > 0) this.open(Object.keys(files)[0]);
+  }
+
+  // Lua gives a long name as "..." and its end.
+  fullName(file) {
+    const isItsEnd = (name) => file.startsWith("...") && name.endsWith(file.slice(3));
+    return [...this.listings.keys()].find(isItsEnd) ?? file;
   }
 
   open(name) {
@@ -24,7 +33,8 @@ class Source {
     for (const { element } of this.marked) element.className = "";
     this.marked = places
       .map((place) => {
-        const [, name, number] = place.match(/^(.*):(\d+)$/s);
+        const [, file, number] = place.match(/^(.*):(\d+)$/s);
+        const name = this.fullName(file);
         return { place, name, element: this.listings.get(name)?.children[number - 1] };
       })
       .filter(({ element }) => element);

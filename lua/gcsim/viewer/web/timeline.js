@@ -56,6 +56,11 @@ class Timeline {
     return this.steps[this.undo.length - 1][3];
   }
 
+  // The words of such a collector that the present step points out.
+  words() {
+    return this.steps[this.undo.length - 1][4];
+  }
+
   // A field's values, in the order of its numeric keys.
   list(field) {
     return [...this.state[field]].sort((a, b) => a[0] - b[0]).map((entry) => entry[1]);

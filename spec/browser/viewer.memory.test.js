@@ -1,0 +1,80 @@
+// The rows of memory: blocks and holes under heap_size, and the words of a collector in Lua.
+const assert = require("node:assert/strict");
+const { test } = require("node:test");
+const { gcsim, visit, write } = require("./harness");
+
+// Steps forward until the first pane's sentence matches.
+const stepUntil = (page, pattern) =>
+  page.evaluate((wanted) => {
+    const slider = document.getElementById("slider");
+    while (!new RegExp(wanted).test(document.querySelector(".sentence").textContent)) {
+      if (slider.value === slider.max) throw new Error(`no step says ${wanted}`);
+      document.getElementById("forward").click();
+    }
+  }, pattern);
+
+test("a search for a hole fails, and a compaction cures it", async () => {
+  write(
+    "holes.lua",
+    `return function(vm)
+      for index = 1, 8 do
+        local record = vm:push_record(0, 32)
+        vm:set_root("r" .. index, index % 2 == 0 and record or nil)
+        vm:pop()
+      end
+      vm:push_record(0, 96)
+    end`,
+  );
+  const flags = "--heap-size 256 --allocator first-fit --collector mark-sweep,mark-compact";
+  assert.throws(() => gcsim("show", "holes.lua", "--html", "holes.html", ...flags.split(" ")));
+  await visit("holes.html", async (page) => {
+    const blocks = (pane) =>
+      page.locator(".pane").nth(pane).locator(".cell span").allTextContents();
+    await stepUntil(page, "out of memory");
+    assert.equal((await blocks(0)).join(), "32 B,2,32 B,4,32 B,6,32 B,8,96 B");
+    const [hole, wanted] = await Promise.all(
+      [".cell.hole", ".cell.wanted"].map((cell) => page.locator(cell).first().boundingBox()),
+    );
+    assert.ok(Math.abs(wanted.width - 3 * hole.width) < 1);
+    await page.keyboard.press("End");
+    assert.equal((await blocks(1)).join(), "2,4,6,8,9,32 B");
+  });
+});
+
+test("a collector in Lua has its words and its lines, up to the fault", async () => {
+  const file = `${"a-long-name-".repeat(6)}mine.lua`;
+  write(
+    file,
+    `return function(mem)
+      local gc, top = {}, 1
+      function gc.alloc(n) top = top + n return top - n end
+      function gc.collect()
+        local first = mem[mem:roots()()]
+        mem:move(first, 4000)
+        mem[first] = 4000
+      end
+      return gc
+    end`,
+  );
+  write("one.lua", "return function(vm) vm:push_pair(7, nil) vm:collect() end");
+  const flags = ["--collector", file, "--heap-size", "64kB", "--html", "words.html"];
+  assert.throws(() => gcsim("show", "one.lua", ...flags), { status: 1 });
+  await visit("words.html", async (page) => {
+    const titles = (selector) => page.$$eval(selector, (all) => all.map(({ title }) => title));
+    await stepUntil(page, "^Reads");
+    const [root] = await titles(".words .read");
+    assert.match(root, /^mem\[-\d\] = 3, on the VM’s stack$/);
+    await stepUntil(page, "^Moves");
+    assert.deepEqual(await titles('.words .written[data-id="2"]'), [
+      "mem[4000] = 0",
+      "mem[4001] = 1",
+      "mem[4002] = 0",
+    ]);
+    assert.match(await page.textContent("#listing .current"), /mem:move/);
+    assert.match(await page.textContent("#callers"), /from one.lua:1/);
+    await stepUntil(page, "Writes 4000 to mem.3., the old header of #2");
+    await page.keyboard.press("End");
+    assert.deepEqual(await titles(".words .wrong.subject"), [root]);
+    assert.equal(await page.getAttribute(".object.wrong", "data-id"), "2");
+  });
+});
