@@ -3,7 +3,7 @@
 local align = {}
 
 --- One call of the program, and each run's entry for it, by the run's position.
----@alias gcsim.Row { call: gcsim.Entry, entries: table<integer, gcsim.Entry> }
+---@alias gcsim.AlignedCall { call: gcsim.Entry, entries: table<integer, gcsim.Entry> }
 
 --- A part of a call, and how many steps each run takes in it.
 ---@alias gcsim.Stretch { code: string, places: string[], counts: integer[] }
@@ -11,7 +11,7 @@ local align = {}
 local SKIP_ROW, SKIP_ENTRY, MATCH = 1, 2, 3
 
 --- A longest common subsequence, as the best move from each pair of positions at or after `from`.
----@param rows gcsim.Row[]
+---@param rows gcsim.AlignedCall[]
 ---@param entries gcsim.Entry[]
 ---@param from integer
 ---@return string[] moves For each row, a byte for each entry.
@@ -34,10 +34,10 @@ local function best_moves(rows, entries, from)
   return moves
 end
 
----@param rows gcsim.Row[]
+---@param rows gcsim.AlignedCall[]
 ---@param entries gcsim.Entry[]
 ---@param run integer
----@return gcsim.Row[]
+---@return gcsim.AlignedCall[]
 local function merge(rows, entries, run)
   local from = 1
   while rows[from] and entries[from] and rows[from].call.key == entries[from].key do

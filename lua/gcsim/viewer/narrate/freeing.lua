@@ -72,7 +72,7 @@ end
 function tellers.trial(narrator, event)
   local timeline, id, parent = narrator.timeline, event.id, event.parent
   timeline:set("colour", id, "white")
-  if event.reason == "slot" then
+  if parent and event.reason == "slot" then
     local slot = timeline:point_at(parent, event.slot)
     timeline:say("@ goes on trial too: $ of @ points to it.", id, slot, parent)
   elseif event.reason == "ephemeron" then

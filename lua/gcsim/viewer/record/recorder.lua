@@ -281,7 +281,7 @@ end
 function Recorder:abort(message)
   local failure = self.failure
   if not failure or not message:find(failure.message, 1, true) then
-    failure = {} -- the scenario has caught that one, and raised another
+    failure = { message = message } -- the scenario has caught that one, and raised another
   end
   failure.message = message
   errors.tell(self.timeline, "The scenario stops with an error:", failure)

@@ -1,7 +1,9 @@
 // The rows that show where each object lies. Every address at which a block ever starts or ends
 // cuts a row into pieces. The pieces are the same in all steps, so only a move makes a block jump.
-const MOST_NUMBERED_UNITS = 80; // a unit is the size of a typical block
-const LONGEST_PIECE = 12; // in units; a longer piece is not to scale
+const MOST_NUMBERED_PIECES = 80;
+// In units of a typical block's size. A longer piece is drawn short, with a break.
+const LONGEST_PIECE = 32;
+const SHORTENED_PIECE = 5;
 
 // Each place that any object ever has.
 function blocksEver(timeline) {
@@ -30,11 +32,18 @@ class Memory {
     this.regions = regions
       .map((region) => ({ name: region.name, pieces: piecesOf(region, blocks) }))
       .filter(({ pieces }) => pieces.length > 0);
+    this.isDense = this.regions.some(({ pieces }) => pieces.length > MOST_NUMBERED_PIECES);
     this.units = Math.max(1, ...this.regions.map(({ pieces }) => this.lengthOf(pieces)));
   }
 
+  isShortened({ from, to }) {
+    return to - from > LONGEST_PIECE * this.unit;
+  }
+
   lengthOf(pieces) {
-    const units = pieces.map(({ from, to }) => Math.min((to - from) / this.unit, LONGEST_PIECE));
+    const units = pieces.map((piece) =>
+      this.isShortened(piece) ? SHORTENED_PIECE : (piece.to - piece.from) / this.unit,
+    );
     return units.reduce((sum, length) => sum + length, 0);
   }
 
@@ -70,7 +79,7 @@ class Memory {
     const cells = pieces.map((piece) => {
       const cell = html("i", `cell ${classes}`);
       cell.classList.toggle("subject", id !== undefined && id === subject);
-      cell.classList.toggle("shortened", piece.to - piece.from > LONGEST_PIECE * this.unit);
+      cell.classList.toggle("shortened", this.isShortened(piece));
       cell.style.setProperty("--length", this.lengthOf([piece]));
       cell.title = `${id ? `#${id}` : classes}: ${to - from} bytes`;
       if (classes !== "wanted") cell.title += ` at address ${from}`;
@@ -87,8 +96,9 @@ class Memory {
 
   row(name, cells) {
     const row = html("dd", "memory", ...cells);
-    row.classList.toggle("dense", this.units > MOST_NUMBERED_UNITS);
-    if (this.showsHoles) row.style.setProperty("--share", `${99 / this.units}cqw`);
+    row.classList.toggle("dense", this.isDense);
+    row.style.setProperty("--fill-row", this.showsHoles ? 1 : 0);
+    row.style.setProperty("--share", `${99 / this.units}cqw`);
     return [html("dt", "muted", name), row];
   }
 
