@@ -31,72 +31,82 @@ static State *state_of(const Vm *vm) {
 /* ---- Counting ---- */
 
 /* An object without slots is in no cycle, but one with a finalizer still needs a collection. */
-static void suspect(const Vm *vm, Ref object) {
+HOT_INLINE void suspect(const Vm *vm, Ref object) {
     if (has_strong_slots(object) || is_finalizable(&vm->heap, object))
         set_bit(heap_marks(&vm->heap), cell_of(object));
 }
 
-static void list_as_zero(const Vm *vm, Ref object) {
+HOT_INLINE void list_as_zero(const Vm *vm, Ref object) {
     if (counts_of(vm, object)->next_zero != NIL) return;
     counts_of(vm, object)->next_zero = state_of(vm)->zeros;
     state_of(vm)->zeros = object;
 }
 
-static void retain(Vm *vm, Ref ref) {
-    if (ref == NIL) return;
-    counts_of(vm, ref)->count++;
-    log_count(vm, ref);
+HOT_INLINE void retain(const Vm *vm, Ref ref) {
+    if (ref != NIL) counts_of(vm, ref)->count++;
 }
 
-static void release(Vm *vm, Ref ref) {
+HOT_INLINE void release(const Vm *vm, Ref ref) {
     if (ref == NIL) return;
+    INVARIANT(counts_of(vm, ref)->count > 0);
     uint32_t count = --counts_of(vm, ref)->count;
-    log_count(vm, ref);
-    if (state_of(vm)->on_trial) return;
+    if (UNLIKELY(state_of(vm)->on_trial)) return;
     if (count == 0)
         list_as_zero(vm, ref);
     else
         suspect(vm, ref);
 }
 
-static void root_barrier(Vm *vm, const Ref *root, Ref value) {
+HOT_INLINE void replace(Vm *vm, Ref old, Ref value) {
     retain(vm, value);
-    release(vm, *root);
+    release(vm, old);
+    log_two_counts(vm, value, old);
+}
+
+static void root_barrier(Vm *vm, const Ref *root, Ref value) {
+    replace(vm, *root, value);
+}
+
+__attribute__((noinline)) static void change_key(const Vm *vm, Ref weak, Ref key) {
+    unlink_weak_holder(vm, weak);
+    link_weak_holder(vm, weak, key);
 }
 
 static void slot_barrier(Vm *vm, Ref object, Ref *slot, Ref value) {
     if (is_weak(object) && slot == &heap_words(&vm->heap, object)[KEY]) {
-        unlink_weak_holder(vm, object);
-        link_weak_holder(vm, object, value);
+        change_key(vm, object, value);
     } else if (*slot != value) {
         vm->ledger.totals.barrier_hits++;
-        root_barrier(vm, slot, value);
+        replace(vm, *slot, value);
     }
 }
 
+/* Its own count is 0 until it is pushed or stored. */
 static void count_new_object(Vm *vm, Ref object) {
-    log_count(vm, object);
     Slots slots = counted_slots(vm, object);
     for (uint32_t i = 0; i < slots.count; i++) retain(vm, slots.at[i]);
-    if (is_weak(object)) link_weak_holder(vm, object, heap_words(&vm->heap, object)[KEY]);
     list_as_zero(vm, object);
+    if (is_weak(object)) link_weak_holder(vm, object, heap_words(&vm->heap, object)[KEY]);
+    log_two_counts(vm, object, NIL);
+    log_counts(vm, slots);
 }
 
 /* ---- Freeing what has dropped to zero ---- */
 
-/* Its children join the zero list, so a long chain is freed without recursion. */
-static uint64_t destroy(Vm *vm, Ref object) {
+/* Its children join the zero list, so a long chain is freed without recursion. Returns its work. */
+HOT_INLINE uint64_t destroy(Vm *vm, Ref object) {
     Heap *heap = &vm->heap;
-    while (counts_of(vm, object)->weak_holders != NIL)
+    while (UNLIKELY(counts_of(vm, object)->weak_holders != NIL))
         clear_weak_object(vm, counts_of(vm, object)->weak_holders);
     if (is_weak(object)) unlink_weak_holder(vm, object);
     Slots slots = counted_slots(vm, object);
     for (uint32_t i = 0; i < slots.count; i++) release(vm, slots.at[i]);
+    log_counts(vm, slots);
 
     log_via(&vm->log, heap, EVENT_FREE, object, because(REASON_COUNT));
     uint32_t cells = heap_cell_count(heap, object);
     state_of(vm)->cells_freed += cells;
-    addresses_release(vm, object);
+    if (vm->addresses) addresses_release(vm, object);
     heap_subtract(heap, (Tally){1, heap_bytes(heap, object)});
     if (is_tracked(heap, object)) handles_forget(heap, object);
     clear_bit(heap_marks(heap), cell_of(object));
@@ -104,22 +114,38 @@ static uint64_t destroy(Vm *vm, Ref object) {
     return 1 + (uint64_t)slots.count;
 }
 
-/* Works through the zero list until it has done that much, and returns how much it did. An
- * object with a finalizer is left for a collection, which can tell what else dies with it. */
+HOT_INLINE Ref take_zero(const Vm *vm) {
+    Ref object = state_of(vm)->zeros;
+    state_of(vm)->zeros = counts_of(vm, object)->next_zero;
+    counts_of(vm, object)->next_zero = NIL;
+    return object;
+}
+
+/* An object with a finalizer is left for a collection, which can tell what else dies with it. */
+HOT_INLINE bool is_dead(const Vm *vm, Ref object) {
+    return counts_of(vm, object)->count == 0 && !is_finalizable(&vm->heap, object);
+}
+
+/* Takes objects that live on off the zero list. True if a dead one is then at its head. */
+HOT_INLINE bool find_dead_zero(const Vm *vm) {
+    while (state_of(vm)->zeros != END_OF_LIST) {
+        if (is_dead(vm, state_of(vm)->zeros)) return true;
+        suspect(vm, take_zero(vm));
+    }
+    return false;
+}
+
+/* Works through the zero list until it has done that much, and returns how much it did. */
 static uint64_t free_zeros(Vm *vm, uint64_t budget) {
     State *state = state_of(vm);
     uint64_t work = 0;
-    while (state->zeros != END_OF_LIST && work < budget) {
-        Ref object = state->zeros;
-        Counts *counts = counts_of(vm, object);
-        bool spared = counts->count > 0 || is_finalizable(&vm->heap, object);
-        if (!spared && heap_strong_slots(&vm->heap, object).count > budget) break;
-        state->zeros = counts->next_zero;
-        counts->next_zero = NIL;
-        if (spared)
-            suspect(vm, object);
+    while (work < budget && find_dead_zero(vm)) {
+        if (kind_of(state->zeros) == KIND_PAIR) /* a constant kind makes `destroy` much shorter */
+            work += destroy(vm, make_ref(cell_of(take_zero(vm)), KIND_PAIR));
+        else if (heap_strong_slots(&vm->heap, state->zeros).count <= budget)
+            work += destroy(vm, take_zero(vm));
         else
-            work += destroy(vm, object);
+            break;
     }
     /* Each rewind may cost a search of the whole heap, so wait until that is worth it. */
     if (state->cells_freed >= vm->heap.top * GROUP_CELLS / 4) {
@@ -139,7 +165,7 @@ static void give_back_if_mostly_freed(Vm *vm) {
 }
 
 /* A long cascade or a wide record is a pause like any other, and is reported as one. */
-static Status free_before_allocation(Vm *vm) {
+__attribute__((noinline)) static Status free_dead_zeros(Vm *vm) {
     ledger_note_peak(&vm->ledger, vm->heap.live);
     free_zeros(vm, UNTIMED_WORK);
     if (state_of(vm)->zeros == END_OF_LIST) return STATUS_OK;
@@ -148,6 +174,11 @@ static Status free_before_allocation(Vm *vm) {
     vm->pause.record.work += free_zeros(vm, NO_LIMIT);
     give_back_if_mostly_freed(vm);
     return pause_end(vm);
+}
+
+/* Mostly the list holds only the last object made, which has been pushed since. */
+static Status free_before_allocation(Vm *vm) {
+    return find_dead_zero(vm) ? free_dead_zeros(vm) : STATUS_OK;
 }
 
 /* ---- Collecting cycles ---- */

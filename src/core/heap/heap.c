@@ -50,8 +50,7 @@ uint64_t heap_bytes_from(const Heap *heap, Cell from) {
     uint64_t bytes = 0;
     FOR_EACH_GROUP(index, heap, from / GROUP_CELLS) {
         const Group *group = heap_group(heap, index);
-        uint64_t objects = group_objects(group);
-        if (index == from / GROUP_CELLS) objects &= bits_from(from);
+        uint64_t objects = group_objects(group) & group_cells_from(index, from);
         uint64_t pairs = objects & group->starts[KIND_PAIR];
         uint64_t ints = objects & group->starts[KIND_INT];
         bytes += count_bits(pairs) * PAIR_BYTES + count_bits(ints) * INT_BYTES;
@@ -77,7 +76,7 @@ bool heap_has_no_black_to_white(const Heap *heap) {
 
 void heap_unmark(Heap *heap, Cell from) {
     FOR_EACH_GROUP(group, heap, from / GROUP_CELLS) {
-        heap_marks(heap)[group] &= group == from / GROUP_CELLS ? bit_at(from) - 1 : 0;
+        heap_marks(heap)[group] &= ~group_cells_from(group, from);
     }
 }
 
@@ -92,8 +91,7 @@ void heap_mark_range(Heap *heap, Cell from, Cell end) {
 
 Ref heap_next_object(const Heap *heap, Cell from) {
     FOR_EACH_GROUP(group, heap, from / GROUP_CELLS) {
-        uint64_t objects = group_objects(heap_group(heap, group));
-        if (group == from / GROUP_CELLS) objects &= bits_from(from);
+        uint64_t objects = group_objects(heap_group(heap, group)) & group_cells_from(group, from);
         if (group >= heap->unswept) objects &= heap_marks(heap)[group];
         if (objects) return heap_take_object(heap, group, &objects);
     }

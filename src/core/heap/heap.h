@@ -185,6 +185,12 @@ static inline uint64_t group_objects(const Group *group) {
            starts[KIND_EPHEMERON];
 }
 
+/* The bits of those cells of a group that lie at or above `from`. */
+static inline uint64_t group_cells_from(size_t group, Cell from) {
+    if (group == from / GROUP_CELLS) return bits_from(from);
+    return group > from / GROUP_CELLS ? UINT64_MAX : 0;
+}
+
 /* The object that starts at this cell. */
 static inline Ref heap_object_at(const Heap *heap, size_t cell) {
     Kind kind = KIND_PAIR;

@@ -18,6 +18,14 @@ void log_append(Log *log, Event event) {
         log->dropped = true;
 }
 
+void log_append_via(Log *log, const Heap *heap, EventType type, Ref object, Via via) {
+    log_append(log, event_via(heap, type, object, via));
+}
+
+void log_append_number(Log *log, const Heap *heap, EventType type, Ref object, uint64_t other) {
+    log_append(log, (Event){.type = type, .id = *heap_id(heap, object), .other = other});
+}
+
 void log_slot(Log *log, const Heap *heap, EventType type, Ref object, uint32_t index, Ref target) {
     if (!log->watched) return;
     log_append(log, (Event){.type = type,

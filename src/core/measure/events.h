@@ -37,8 +37,14 @@ static inline uint64_t id_or_zero(const Heap *heap, Ref ref) {
 Event event_via(const Heap *heap, EventType type, Ref object, Via via);
 void log_append(Log *log, Event event); /* only while the log is watched */
 
+/* Out of line, so that a loop which is not watched pays for one test and no more. */
+__attribute__((cold)) void log_append_via(Log *log, const Heap *heap, EventType type, Ref object,
+                                          Via via);
+__attribute__((cold)) void log_append_number(Log *log, const Heap *heap, EventType type, Ref object,
+                                             uint64_t other);
+
 HOT_INLINE void log_via(Log *log, const Heap *heap, EventType type, Ref object, Via via) {
-    if (UNLIKELY(log->watched)) log_append(log, event_via(heap, type, object, via));
+    if (UNLIKELY(log->watched)) log_append_via(log, heap, type, object, via);
 }
 
 HOT_INLINE void log_event(Log *log, const Heap *heap, EventType type, Ref object) {
@@ -47,8 +53,7 @@ HOT_INLINE void log_event(Log *log, const Heap *heap, EventType type, Ref object
 
 /* An event that tells a number: a count or an address. */
 HOT_INLINE void log_number(Log *log, const Heap *heap, EventType type, Ref object, uint64_t other) {
-    if (UNLIKELY(log->watched))
-        log_append(log, (Event){.type = type, .id = *heap_id(heap, object), .other = other});
+    if (UNLIKELY(log->watched)) log_append_number(log, heap, type, object, other);
 }
 
 static inline void log_phase(Log *log, Phase phase) {

@@ -1,5 +1,16 @@
 #include "core/phases/counts.h"
 
+void log_append_counts(Vm *vm, const Ref *refs, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (refs[i] != NIL)
+            log_append_number(&vm->log, &vm->heap, EVENT_COUNT, refs[i],
+                              counts_of(vm, refs[i])->count);
+}
+
+void log_append_two_counts(Vm *vm, Ref first, Ref second) {
+    log_append_counts(vm, (Ref[]){first, second}, 2);
+}
+
 void link_weak_holder(const Vm *vm, Ref weak, Ref key) {
     if (key == NIL) return;
     Ref *links = heap_words(&vm->heap, weak), next = counts_of(vm, key)->weak_holders;

@@ -22,8 +22,16 @@ static inline Slots counted_slots(const Vm *vm, Ref object) {
     return heap_strong_slots(&vm->heap, object);
 }
 
-HOT_INLINE void log_count(Vm *vm, Ref object) {
-    log_number(&vm->log, &vm->heap, EVENT_COUNT, object, counts_of(vm, object)->count);
+__attribute__((cold)) void log_append_counts(Vm *vm, const Ref *refs, size_t count);
+__attribute__((cold)) void log_append_two_counts(Vm *vm, Ref first, Ref second);
+
+/* Logs the present counts of those that are not NIL. */
+HOT_INLINE void log_counts(Vm *vm, Slots slots) {
+    if (UNLIKELY(vm->log.watched)) log_append_counts(vm, slots.at, slots.count);
+}
+
+HOT_INLINE void log_two_counts(Vm *vm, Ref first, Ref second) {
+    if (UNLIKELY(vm->log.watched)) log_append_two_counts(vm, first, second);
 }
 
 /* The lists of weak holders are doubly linked, through the spare words of the weak objects. */

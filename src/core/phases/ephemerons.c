@@ -31,7 +31,7 @@ static bool has_white_value(const Heap *heap, Ref ephemeron) {
 
 static uint64_t marked_ephemerons(const Heap *heap, size_t group, Cell from) {
     uint64_t objects = heap_group(heap, group)->starts[KIND_EPHEMERON] & heap_marks(heap)[group];
-    return group == from / GROUP_CELLS ? objects & bits_from(from) : objects;
+    return objects & group_cells_from(group, from);
 }
 
 uint64_t count_marked_ephemerons(const Heap *heap, Cell from) {

@@ -19,6 +19,7 @@ void close_second_space(Vm *vm) {
 bool begin_copying(Vm *vm, Copier *c) {
     *c = (Copier){.vm = vm, .from = &vm->heap, .to = vm->collector_state.data};
     c->scan = c->free = FIRST_CELL;
+    c->is_watched = vm->log.watched;
     bool reserved = heap_reserve(c->to, FIRST_CELL + heap_used_cells(c->from)) &&
                     waiting_reserve(&c->waiting, c->from->weak_objects) &&
                     finalizers_reserve(vm, c->from->finalizable_objects) == STATUS_OK;
@@ -27,6 +28,16 @@ bool begin_copying(Vm *vm, Copier *c) {
     else
         waiting_free(&c->waiting);
     return reserved;
+}
+
+static void claim_pairs(const Copier *c) {
+    for (size_t index = 0; index * GROUP_CELLS < c->free; index++) {
+        Group *group = heap_group(c->to, index);
+        uint64_t pairs = ~group->used & ~group_cells_from(index, c->free);
+        group->used |= group->starts[KIND_PAIR] = pairs;
+        c->to->live.objects += count_bits(pairs);
+        c->to->live.bytes += count_bits(pairs) * PAIR_BYTES;
+    }
 }
 
 void log_copy(const Copier *c, Ref object, Via via) {
@@ -77,6 +88,7 @@ static void report_copying(Copier *c) {
 
 void flip_spaces(Copier *c) {
     INVARIANT(c->scan == c->free);
+    claim_pairs(c);
     report_copying(c);
     pause_switch(c->vm, CLOCK_SWEEP);
     addresses_release_unmarked(c->vm, FIRST_CELL);

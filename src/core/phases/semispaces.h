@@ -11,9 +11,10 @@
 typedef struct Copier {
     Vm *vm;
     Heap *from, *to;
-    Cell scan, free; /* in to-space */
-    Waiting waiting; /* copies of ephemerons */
-    uint64_t scanned;
+    Cell scan, free;           /* in to-space */
+    uint64_t waiting_for_scan; /* the objects between those two */
+    Waiting waiting;           /* copies of ephemerons */
+    bool is_watched;           /* the VM's log is */
     Effort effort;
 } Copier;
 
@@ -36,38 +37,65 @@ static inline Ref *forwarding_address(const Copier *c, Ref object) {
 
 void log_copy(const Copier *c, Ref object, Via via); /* the parent of `via` is a copy */
 
-/* Copies an object to `free`, as it is, and leaves the forwarding address behind. */
-HOT_INLINE Ref copy_object(Copier *c, Ref object, Via via) {
+/* For any object but a pair. Returns how many there are. */
+HOT_INLINE uint32_t copy_cells(const Copier *c, Ref object, Ref copy) {
     uint32_t cells = heap_cell_count(c->from, object);
-    Ref copy = make_ref(c->free, kind_of(object));
-    c->free += cells;
     heap_claim(c->to, copy, cells);
     if (cells == 1)
         heap_set_first_cell(c->to, copy, heap_first_cell(c->from, object));
     else
         memcpy(heap_words(c->to, copy), heap_words(c->from, object), (size_t)cells * CELL_BYTES);
-    *heap_id(c->to, copy) = *heap_id(c->from, object);
     c->to->live.objects++;
     c->to->live.bytes += heap_bytes(c->to, copy);
+    return cells;
+}
 
+/* Copies an object to `free`, as it is, and leaves the forwarding address behind. A pair enters the
+ * bitmaps only in the flip, as all the cells below `free` that nothing else has claimed. */
+HOT_INLINE Ref copy_object(Copier *c, Ref object, Via via) {
+    Ref copy = make_ref(c->free, kind_of(object));
+    if (kind_of(object) == KIND_PAIR) {
+        UNPOISON(heap_words(c->to, copy), CELL_BYTES);
+        heap_set_first_cell(c->to, copy, heap_first_cell(c->from, object));
+        c->free++;
+    } else {
+        c->free += copy_cells(c, object, copy);
+    }
+    *heap_id(c->to, copy) = *heap_id(c->from, object);
     set_bit(heap_marks(c->from), cell_of(object));
     *forwarding_address(c, object) = copy;
+
+    c->waiting_for_scan++;
     waiting_wake(&c->waiting, object);
-    if (UNLIKELY(c->vm->log.watched)) log_copy(c, object, via);
+    if (UNLIKELY(c->is_watched)) log_copy(c, object, via);
     return copy;
+}
+
+/* The queue says long before which objects will be copied, so they can be fetched meanwhile. If the
+ * cell ahead holds no slots, the addresses are wrong, which does no harm. */
+HOT_INLINE void prefetch_ahead(const Copier *c) {
+    enum { AHEAD = 16 };
+    if (c->scan + AHEAD >= c->free) return;
+    const Ref *slots = heap_words(c->to, make_ref(c->scan + AHEAD, KIND_PAIR));
+    for (int i = 0; i < 2; i++) {
+        __builtin_prefetch(heap_words(c->from, slots[i]));
+        __builtin_prefetch(heap_id(c->from, slots[i]));
+    }
 }
 
 /* The copy at `scan`. These two keep the figures and the log. */
 HOT_INLINE Ref begin_scan(Copier *c) {
-    c->effort.worklist_peak = most(c->effort.worklist_peak, c->to->live.objects - c->scanned++);
-    Ref copy = heap_object_at(c->to, c->scan);
-    log_event(&c->vm->log, c->to, EVENT_POP, copy);
+    prefetch_ahead(c);
+    c->effort.worklist_peak = most(c->effort.worklist_peak, c->waiting_for_scan--);
+    bool is_pair = !(heap_group(c->to, c->scan / GROUP_CELLS)->used & bit_at(c->scan));
+    Ref copy = is_pair ? make_ref(c->scan, KIND_PAIR) : heap_object_at(c->to, c->scan);
+    if (UNLIKELY(c->is_watched)) log_event(&c->vm->log, c->to, EVENT_POP, copy);
     return copy;
 }
 
 HOT_INLINE void end_scan(Copier *c, Ref copy, Slots slots) {
     c->effort.edges += slots.count;
-    log_event(&c->vm->log, c->to, EVENT_SCANNED, copy);
+    if (UNLIKELY(c->is_watched)) log_event(&c->vm->log, c->to, EVENT_SCANNED, copy);
 }
 
 #endif

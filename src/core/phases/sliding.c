@@ -42,30 +42,39 @@ static Plan make_plan(Vm *vm, Cell from) {
     return plan;
 }
 
+/* For an object above the first gap. */
 HOT_INLINE Ref new_place(const Plan *plan, Ref ref) {
     Cell cell = cell_of(ref);
-    if (cell < plan->first_gap) return ref;
     const Offset *offset = &plan->offsets[cell / GROUP_CELLS - plan->first_group];
     return make_ref(offset->cell + count_bits(offset->used & (bit_at(cell) - 1)), kind_of(ref));
 }
 
 HOT_INLINE void update(const Plan *plan, Ref *refs, size_t count) {
-    for (size_t i = 0; i < count; i++) refs[i] = new_place(plan, refs[i]);
+    for (size_t i = 0; i < count; i++)
+        if (cell_of(refs[i]) >= plan->first_gap) refs[i] = new_place(plan, refs[i]);
+}
+
+/* Their order does not matter, so the pairs get a loop of their own, and ints are passed over. */
+HOT_INLINE void update_objects(const Heap *heap, const Plan *plan, size_t index, uint64_t objects) {
+    const Group *group = heap_group(heap, index);
+    Ref *words = heap_words(heap, make_ref(index * GROUP_CELLS, KIND_PAIR));
+    for (uint64_t pairs = objects & group->starts[KIND_PAIR]; pairs;)
+        update(plan, words + 2 * take_lowest_bit(&pairs), 2);
+    for (uint64_t rest = objects & ~(group->starts[KIND_PAIR] | group->starts[KIND_INT]); rest;) {
+        Slots slots = heap_slots(heap, heap_take_object(heap, index, &rest));
+        update(plan, slots.at, slots.count);
+    }
 }
 
 /* The two places may overlap, so the object leaves the bitmaps before it enters them again. */
-static void move(Vm *vm, Ref from, Ref to) {
+HOT_INLINE void move(Vm *vm, Ref from, Ref to, uint32_t cells) {
     Heap *heap = &vm->heap;
-    uint32_t cells = heap_cell_count(heap, from);
     bool tracked = is_tracked(heap, from), finalizable = is_finalizable(heap, from);
     if (tracked) handles_forget(heap, from);
     if (finalizable) flag_finalizable(heap, from, false);
 
     UNPOISON(heap_words(heap, to), (size_t)cells * CELL_BYTES);
-    if (cells == 1)
-        heap_set_first_cell(heap, to, heap_first_cell(heap, from));
-    else
-        memmove(heap_words(heap, to), heap_words(heap, from), (size_t)cells * CELL_BYTES);
+    memmove(heap_words(heap, to), heap_words(heap, from), (size_t)cells * CELL_BYTES);
     *heap_id(heap, to) = *heap_id(heap, from);
     heap_disclaim(heap, from, cells);
     heap_claim(heap, to, cells);
@@ -77,19 +86,33 @@ static void move(Vm *vm, Ref from, Ref to) {
     if (UNLIKELY(vm->log.watched)) log_number(&vm->log, heap, EVENT_MOVE, to, vm_address(vm, to));
 }
 
-static void slide_objects(Vm *vm, const Plan *plan, Cell from) {
-    Heap *heap = &vm->heap;
-    FOR_EACH_GROUP(group, heap, plan->first_group) {
-        uint64_t objects = group_objects(heap_group(heap, group));
-        if (group <= from / GROUP_CELLS)
-            objects &= group < from / GROUP_CELLS ? 0 : bits_from(from);
-        while (objects) {
-            Ref object = heap_take_object(heap, group, &objects);
-            Slots slots = heap_slots(heap, object);
-            update(plan, slots.at, slots.count);
-            if (cell_of(object) >= plan->first_gap) move(vm, object, new_place(plan, object));
+/* They keep their order, so each goes to the cell after the last. Returns the next such cell. */
+static Cell move_objects(Vm *vm, size_t group, uint64_t objects, Cell to) {
+    const Heap *heap = &vm->heap;
+    uint64_t pairs = heap_group(heap, group)->starts[KIND_PAIR];
+    while (objects) {
+        size_t cell = group * GROUP_CELLS + take_lowest_bit(&objects);
+        if (pairs & bit_at(cell)) {
+            move(vm, make_ref(cell, KIND_PAIR), make_ref(to++, KIND_PAIR), 1);
+        } else {
+            Ref object = heap_object_at(heap, cell);
+            uint32_t cells = heap_cell_count(heap, object);
+            move(vm, object, make_ref(to, kind_of(object)), cells);
+            to += cells;
         }
     }
+    return to;
+}
+
+static void slide_objects(Vm *vm, Plan plan, Cell from) {
+    const Heap *heap = &vm->heap;
+    Cell to = plan.first_gap;
+    FOR_EACH_GROUP(group, heap, plan.first_group) {
+        uint64_t objects = group_objects(heap_group(heap, group));
+        update_objects(heap, &plan, group, objects & group_cells_from(group, from));
+        to = move_objects(vm, group, objects & group_cells_from(group, plan.first_gap), to);
+    }
+    INVARIANT(to == plan.end);
 }
 
 Cell slide_phase(Vm *vm, Region region) {
@@ -103,7 +126,7 @@ Cell slide_phase(Vm *vm, Region region) {
         for (size_t i = 0; i < region.targets.count; i++)
             update(&plan, (Ref *)heap->cells.data + region.slots[i], 1);
         heap_occupy(heap, plan.first_gap, plan.end - plan.first_gap);
-        slide_objects(vm, &plan, from);
+        slide_objects(vm, plan, from);
         for (size_t page = plan.end / PAGE_CELLS; page * PAGE_GROUPS < heap->top; page++)
             heap_retire_if_empty(heap, page);
     }

@@ -105,7 +105,7 @@ static void detach(Vm *vm, Ref garbage) {
     for (uint32_t i = 0; i < slots.count; i++) {
         if (!heap_is_marked(&vm->heap, slots.at[i])) continue;
         counts_of(vm, slots.at[i])->count--;
-        log_count(vm, slots.at[i]);
+        log_counts(vm, (Slots){&slots.at[i], 1});
     }
     *counts_of(vm, garbage) = (Counts){0};
 }

@@ -15,8 +15,7 @@ static bool pass(Tracer *tracer, Selector *select, Action *act) {
         }
         if (tracer_budget_left(tracer) == 0) break;
         tracer->other_work++;
-        uint64_t objects = select(heap, group);
-        if (group == tracer->cursor / GROUP_CELLS) objects &= bits_from(tracer->cursor);
+        uint64_t objects = select(heap, group) & group_cells_from(group, tracer->cursor);
         Ref object = objects ? heap_take_object(heap, group, &objects) : NIL;
         tracer->cursor = object != NIL ? cell_of(object) + 1 : (Cell)(group + 1) * GROUP_CELLS;
         if (object != NIL) act(tracer, object);
