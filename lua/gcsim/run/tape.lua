@@ -1,0 +1,114 @@
+--- Records a program's calls once, so that any number of VMs can replay them from C.
+local core = require "gcsim.core"
+local failure = require "gcsim.failure"
+local units = require "gcsim.format.units"
+
+local tapes = {}
+
+tapes.MAX_BYTES = 512 << 20
+tapes.MAX_OBJECTS = 50000000
+
+-- The program runs in this VM while it is recorded. Its limit stops one that counts on `max_heap`.
+local RECORDING_OPTIONS = { threshold = 100000, max_heap = tapes.MAX_OBJECTS }
+
+--- The line of the program that is running, as in " (mine.lua:12)"; or "" after a tail call.
+---@return string
+local function whereabouts()
+  local own_source = debug.getinfo(1, "S").source
+  for level = 2, math.maxinteger do
+    local frame = debug.getinfo(level, "Slf")
+    if not frame or frame.func == failure.pcall then
+      break
+    elseif frame.source ~= own_source and frame.currentline > 0 then
+      return (" (%s:%d)"):format(frame.short_src, frame.currentline)
+    end
+  end
+  return ""
+end
+
+--- `vm:scope`, made of calls that are noted.
+---@param vm gcsim.VM
+---@param f function
+---@param ... any
+---@return any ...
+local function scope(vm, f, ...)
+  local height = vm:height()
+  local results = table.pack(pcall(f, ...))
+  if vm:height() > height then
+    vm:pop(vm:height() - height)
+  end
+  if not results[1] then
+    error(results[2], 0)
+  end
+  for index = 2, results.n do
+    local result = results[index]
+    if result == nil or type(result) == "userdata" and not getmetatable(result) then
+      vm:push(result)
+    end
+  end
+  return table.unpack(results, 2, results.n)
+end
+
+--- Adds the methods that are not simply noted. Those that would tell the program what the
+--- collector did, or change the collector, call `refuse`.
+---@param methods table<string, function>
+---@param refuse fun(action: string)
+local function complete(methods, refuse)
+  local function refuse_record()
+    refuse("reads the record of vm:collect")
+  end
+  local sealed_record = { __index = refuse_record, __pairs = refuse_record }
+  local collect = methods.collect
+  function methods.collect(vm, kind)
+    collect(vm, kind)
+    return setmetatable({}, sealed_record)
+  end
+  methods.scope = scope
+  for name in pairs(core.methods) do
+    methods[name] = methods[name] or function()
+      refuse("calls vm:" .. name)
+    end
+  end
+end
+
+---@param problem any The error that ended the program.
+---@return string
+local function explain_error(problem)
+  if failure.lack_of_room(problem) then
+    return ("its heap would pass %s objects"):format(units.count(tapes.MAX_OBJECTS))
+  end
+  return "it fails while it is recorded: " .. failure.message(problem)
+end
+
+--- Runs a program once, and records it. Only Ctrl-C is raised.
+---@param program fun(vm: gcsim.VM)
+---@param max_bytes? integer The limit on the tape's size.
+---@return gcsim.Tape? tape
+---@return string? why The reason that there is none, such as "it calls vm:stats (mine.lua:12)".
+function tapes.record(program, max_bytes)
+  max_bytes = max_bytes or tapes.MAX_BYTES
+  local vm <close> = core.new(RECORDING_OPTIONS)
+  local stand_in, refusal = {}, nil
+  local recording <close>, methods = core.record_tape(vm, stand_in, max_bytes)
+  complete(methods, function(action)
+    refusal = refusal or ("it %s%s"):format(action, whereabouts())
+    error(refusal, 0)
+  end)
+  local ok, problem = failure.pcall(program, setmetatable(stand_in, { __index = methods }))
+
+  local tape, obstacle, method = recording:finish()
+  if tape and ok and not refusal then
+    return tape
+  elseif tape then
+    tape:close()
+  end
+  local reasons = {
+    weak = "it calls vm:get on a weak reference or an ephemeron",
+    limit = ("its tape would pass %s"):format(units.bytes(max_bytes)),
+    memory = "the machine has no memory for its tape",
+    error = ok and ("it catches an error of vm:%s"):format(method) or nil,
+  }
+  return nil, refusal or reasons[obstacle] or explain_error(problem)
+end
+
+return tapes

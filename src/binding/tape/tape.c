@@ -1,0 +1,69 @@
+/* A finished tape, and its methods. */
+#include "binding/tape/tape.h"
+
+#include <string.h>
+
+static const char tape_type[] = "gcsim.tape";
+
+typedef struct TapeBox {
+    Tape tape;
+    unsigned replays; /* under way: a listener could try to close it */
+} TapeBox;
+
+/* The interpreter answers Ctrl-C by setting a hook. */
+static Status poll_for_hook(void *context) {
+    Box *box = context;
+    return lua_gethookmask(box->L) & LUA_MASKCALL ? call_back(box, let_hook_run, NULL) : STATUS_OK;
+}
+
+static int replay(lua_State *L) {
+    TapeBox *owner = luaL_checkudata(L, 1, tape_type);
+    lua_settop(L, 2);
+    lua_insert(L, 1); /* callbacks expect the VM there */
+    Box *box = box_to_change(L);
+    if (!owner->tape.code.data) raise_error(L, "the tape is closed");
+    if (!vm_is_new(box->vm)) raise_error(L, "a tape can be replayed only in a new VM");
+
+    owner->replays++;
+    Status status = vm_play(box->vm, &owner->tape, poll_for_hook);
+    owner->replays--;
+    const Error *error = vm_error(box->vm);
+    if (status == STATUS_REFUSED && error->kind == ERROR_FREED) {
+        push_handle(L, vm_handle_of_id(box->vm, error->object));
+        check_usable(L, box->vm, -1); /* raises what it would have raised in the script */
+    }
+    conclude(L, box, status);
+    return 0;
+}
+
+static int bytes(lua_State *L) {
+    const TapeBox *owner = luaL_checkudata(L, 1, tape_type);
+    lua_pushinteger(L, (lua_Integer)owner->tape.size);
+    return 1;
+}
+
+static int close_tape(lua_State *L) {
+    TapeBox *owner = luaL_checkudata(L, 1, tape_type);
+    if (owner->replays > 0) raise_error(L, "the tape is being replayed");
+    block_free(&owner->tape.code);
+    return 0;
+}
+
+void *push_object(lua_State *L, size_t size, const char *type, const luaL_Reg *methods) {
+    void *object = memset(lua_newuserdatauv(L, size, 0), 0, size);
+    if (luaL_newmetatable(L, type)) {
+        luaL_setfuncs(L, methods, 0);
+        lua_pushvalue(L, -1);
+        lua_setfield(L, -2, "__index");
+    }
+    lua_setmetatable(L, -2);
+    return object;
+}
+
+Tape *push_tape(lua_State *L) {
+    static const luaL_Reg methods[] = {{"replay", replay},    {"bytes", bytes},
+                                       {"close", close_tape}, {"__close", close_tape},
+                                       {"__gc", close_tape},  {NULL, NULL}};
+    TapeBox *owner = push_object(L, sizeof *owner, tape_type, methods);
+    return &owner->tape;
+}

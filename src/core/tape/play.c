@@ -1,0 +1,227 @@
+/* Replaying. Each call goes to the function of gcsim.h that the program called, but for those that
+ * burst.c takes while the collector has no need to see them.
+ *
+ * Registers are not roots, so the object in one may have been freed or moved. It is trusted only
+ * while its cell still has its id. Before a pause moves anything, each gets a handle to be found
+ * by.
+ */
+#include "core/mirror/mirror.h"
+#include "core/tape/player.h"
+
+/* ---- Registers ---- */
+
+HOT_INLINE bool is_in_place(const Player *player, unsigned reg) {
+    const Heap *heap = &player->vm->heap;
+    Ref object = player->refs[reg];
+    return object != FREED && cell_of(object) < heap->top * GROUP_CELLS &&
+           heap_group_of(heap, object)->starts[kind_of(object)] & bit_at(cell_of(object)) &&
+           *heap_id(heap, object) == player->ids[reg] && !heap_is_condemned(heap, object);
+}
+
+static Ref find_or_freed(const Vm *vm, uint64_t id) {
+    Ref object = vm_find(vm, id);
+    return object == NIL ? FREED : object;
+}
+
+HOT_INLINE void update_register(Player *player, unsigned reg) {
+    if (UNLIKELY(!is_in_place(player, reg)) && player->refs[reg] != FREED)
+        player->refs[reg] = find_or_freed(player->vm, player->ids[reg]);
+}
+
+static void update_registers(Player *player) {
+    for (unsigned reg = FIRST_REGISTER; reg < player->tape->registers; reg++)
+        update_register(player, reg);
+    player->has_paused = false;
+}
+
+/* It stands in for the collector's `before_pause`. */
+static Status prepare_for_pause(Vm *vm) {
+    Player *player = vm->player;
+    player->has_paused = true;
+    if (vm->collector.traits.moves) {
+        for (unsigned reg = FIRST_REGISTER; reg < player->tape->registers; reg++)
+            if (is_in_place(player, reg)) handles_track(&vm->heap, player->refs[reg]);
+    }
+    return player->before_pause ? player->before_pause(vm) : STATUS_OK;
+}
+
+/* ---- Reading a call ---- */
+
+/* A collector of the host's may keep garbage. That can be looked at, but not used. */
+HOT_INLINE Status read_value(Player *player, const uint8_t **at, Op op, Value *value) {
+    Vm *vm = player->vm;
+    unsigned reg = *(*at)++;
+    *value = (Value){.is_integer = reg == INTEGER_REGISTER};
+    if (value->is_integer) value->integer = (int64_t)read_number(at);
+    if (reg < FIRST_REGISTER) return STATUS_OK;
+
+    update_register(player, reg);
+    value->ref = player->refs[reg];
+    bool is_strict = vm->config.collector == CHOICE_HOST && op != OP_TOUCH;
+    if (LIKELY(value->ref != FREED && !(is_strict && vm_is_abandoned(vm, value->ref))))
+        return STATUS_OK;
+    if (value->ref != FREED) handles_track(&vm->heap, value->ref); /* for the host to look into */
+    return set_error(&vm->error, ERROR_FREED, player->ids[reg], "the tape uses a freed object");
+}
+
+HOT_INLINE Status read_call(Player *player, const uint8_t **at, TapeCall *call) {
+    Format format = formats[call->op];
+    for (unsigned i = 0; i < format.values; i++)
+        TRY(read_value(player, at, call->op, &call->values[i]));
+    for (unsigned i = 0; i < format.numbers; i++) call->numbers[i] = read_number(at);
+    return STATUS_OK;
+}
+
+/* ---- Making it ---- */
+
+static Status change_root(Player *player, const TapeCall *call) {
+    Vm *vm = player->vm;
+    const uint64_t *n = call->numbers;
+    if (!block_reserve(&player->roots, (n[0] + 1) * sizeof(RootId))) return STATUS_NO_MEMORY;
+    RootId *id = (RootId *)player->roots.data + n[0];
+    if (call->op == OP_ADD_ROOT)
+        return vm_add_root(vm, (Root){(RootKind)n[1], call->values[0].ref, n[2], n[3]}, id);
+    if (player->pins.locks > 0) TRY(pins_keep_if_locked(&player->pins, vm_root(vm, *id)));
+    if (call->op == OP_SET_ROOT) return vm_set_root(vm, id, call->values[0]);
+    vm_remove_root(vm, *id);
+    *id = NO_ROOT;
+    return STATUS_OK;
+}
+
+HOT_INLINE Status set_slot(Player *player, Ref object, uint32_t slot, Value value) {
+    if (UNLIKELY(player->pins.locks > 0))
+        TRY(pins_keep_if_locked(&player->pins, vm_slot(player->vm, object, slot)));
+    return vm_set(player->vm, object, slot, value);
+}
+
+static void end_trace(Player *player) {
+    pins_close(&player->pins);
+    player->pins = (Pins){.vm = player->vm};
+}
+
+HOT_INLINE Status top_after(const Vm *vm, Status status, Ref *result) {
+    if (status == STATUS_OK) *result = ((const Ref *)vm->roots.stack.data)[vm->roots.height - 1];
+    return status;
+}
+
+HOT_INLINE Status make_call(Player *player, TapeCall *call) {
+    Vm *vm = player->vm;
+    const Value *values = call->values, nil = {.ref = NIL};
+    const uint64_t *n = call->numbers;
+    Ref *result = &call->result;
+    PauseRecord record;
+    switch (call->op) {
+    case OP_EMPTY_PAIR: return top_after(vm, vm_push_two(vm, KIND_PAIR, nil, nil), result);
+    case OP_JOIN: return top_after(vm, vm_join_top_two(vm), result);
+    case OP_PUSH: return top_after(vm, vm_push(vm, values[0]), result);
+    case OP_TWO: return top_after(vm, vm_push_two(vm, (Kind)n[0], values[0], values[1]), result);
+    case OP_RECORD: return top_after(vm, vm_push_record(vm, (uint32_t)n[0], n[1]), result);
+    case OP_BUILD: return top_after(vm, vm_build(vm, (int)n[0], (uint32_t)n[1], n[2]), result);
+    case OP_CHURN: return vm_churn(vm, n[0]);
+    case OP_POP:
+        *result = vm_peek(vm, 1);
+        vm_pop(vm, n[0]);
+        break;
+    case OP_PEEK: *result = vm_peek(vm, n[0]); break;
+    case OP_GET: *result = vm_get(vm, values[0].ref, (uint32_t)n[0]); break;
+    case OP_SET: return set_slot(player, values[0].ref, (uint32_t)n[0], values[1]);
+    case OP_ADD_ROOT:
+    case OP_SET_ROOT:
+    case OP_REMOVE_ROOT: return change_root(player, call);
+    case OP_ROOT: *result = vm_root(vm, ((RootId *)player->roots.data)[n[0]]); break;
+    case OP_PAUSE: return vm_pause(vm, (PauseKind)n[0], &record);
+    case OP_SET_THRESHOLD: vm_set_threshold(vm, n[0]); break;
+    case OP_RESET_STATS: vm_reset_stats(vm); break;
+    case OP_ALLOCATE: return pins_allocate(&player->pins, n[0], (uint32_t)n[1], n[2], result);
+    case OP_SEE_THREAD: return pins_see_thread(&player->pins, n[0]);
+    case OP_LOCK: pins_lock(&player->pins, n[0]); break;
+    case OP_UNLOCK: pins_unlock(&player->pins); break;
+    case OP_END_TRACE: end_trace(player); break;
+    case OP_LOAD: *result = find_or_freed(vm, n[0]); break;
+    default: break;
+    }
+    return STATUS_OK;
+}
+
+HOT_INLINE Status play_as(Player *player, const uint8_t **at, Op op) {
+    Heap *heap = &player->vm->heap;
+    bool needs_handle = *(*at)++ & NEEDS_HANDLE;
+    unsigned reg = formats[op].has_result ? *(*at)++ : UNUSED_REGISTER;
+    TapeCall call = {.op = op};
+    TRY(read_call(player, at, &call));
+    TRY(make_call(player, &call));
+    if (needs_handle) handles_track(heap, call.result);
+    if (reg == UNUSED_REGISTER) return STATUS_OK;
+    player->refs[reg] = call.result;
+    player->ids[reg] = op == OP_LOAD ? call.numbers[0] : *heap_id(heap, call.result);
+    return STATUS_OK;
+}
+
+/* For a constant Op, the compiler drops all that the call does not need. */
+HOT_INLINE Status play_call(Player *player, const uint8_t **at) {
+    Op op = **at & ~NEEDS_HANDLE;
+    switch (op) {
+    case OP_EMPTY_PAIR: return play_as(player, at, OP_EMPTY_PAIR);
+    case OP_JOIN: return play_as(player, at, OP_JOIN);
+    case OP_POP: return play_as(player, at, OP_POP);
+    case OP_GET: return play_as(player, at, OP_GET);
+    case OP_SET: return play_as(player, at, OP_SET);
+    case OP_LOAD: return play_as(player, at, OP_LOAD);
+    case OP_ALLOCATE: return play_as(player, at, OP_ALLOCATE);
+    default: return play_as(player, at, op);
+    }
+}
+
+/* ---- The whole ---- */
+
+/* Between its cycles, a collector that works in slices has nothing to watch for. */
+static bool allows_burst(const Player *player) {
+    const Vm *vm = player->vm;
+    const Collector *collector = &vm->collector;
+    if (player->pins.locks > 0) return false;
+    if (collector->traits.slices) return !vm->in_cycle;
+    return !collector->before_allocation && !collector->after_allocation &&
+           !collector->before_root_write;
+}
+
+/* Where a burst is allowed, only a pause frees or moves an object. */
+static Status play_chunk(Player *player, const uint8_t **position) {
+    const uint8_t *at = *position;
+    while (*at != OP_END_CHUNK) {
+        if (*at <= LAST_BURST_OP && allows_burst(player)) {
+            if (player->has_paused) update_registers(player);
+            at = play_burst(player, at);
+            if (*at == OP_END_CHUNK) break;
+        }
+        TRY(play_call(player, &at));
+    }
+    *position = at + 1;
+    return STATUS_OK;
+}
+
+static Status play_chunks(Player *player, Status (*poll)(void *context)) {
+    const uint8_t *at = player->tape->code.data, *end = at + player->tape->size;
+    while (at < end) {
+        TRY(play_chunk(player, &at));
+        TRY(poll(player->vm->host.context));
+    }
+    return STATUS_OK;
+}
+
+bool vm_is_new(const Vm *vm) {
+    return vm->last_id == 0 && vm->roots.height == 0 && vm->roots.last_id == NO_ROOT;
+}
+
+Status vm_play(Vm *vm, const Tape *tape, Status (*poll)(void *context)) {
+    Player player = {
+        .vm = vm, .tape = tape, .pins.vm = vm, .before_pause = vm->collector.before_pause};
+    for (unsigned reg = NIL_REGISTER + 1; reg < REGISTERS; reg++) player.refs[reg] = FREED;
+    vm->player = &player;
+    vm->collector.before_pause = prepare_for_pause;
+    Status status = play_chunks(&player, poll);
+    vm->collector.before_pause = player.before_pause;
+    vm->player = NULL;
+    pins_close(&player.pins);
+    block_free(&player.roots);
+    return status;
+}

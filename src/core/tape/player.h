@@ -1,0 +1,33 @@
+/* A replay under way. */
+#ifndef GCSIM_PLAYER_H
+#define GCSIM_PLAYER_H
+
+#include "core/formats/garcosim/pins.h"
+#include "core/tape/format.h"
+#include "core/vm/vm.h"
+
+/* In a register whose object is gone. It has no Kind, so it is no Ref. */
+#define FREED ((Ref)7)
+
+typedef struct Player {
+    Vm *vm;
+    const Tape *tape;
+
+    /* Where each register's object was last seen. Its id tells whether it is still there. */
+    Ref refs[REGISTERS];
+    uint64_t ids[REGISTERS];
+    bool has_paused; /* since all of them were last brought up to date */
+
+    Status (*before_pause)(Vm *vm); /* the collector's own */
+
+    Block roots; /* for each RootId of the recording: the one in this VM, or NO_ROOT */
+    Pins pins;
+} Player;
+
+enum { LAST_BURST_OP = OP_TOUCH };
+
+/* Plays the commonest calls, for as long as none can start a pause, and returns the next one.
+ * Every register must be up to date, and the collector must have no hook but a write barrier. */
+const uint8_t *play_burst(Player *player, const uint8_t *at);
+
+#endif

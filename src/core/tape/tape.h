@@ -1,0 +1,99 @@
+/* A tape: the calls that a program made, recorded once so that any number of VMs can replay them.
+ *
+ * The program runs in one VM, and the host notes each call that succeeded there. A replay makes the
+ * same calls in the same order, so it collects at the same moments and ends with the same counters.
+ * That holds only for a program that never asks what the collector did: the host sees to that. */
+#ifndef GCSIM_TAPE_H
+#define GCSIM_TAPE_H
+
+#include "core/formats/formats.h"
+#include "core/gcsim.h"
+
+#define MAX_TAPE_BYTES (UINT32_MAX / 2)
+
+/* Beside each are its values, then its numbers, then whether it has a result. */
+typedef enum Op {
+    OP_EMPTY_PAIR, /* ; -> the pair */
+    OP_JOIN,       /* ; -> the pair of the top two entries */
+    OP_PUSH,       /* value; -> what was pushed */
+    OP_POP,        /* ; count -> the former top */
+    OP_GET,        /* object; slot -> what it holds. The object is not a weak one. */
+    OP_SET,        /* object, value; slot */
+    OP_TOUCH,      /* object. The program read something that never changes, such as its kind. */
+    OP_PEEK,       /* ; depth -> that entry */
+    OP_TWO,        /* first, second; kind -> a pair, a weak reference or an ephemeron */
+    OP_RECORD,     /* ; slots, bytes -> the record */
+    OP_BUILD,      /* ; shape, pairs, seed -> its root */
+    OP_CHURN,      /* ; rounds */
+
+    /* These name a root by the RootId that it had in the recording. */
+    OP_ADD_ROOT,    /* object; root, and a Root's kind, first and second */
+    OP_SET_ROOT,    /* value; root. It makes a named root if there is none. */
+    OP_REMOVE_ROOT, /* ; root */
+    OP_ROOT,        /* ; root -> what it holds */
+
+    OP_PAUSE,         /* ; kind */
+    OP_SET_THRESHOLD, /* ; threshold */
+    OP_RESET_STATS,
+
+    /* What a trace pins depends on the collector, so each replay asks garcosim/pins.h anew. */
+    OP_ALLOCATE,   /* ; thread, slots, bytes -> the record */
+    OP_SEE_THREAD, /* ; thread */
+    OP_LOCK,       /* ; thread */
+    OP_UNLOCK,
+    OP_END_TRACE,
+
+    /* The recorder adds these. */
+    OP_LOAD, /* ; id -> the object that has it, by its handle */
+    OP_END_CHUNK,
+    OPS,
+} Op;
+
+enum { CALL_VALUES = 2, CALL_NUMBERS = 4 };
+
+typedef struct TapeCall {
+    Op op;
+    Ref result;
+    Value values[CALL_VALUES];
+    uint64_t numbers[CALL_NUMBERS];
+} TapeCall;
+
+/* All zeros is empty. The host frees `code`. */
+typedef struct Tape {
+    Block code;
+    size_t size;
+    unsigned registers; /* it uses none from this one on */
+} Tape;
+
+/* ---- Recording ---- */
+
+/* Set the first two, and leave the rest zero. The VM is new, and must never move an object. */
+typedef struct Recorder {
+    const Vm *vm;
+    size_t limit; /* on the tape's size; at most MAX_TAPE_BYTES */
+
+    Tape tape;
+    Status status; /* after a failure it notes no more. STATUS_REFUSED: the limit was passed. */
+    Block chunk;   /* the calls that are not yet on the tape */
+    size_t chunk_size;
+    Block cells; /* a CellNote for each cell of the heap */
+} Recorder;
+
+/* Notes a call that has just succeeded. None of the objects in it has been freed since. */
+Status recorder_note(Recorder *recorder, const TapeCall *call);
+
+/* vm_replay, noting what the trace does. It stops when the recorder fails. */
+Status vm_record_replay(Vm *vm, Input input, Recorder *recorder);
+
+Status recorder_finish(Recorder *recorder, Tape *tape); /* hands the tape over */
+void recorder_close(Recorder *recorder);
+
+/* ---- Replaying ---- */
+
+bool vm_is_new(const Vm *vm); /* it has had no object and no root */
+
+/* Replays a tape in a new VM. Every few milliseconds it gives the host's context to `poll`, whose
+ * failure stops it. ERROR_FREED names an object that the tape uses and this VM has given up. */
+Status vm_play(Vm *vm, const Tape *tape, Status (*poll)(void *context));
+
+#endif
