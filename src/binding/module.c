@@ -31,6 +31,7 @@ const char box_tag = 0;
     each(survey_functions) \
     each(survival_functions) \
     each(system_functions) \
+    each(tape_functions) \
     each(watch_functions) \
     each(word_functions)
 /* clang-format on */

@@ -13,6 +13,7 @@
 #include "core/formats/garcosim/line.h"
 #include "core/formats/garcosim/pins.h"
 #include "core/mirror/mirror.h"
+#include "core/tape/tape.h"
 #include "core/vm/vm.h"
 
 /* A root's key is its thread or class, numbered as they appear, above its object or field. */
@@ -29,7 +30,30 @@ typedef struct Replay {
     Pins pins;
     IdMap owners, thread_roots, static_roots;
     uint64_t highest_file_id;
+    Recorder *recorder; /* may be NULL */
 } Replay;
+
+/* Puts what has just been done on the tape, if one is being recorded. */
+#define NOTE(replay, ...) \
+    ((replay)->recorder ? recorder_note((replay)->recorder, &(TapeCall){__VA_ARGS__}) : STATUS_OK)
+
+static Status add_root(Replay *replay, Root root, RootId *id) {
+    TRY(vm_add_root(replay->vm, root, id));
+    return NOTE(replay, OP_ADD_ROOT, NIL, {{.ref = root.ref}},
+                {*id, root.kind, root.first, root.second});
+}
+
+static Status write_root(Replay *replay, RootId id, Ref object) {
+    TRY(pins_keep_if_locked(&replay->pins, vm_root(replay->vm, id)));
+    vm_write_root(replay->vm, id, object);
+    return NOTE(replay, OP_SET_ROOT, NIL, {{.ref = object}}, {id});
+}
+
+static Status remove_root(Replay *replay, RootId id) {
+    TRY(pins_keep_if_locked(&replay->pins, vm_root(replay->vm, id)));
+    vm_remove_root(replay->vm, id);
+    return NOTE(replay, OP_REMOVE_ROOT, .numbers = {id});
+}
 
 static Status find_object(Replay *replay, char letter, uint64_t file_id, Ref *object) {
     uint64_t id = id_map_get(&replay->origin->ids, file_id);
@@ -62,6 +86,7 @@ static Status allocate(Replay *replay) {
     Status status = pins_allocate(&replay->pins, thread, (uint32_t)slots, bytes, &object);
     if (status == STATUS_REFUSED) return line_locate_error(&replay->line);
     TRY(status);
+    TRY(NOTE(replay, OP_ALLOCATE, object, .numbers = {thread, slots, bytes}));
     handles_track(&vm->heap, object);
     replay->highest_file_id = most(replay->highest_file_id, file_id);
     return origins_add_traced(vm, replay->origin, (Traced){vm->last_id, file_id, class});
@@ -96,12 +121,11 @@ static Status change_thread_root(Replay *replay, bool adding) {
     if (id == NO_ROOT && !adding)
         return line_refuse(&replay->line, "O%" PRIu64 " is not a root of thread T%" PRIu64, file_id,
                            thread);
-    if (id == NO_ROOT) TRY(vm_add_root(vm, (Root){ROOT_THREAD, object, thread, 0}, &id));
+    if (id == NO_ROOT) TRY(add_root(replay, (Root){ROOT_THREAD, object, thread, 0}, &id));
     holds = adding ? holds + ONE_HOLD : holds - ONE_HOLD;
     if (holds >= ONE_HOLD) return id_map_put(roots, key, holds | id) ? STATUS_OK : STATUS_NO_MEMORY;
-    vm_remove_root(vm, id);
     id_map_remove(roots, key);
-    return pins_keep_if_locked(&replay->pins, object);
+    return remove_root(replay, id);
 }
 
 static Status write_slot(Replay *replay) {
@@ -120,7 +144,8 @@ static Status write_slot(Replay *replay) {
                            ", and slots count from 0",
                            slot, parent_id, slots);
     TRY(pins_keep_if_locked(&replay->pins, vm_slot(replay->vm, parent, (uint32_t)slot)));
-    return vm_set(replay->vm, parent, (uint32_t)slot, (Value){.ref = object});
+    TRY(vm_set(replay->vm, parent, (uint32_t)slot, (Value){.ref = object}));
+    return NOTE(replay, OP_SET, NIL, {{.ref = parent}, {.ref = object}}, {slot});
 }
 
 static Status write_static(Replay *replay) {
@@ -134,28 +159,25 @@ static Status write_static(Replay *replay) {
     TRY(root_key(replay, class, field, &key));
 
     RootId id = (RootId)id_map_get(roots, key);
-    if (id != NO_ROOT) TRY(pins_keep_if_locked(&replay->pins, vm_root(replay->vm, id)));
     if (object == NIL) {
         if (id == NO_ROOT) return STATUS_OK;
-        vm_remove_root(replay->vm, id);
         id_map_remove(roots, key);
-    } else if (id != NO_ROOT) {
-        vm_write_root(replay->vm, id, object);
-    } else {
-        TRY(vm_add_root(replay->vm, (Root){ROOT_STATIC, object, class, field}, &id));
-        if (!id_map_put(roots, key, id)) return STATUS_NO_MEMORY;
+        return remove_root(replay, id);
     }
-    return STATUS_OK;
+    if (id != NO_ROOT) return write_root(replay, id, object);
+    TRY(add_root(replay, (Root){ROOT_STATIC, object, class, field}, &id));
+    return id_map_put(roots, key, id) ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
-static void change_lock(Replay *replay) {
+static Status change_lock(Replay *replay) {
     uint64_t thread, is_locked;
     if (!line_get(&replay->line, 'T', &thread)) thread = 0;
-    if (!line_get(&replay->line, 'L', &is_locked)) return;
+    if (!line_get(&replay->line, 'L', &is_locked)) return STATUS_OK;
     if (is_locked)
         pins_lock(&replay->pins, thread);
     else
         pins_unlock(&replay->pins);
+    return NOTE(replay, is_locked ? OP_LOCK : OP_UNLOCK, .numbers = {thread});
 }
 
 /* ---- The whole ---- */
@@ -171,14 +193,17 @@ static Status run_line(Replay *replay) {
     if (!has_effect(line->operation) && !needs_thread) return STATUS_OK;
     line_read_attributes(line);
     uint64_t thread;
-    if (needs_thread && line_get(line, 'T', &thread)) TRY(pins_see_thread(&replay->pins, thread));
+    if (needs_thread && line_get(line, 'T', &thread)) {
+        TRY(pins_see_thread(&replay->pins, thread));
+        TRY(NOTE(replay, OP_SEE_THREAD, .numbers = {thread}));
+    }
     switch (line->operation) {
     case 'a': return allocate(replay);
     case '+': return change_thread_root(replay, true);
     case '-': return change_thread_root(replay, false);
     case 'w': return write_slot(replay);
     case 'c': return write_static(replay);
-    case 'x': change_lock(replay); return STATUS_OK;
+    case 'x': return change_lock(replay);
     default: return STATUS_OK;
     }
 }
@@ -198,15 +223,21 @@ static Status run_lines(Replay *replay) {
     return line_refuse(line, "this is not a GarCoSim trace: it ends without one known operation");
 }
 
-Status vm_replay(Vm *vm, Input input) {
+Status vm_record_replay(Vm *vm, Input input, Recorder *recorder) {
     TRY(origins_reserve(vm));
     Replay replay = {.vm = vm, .line.source = {.input = input, .error = &vm->error}, .pins.vm = vm};
+    replay.recorder = recorder;
     replay.origin = origins_add(&vm->origins, vm->last_id + 1, &(Names){0});
     Status status = run_lines(&replay);
+    if (status == STATUS_OK) status = NOTE(&replay, .op = OP_END_TRACE);
     pins_close(&replay.pins);
     source_free(&replay.line.source);
     id_map_free(&replay.owners);
     id_map_free(&replay.thread_roots);
     id_map_free(&replay.static_roots);
     return status;
+}
+
+Status vm_replay(Vm *vm, Input input) {
+    return vm_record_replay(vm, input, NULL);
 }
