@@ -42,7 +42,7 @@ end
 ---@param argv string[]
 ---@return string[]
 function flags.join_values(argv)
-  local switches = {}
+  local switches = { ["--tape"] = true }
   for _, option in ipairs(OPTIONS) do
     switches[flag_of(option.name)] = option.kind == "BOOL"
   end

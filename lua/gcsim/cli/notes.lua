@@ -11,6 +11,7 @@ local units = require "gcsim.format.units"
 local notes = {}
 
 local TALLEST_STACK = 100
+local NOTICEABLE_NS, SCRIPTED_ALLOCATION_NS = 2000000, 40
 
 local WHY_IDLE = {
   grow = "Under the policy grow a threshold is only a floor: it counts when it is above growth "
@@ -80,6 +81,42 @@ function notes.no_edges(experiment, all_stats)
   end
 end
 
+---@param experiment gcsim.Experiment
+function notes.untaped(experiment)
+  local obstacle, file = experiment.taping.obstacle, experiment.scenario.input
+  local name = file and file.name or experiment.scenario.script.name
+  if obstacle then
+    console.note("%s cannot be taped, and ran as a script: %s.", name, text.line(obstacle))
+  end
+end
+
+--- Suggests the tape if the script took most of every run. Loops in C, such as `churn`, are outside
+--- the pauses too, but take far less time for each object.
+---@param experiment gcsim.Experiment
+---@param runs { cpu_ns: integer, stats: table? }[]
+function notes.slow_script(experiment, runs)
+  local taping, share = experiment.taping, 1
+  for _, run in ipairs(runs) do
+    local script_ns = run.stats and run.cpu_ns - run.stats.pause_ns or 0
+    if script_ns < NOTICEABLE_NS or script_ns < SCRIPTED_ALLOCATION_NS * run.stats.allocated then
+      return
+    end
+    share = math.min(share, script_ns / run.cpu_ns)
+  end
+  if
+    share > 0.5
+    and runs[1]
+    and experiment.scenario.script
+    and taping.asked == nil
+    and not taping.is_allowed
+  then
+    console.note(
+      "the script took %s of the time. With --tape it runs once, and its calls are replayed.",
+      units.percent(share)
+    )
+  end
+end
+
 --- Loads the snapshot again, whole, since it may hold garbage that no cut made.
 ---@param input gcsim.Input
 ---@param cut string|string[]
@@ -91,7 +128,7 @@ function notes.idle_cut(input, cut, survivors)
     console.note(
       "cutting '%s' freed nothing. Either no property has that name, or what it holds is also "
         .. "held in another way.",
-      text.line(type(cut) == "table" and table.concat(cut, "' and '") or cut)
+      text.line(table.concat(type(cut) == "table" and cut or { cut }, "' and '"))
     )
   end
 end
@@ -129,6 +166,13 @@ end
 function notes.of_comparison(list, experiment, varying)
   local ran = results.succeeded(list)
   note_idle_options(ran, varying)
+  notes.untaped(experiment)
+  notes.slow_script(
+    experiment,
+    tables.map(ran, function(result)
+      return { cpu_ns = results.median(result, "cpu_ns"), stats = result.stats }
+    end)
+  )
   notes.no_edges(
     experiment,
     tables.map(ran, function(result)

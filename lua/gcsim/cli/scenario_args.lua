@@ -1,4 +1,5 @@
---- The arguments that name an experiment: SCENARIO, --param and --seed.
+--- The arguments that name an experiment: SCENARIO, --param, --seed and --tape.
+local console = require "gcsim.cli.console"
 local experiments = require "gcsim.run.experiment"
 local failure = require "gcsim.failure"
 local flags = require "gcsim.cli.flags"
@@ -25,6 +26,14 @@ function scenario_args.add(command)
   command:option("--seed", "The seed of math.random in every run.", "1"):argname("N")
 end
 
+--- Declares --tape, for a command that times a scenario or runs it often.
+---@param command table
+function scenario_args.add_tape(command)
+  command
+    :option("--tape", "Record the scenario's calls once, and replay them without the script.")
+    :argname("[BOOL]")
+end
+
 --- Reads a parameter as the type of its default. With no default, its text decides.
 ---@param name string
 ---@param wanted? string
@@ -47,6 +56,7 @@ end
 ---@return gcsim.Experiment
 function scenario_args.open(args, settings)
   settings = tables.merge(settings or {}, { seed = flags.number("--seed", args.seed) })
+  settings.tape = args.tape and flags.boolean("--tape", args.tape)
   local shown = settings.shown
   settings.shown = nil
   local experiment, params = experiments.open(args.scenario, settings, shown), {}
@@ -65,6 +75,9 @@ function scenario_args.open(args, settings)
   end
   experiment:set_params(params)
   experiment.search.on_run = watchers.of_search(experiment.search)
+  experiment.taping.on_record = function()
+    console.status("recording a tape")
+  end
   return experiment
 end
 

@@ -247,6 +247,13 @@ function columns.retries(list, budget)
   return retries > 0 and sentence:format(retries, budget) or nil
 end
 
+---@param list gcsim.Result[] All taped, or none.
+---@return string?
+function columns.taped(list)
+  return list[1].taped and "The scenario was replayed from a tape, so no time is the script's."
+    or nil
+end
+
 --- What the multiples in a table are multiples of.
 ---@param list gcsim.Result[]
 ---@return string?

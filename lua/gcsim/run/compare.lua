@@ -90,13 +90,19 @@ end
 --- A run that must be repeated goes to the back, when what disturbed it may be over.
 ---@param experiment gcsim.Experiment
 ---@param order gcsim.Series[]
-local function run_round(experiment, order)
+---@param tape? gcsim.Tape
+---@return boolean is_whole False if the tape turned out to be no use.
+local function run_round(experiment, order, tape)
   local queue = tables.merge(order)
   for _, series in ipairs(queue) do
-    if not series.failed and not series:offer(experiment:run(series.configuration)) then
+    if not series.failed and not series:offer(experiment:run(series.configuration, tape)) then
       table.insert(queue, series)
     end
+    if tape and not experiment.taping.recorded then
+      return false
+    end
   end
+  return true
 end
 
 --- Each round runs every configuration once, and each round after the first in a new random order,
@@ -104,8 +110,9 @@ end
 ---@param experiment gcsim.Experiment
 ---@param plan gcsim.Configuration[]
 ---@param measure? string The time that will be ranked; by default the one that suits the plan.
+---@param tape? gcsim.Tape
 ---@return gcsim.Series[]
-local function interleave(experiment, plan, measure)
+local function interleave(experiment, plan, measure, tape)
   measure = measure or rankings.measure(grids.varying(plan))
   local all = tables.map(plan, function(configuration)
     return setmetatable({
@@ -120,7 +127,9 @@ local function interleave(experiment, plan, measure)
   end)
   local order = tables.merge(all)
   for round = 1, experiment.repeats do
-    run_round(experiment, order)
+    if not run_round(experiment, order, tape) then
+      return interleave(experiment, plan, measure) -- a script's times and a tape's do not compare
+    end
     math.randomseed(experiment.seed, round) -- the next run seeds it again
     for last = #order, 2, -1 do
       local pick = math.random(last)
@@ -136,7 +145,7 @@ end
 ---@param measure? string The time that will be ranked.
 ---@return gcsim.Result[]
 function compare.run_all(experiment, plan, measure)
-  return tables.map(interleave(experiment, plan, measure), Series.result)
+  return tables.map(interleave(experiment, plan, measure, experiment.taping:tape()), Series.result)
 end
 
 --- The result of one configuration, whose failure is raised.
@@ -145,7 +154,9 @@ end
 ---@return gcsim.Result
 function compare.run_one(experiment, options)
   experiment.maps_space = true
-  local series = interleave(experiment, { experiment:configure(options) }, "pause_ns")[1]
+  local plan = { experiment:configure(options) }
+  local tape = experiment.taping.asked and experiment.taping:tape() or nil
+  local series = interleave(experiment, plan, "pause_ns", tape)[1]
   if series.failed then
     error(series.problem, 0)
   end

@@ -165,6 +165,7 @@ function configurations.new(chosen, defaults, scenario_name)
   elseif not options then
     failure.usage("%s", problem)
   end
+  ---@cast options table
   self.options = tables.merge(options, {
     strategy = self.script and self.script.name or options.strategy or "lua",
     collector = self.collector_script and self.collector_script.name,

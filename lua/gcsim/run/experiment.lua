@@ -12,6 +12,7 @@ local scenarios = require "gcsim.run.scenario"
 local searches = require "gcsim.run.search"
 local sizes = require "gcsim.run.sizes"
 local tables = require "gcsim.tables"
+local tapings = require "gcsim.run.taping"
 
 local experiments = {}
 
@@ -24,6 +25,7 @@ experiments.MAX_REPEATS = 1000
 local MOST_MARKS_PER_ALLOCATION = 100
 
 local SETTINGS = {
+  tape = "boolean",
   retries = { 0, 0, experiments.MAX_REPEATS },
   repeats = { 1, 1, experiments.MAX_REPEATS },
   seed = { 1, math.mininteger, math.maxinteger },
@@ -41,6 +43,7 @@ local SETTINGS = {
 ---@field seed integer
 ---@field repeats integer
 ---@field retries integer
+---@field taping gcsim.Taping
 ---@field search gcsim.Search
 ---@field maps_space? boolean Whether results get a map of the address space.
 ---@field watcher? gcsim.Watcher
@@ -69,6 +72,12 @@ function experiments.open(source, settings, shown)
   self.definition = self:define()
   self.unused = self.definition
   self.search = searches.new(self)
+  self.taping = tapings.new(function(vm)
+    local definition = self:define()
+    local _ <close> = locale.keep()
+    math.randomseed(self.seed)
+    definition.run(vm, self:params(definition))
+  end, complete.tape, self.definition.tape)
   return self
 end
 
@@ -76,6 +85,7 @@ end
 --- numbers as repeatable, or as varied, as they were.
 function Experiment:__close()
   math.randomseed(self.caller_seed)
+  self.taping:close()
   if self.scenario.input then
     self.scenario.input:close()
   end
@@ -156,7 +166,8 @@ end
 --- Opens a new VM, and gives it to `use` with the function that runs the scenario in it.
 ---@param configuration gcsim.Configuration
 ---@param use fun(vm: gcsim.VM, program: function)
-function Experiment:play(configuration, use)
+---@param tape? gcsim.Tape To replay in place of the script.
+function Experiment:play(configuration, use, tape)
   local definition = self:define()
   local params = self:params(definition)
   local guard <close> = definition.guard and guards.new() or nil
@@ -172,6 +183,9 @@ function Experiment:play(configuration, use)
       core.fail_when_thrashing(vm, MOST_MARKS_PER_ALLOCATION)
     end
     use(vm, function()
+      if tape then
+        return tape:replay(vm)
+      end
       definition.run(vm, params)
     end)
   end
@@ -184,7 +198,8 @@ end
 
 ---@param configuration gcsim.Configuration
 ---@param result gcsim.Result Gets the figures.
-function Experiment:measure(configuration, result)
+---@param tape? gcsim.Tape
+function Experiment:measure(configuration, result, tape)
   self:play(configuration, function(vm, program)
     if self.maps_space then
       core.keep_space_map(vm)
@@ -196,21 +211,28 @@ function Experiment:measure(configuration, result)
     if self.watcher then
       self.watcher.finish(vm)
     end
-  end)
+  end, tape)
 end
 
 --- Runs the scenario once, in a new VM.
 ---@param configuration gcsim.Configuration
+---@param tape? gcsim.Tape
 ---@return gcsim.Result result
 ---@return any problem The error value itself, when the result has `error`.
-function Experiment:run(configuration)
+function Experiment:run(configuration, tape)
   local result = results.new(self, configuration)
-  local ok, problem = failure.pcall(self.measure, self, configuration, result)
-  if not ok then
+  local ok, problem = failure.pcall(self.measure, self, configuration, result, tape)
+  if not ok and tape then -- only the script knows the line, and whether it would catch the error
+    result, problem = self:run(configuration)
+    if not result.error then
+      self.taping:disown()
+    end
+  elseif not ok then
     result.error = failure.message(problem)
     local lack = configuration.options.heap_size and failure.lack_of_room(problem)
     result.too_small = lack and lack.kind
   end
+  result.taped = tape ~= nil and self.taping.recorded ~= nil
   return result, problem
 end
 

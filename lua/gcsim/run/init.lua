@@ -13,6 +13,7 @@ local runs = {}
 ---@field seed? integer What `math.random` is seeded with before each run; by default 1.
 ---@field repeats? integer How often each configuration runs; by default once.
 ---@field retries? integer How many disturbed runs of each may be repeated; by default none.
+---@field tape? boolean Whether to record the scenario once, and replay that in every run.
 
 --- Runs a scenario in a new VM. An error that the scenario raises reaches the caller.
 ---@param scenario gcsim.ScenarioSource A table, a function, a file or a bundled name.

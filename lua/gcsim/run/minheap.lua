@@ -17,6 +17,7 @@ local MOST_FOR_EXACT_PEAK = 2000
 ---@field params table
 ---@field seed integer
 ---@field version string
+---@field taped boolean
 ---@field live_peak integer Bytes, like the sizes below.
 ---@field base integer
 ---@field minimum? integer
@@ -49,10 +50,13 @@ end
 ---@return { minimum: integer?, safe: integer?, error: string? }
 local function climb(search, configuration, base)
   local last
-  local ok, minimum, safe = failure.pcall(sizes.climb, function(size)
+  local function fits(size)
     last = size
     return search:attempt(configuration, size).fits
-  end, base.size, ceiling(base))
+  end
+  local ok, minimum, safe = failure.pcall(search.confirmed, search, function()
+    return sizes.climb(fits, base.size, ceiling(base))
+  end)
   if not ok then
     return { error = ("in a heap of %d bytes: %s"):format(last, failure.message(minimum)) }
   end
@@ -91,6 +95,7 @@ function minheap.find(experiment, configuration)
     params = experiment:params(experiment.definition),
     seed = experiment.seed,
     version = version,
+    taped = experiment.taping.recorded ~= nil,
     live_peak = live_peak(search, base),
     base = base.size,
   })

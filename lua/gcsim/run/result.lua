@@ -25,6 +25,7 @@ local results = {}
 ---@field invocation? string Equal for the results whose runs took turns.
 ---@field command? string Once it is saved.
 ---@field file? string Once it is read back.
+---@field taped? boolean Whether it was replayed from a tape, which leaves out the script's time.
 ---@field rank? string The figure that `--rank` named.
 ---@field too_small? "out-of-memory"|"thrashing" If it failed for want of a larger `heap_size`.
 ---@field error? string Why it failed. It then has none of the fields below.

@@ -13,6 +13,7 @@ local scenarios = {}
 ---@field options? table Defaults for the options of `gcsim.new`.
 ---@field params? table Defaults for the parameters.
 ---@field guard? boolean Whether to stop a marker or a collector in Lua that would never end.
+---@field tape? boolean Whether comparisons and searches replay it from a tape, unasked.
 ---@field show? { options: table?, params: table? } Defaults that `gcsim show` puts over those.
 ---@field run fun(vm: gcsim.VM, params: table)
 
@@ -21,6 +22,7 @@ local scenarios = {}
 ---@field options table
 ---@field params table
 ---@field guard? boolean
+---@field tape boolean
 ---@field show { options: table, params: table }
 ---@field param_types? table<string, string> The parameters that it takes; nil if it takes any.
 ---@field run fun(vm: gcsim.VM, params: table)
@@ -29,6 +31,7 @@ local scenarios = {}
 ---@field name string
 ---@field digest? string Identifies a file's content, once `define` has been called.
 ---@field define fun(): gcsim.Definition Loads a file afresh at each call.
+---@field is_trusted? boolean Whether it is known to catch no error of the VM.
 ---@field script? gcsim.Script Its source, if it is a Lua file.
 ---@field input? gcsim.Input The heap's file that it reads, which whoever opened it closes.
 
@@ -89,6 +92,7 @@ local function define(name, scenario)
     param_types = param_types(scenario, show.params),
     show = show,
     guard = scenario.guard,
+    tape = scenario.tape == true,
     run = scenario.run,
   }
 end
@@ -114,11 +118,12 @@ local function from_heap(name, input)
   return {
     name = name,
     input = input,
+    is_trusted = true,
     digest = input:digest(),
     define = function()
       local definition = define(name, function(vm, params)
         input:fill(vm, params.cut)
-        input:collect(vm)
+        input:blamed(vm.collect, vm)
       end)
       definition.param_types = input.format == "snapshot" and { cut = "string" } or {}
       return definition
@@ -176,7 +181,9 @@ function scenarios.open(source)
     failure.usage("a scenario is a table, a function, a file or a name, not %s", tostring(source))
   elseif tables.contains(scenarios.bundled(), source) then
     local file = source .. ".lua"
-    return from_script(source, scripts.read(bundled.path("scenarios/" .. file), file))
+    local scenario = from_script(source, scripts.read(bundled.path("scenarios/" .. file), file))
+    scenario.is_trusted = true
+    return scenario
   end
   ---@cast source string
   refuse_unknown_name(source)

@@ -83,7 +83,7 @@ end
 --- where one student's `util` would stand in for the next one's.
 ---@param globals table
 ---@param beside_first? boolean
----@return fun(name: string): any
+---@return fun(name: string): any, any
 function Script:requirer(globals, beside_first)
   local loaded = {}
   return function(name)

@@ -1,5 +1,6 @@
 --- Runs an experiment in heaps of many sizes, to learn which it fits in. No size runs twice.
 local configurations = require "gcsim.run.configuration"
+local disturbance = require "gcsim.run.disturbance"
 local failure = require "gcsim.failure"
 local sizes = require "gcsim.run.sizes"
 local tables = require "gcsim.tables"
@@ -12,6 +13,7 @@ local LARGEST_BASE = 1 << 40
 ---@class gcsim.Attempt
 ---@field fits boolean
 ---@field stats? table As the run ended, or failed.
+---@field cpu_ns? integer If it fits.
 ---@field live_bytes integer The most that it found alive at once.
 
 ---@class gcsim.Base
@@ -23,6 +25,8 @@ local LARGEST_BASE = 1 << 40
 ---@field experiment gcsim.Experiment
 ---@field attempts table<string, gcsim.Attempt> By the options that decide the outcome.
 ---@field runs integer
+---@field last_success? gcsim.Attempt
+---@field unconfirmed? gcsim.Configuration The latest that ran out of room on the tape.
 ---@field on_run? fun(configuration: gcsim.Configuration) Called before each.
 local Search = {}
 Search.__index = Search
@@ -41,35 +45,65 @@ function Search:configure(chosen)
   return configurations.new(tables.merge(chosen, { heap_size = "1x" }), defaults, name)
 end
 
---- Runs once. An error that more room would not cure is raised.
+---@param experiment gcsim.Experiment
 ---@param configuration gcsim.Configuration
+---@param tape? gcsim.Tape
 ---@return gcsim.Attempt
-function Search:run(configuration)
+---@return any problem
+local function try(experiment, configuration, tape)
+  local attempt = { live_bytes = 0 }
+  local function observe(vm, program)
+    local _ <close> = setmetatable({}, {
+      __close = function()
+        attempt.stats = failure.attempt(vm.stats, vm)
+      end,
+    })
+    attempt.cpu_ns = disturbance.time(program)
+  end
+  local fits, problem = failure.pcall(experiment.play, experiment, configuration, observe, tape)
+  local lack, stats = failure.lack_of_room(problem), attempt.stats
+  attempt.fits = fits
+  if stats then
+    local live_at_failure = lack and lack.bytes and stats.bytes + lack.bytes or 0
+    attempt.live_bytes = math.max(stats.peak_live_bytes, live_at_failure)
+  end
+  return attempt, problem
+end
+
+--- Runs once. An error that more room would not cure is raised, in the script's own words.
+---@param configuration gcsim.Configuration
+---@param tape? gcsim.Tape
+---@return gcsim.Attempt
+function Search:run_once(configuration, tape)
   self.runs = self.runs + 1
   if self.on_run then
     self.on_run(configuration)
   end
-  local stats
-  local fits, problem = failure.pcall(
-    self.experiment.play,
-    self.experiment,
-    configuration,
-    function(vm, program)
-      local ok, outcome = pcall(program)
-      stats = failure.attempt(vm.stats, vm)
-      return ok or error(outcome, 0)
-    end
-  )
-  local lack = not fits and (failure.lack_of_room(problem) or error(problem, 0))
-  if not stats then
-    return { fits = fits, live_bytes = 0 }
+  local attempt, problem = try(self.experiment, configuration, tape)
+  if attempt.fits then
+    self.last_success = attempt
+  elseif not failure.lack_of_room(problem) then
+    return tape and self:run_once(configuration) or error(problem, 0)
+  elseif tape then
+    self.unconfirmed = configuration
   end
-  local live_at_failure = lack and lack.bytes and stats.bytes + lack.bytes or 0
-  return {
-    fits = fits,
-    stats = stats,
-    live_bytes = math.max(stats.peak_live_bytes, live_at_failure),
-  }
+  return attempt
+end
+
+--- Calls a function that makes attempts. A script might catch the error that ends its tape, so it
+--- is tried in the last size that failed. If it gets by, all is done again without the tape.
+---@param find function
+---@return any ... What that returns.
+function Search:confirmed(find)
+  self.unconfirmed = nil
+  local found = table.pack(find())
+  local is_doubtful = self.unconfirmed and not self.experiment.scenario.is_trusted
+  if is_doubtful and self:run_once(self.unconfirmed).fits then
+    self.experiment.taping:disown()
+    self.attempts = {}
+    return find()
+  end
+  return table.unpack(found, 1, found.n)
 end
 
 ---@param configuration gcsim.Configuration From `Search:configure`.
@@ -80,7 +114,7 @@ function Search:attempt(configuration, size)
   local deciding = tables.merge(fitted.options)
   deciding.allocator = traits.uses_allocator(deciding) and deciding.allocator or nil
   local key = tables.fingerprint(deciding)
-  self.attempts[key] = self.attempts[key] or self:run(fitted)
+  self.attempts[key] = self.attempts[key] or self:run_once(fitted, self.experiment.taping:tape())
   return self.attempts[key]
 end
 
@@ -91,12 +125,16 @@ end
 function Search:base(options)
   local compacting =
     self:configure { collector = traits.compactor(), alignment = options.alignment }
-  local live_peak = 0
-  local size = sizes.bisect(function(size)
+  local live_peak
+  local function fits(size)
     local attempt = self:attempt(compacting, size)
     live_peak = math.max(live_peak, attempt.live_bytes)
     return attempt.fits
-  end, LARGEST_BASE)
+  end
+  local size = self:confirmed(function()
+    live_peak = 0
+    return sizes.bisect(fits, LARGEST_BASE)
+  end)
   if not size then
     failure.input("%s fits in no heap of up to a terabyte", self.experiment.scenario.name)
   end

@@ -1,13 +1,34 @@
---- The table of integer settings that a public function takes last.
+--- The table of settings that a public function takes last.
 local failure = require "gcsim.failure"
 local tables = require "gcsim.tables"
 
 local settings = {}
 
+---@param name string
+---@param value any
+---@param kind [integer, integer, integer]|"boolean"
+---@return integer|boolean|nil
+local function check(name, value, kind)
+  if type(kind) == "string" then
+    if value ~= nil and type(value) ~= "boolean" then
+      failure.usage("%s must be true or false, not %s", name, value)
+    end
+    return value
+  end
+  local default, lowest, highest = table.unpack(kind)
+  value = value == nil and default or value
+  local integer = math.type(value) and math.tointeger(value)
+  if not integer or value < lowest or value > highest then
+    failure.usage("%s must be an integer from %d to %d, not %s", name, lowest, highest, value)
+  end
+  return integer
+end
+
 --- Checks the settings that were given, and fills in the rest.
 ---@param given? table
----@param known table<string, [integer, integer, integer]> Each one's default, lowest and highest.
----@return table<string, integer>
+---@param known table<string, [integer, integer, integer]|"boolean"> An integer's default, lowest
+--- and highest. A boolean has no default.
+---@return table<string, any>
 function settings.complete(given, known)
   given = failure.optional_table(given, "settings")
   local complete = {}
@@ -16,12 +37,7 @@ function settings.complete(given, known)
       local names = table.concat(tables.keys(known), ", ")
       failure.usage("unknown setting '%s': the settings are %s", name, names)
     end
-    local default, lowest, highest = table.unpack(known[name])
-    local value = given[name] == nil and default or given[name]
-    complete[name] = math.type(value) and math.tointeger(value)
-    if not complete[name] or value < lowest or value > highest then
-      failure.usage("%s must be an integer from %d to %d, not %s", name, lowest, highest, value)
-    end
+    complete[name] = check(name, given[name], known[name])
   end
   return complete
 end

@@ -4,9 +4,8 @@ local tables = require "gcsim.tables"
 
 local traits = {}
 
----@generic T: gcsim.CatalogEntry
----@param entries T[]
----@return table<any, T?>
+---@param entries gcsim.CatalogEntry[]
+---@return table
 local function by_name(entries)
   local named = {}
   for _, entry in ipairs(entries) do
@@ -17,8 +16,9 @@ end
 
 local catalog = core.catalog()
 
---- The built-in ones. A function or a file has no entry.
-traits.collectors, traits.strategies = by_name(catalog.collectors), by_name(catalog.strategies)
+-- The built-in ones. A function or a file has no entry.
+traits.collectors = by_name(catalog.collectors) ---@type table<any, gcsim.CollectorEntry?>
+traits.strategies = by_name(catalog.strategies) ---@type table<any, gcsim.StrategyEntry?>
 
 --- The collector that wastes no space: it slides all the survivors together, within one space.
 ---@return string

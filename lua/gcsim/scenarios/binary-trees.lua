@@ -13,6 +13,7 @@ return {
   description = "The Benchmarks Game's short-lived trees beside a long-lived one",
   params = { depth = 12 },
   show = { params = { depth = 2, min_depth = 0 }, options = { threshold = 10 } },
+  tape = true,
   run = function(vm, params)
     local min_depth = params.min_depth or 4
     local max_depth = math.max(min_depth + 2, params.depth)

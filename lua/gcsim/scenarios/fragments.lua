@@ -9,6 +9,7 @@ return {
     params = { phases = 2, allocations = 12, live_bytes = 1000, lasting = 0.25 },
     options = { heap_size = 3000, allocator = "first-fit" },
   },
+  tape = true,
   run = function(vm, params)
     vm:push(nil) -- what outlives the phase before
     for phase = 0, params.phases - 1 do

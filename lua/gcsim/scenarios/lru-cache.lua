@@ -14,6 +14,7 @@ end
 return {
   description = "A cache that evicts its least recently used entry",
   params = { capacity = 5000, keys = 20000, requests = 100000 },
+  tape = true,
   run = function(vm, params)
     local index, ring, entries = vm:push_record(params.keys), vm:push_record(2), 0
     link(vm, ring, ring)

@@ -3,6 +3,7 @@
 return {
   description = "A live heap that grows, holds and shrinks",
   params = { steps = 200, chunk = 1000, garbage = 10000 },
+  tape = true,
   run = function(vm, params)
     vm:push(nil)
     for _ = 1, params.steps do

@@ -2,6 +2,7 @@
 return {
   description = "Five collections of a list, tree, shuffled or random graph",
   params = { shape = "tree", n = 100000 },
+  tape = true,
   run = function(vm, params)
     vm:build(params.shape, params.n)
     for _ = 1, 5 do

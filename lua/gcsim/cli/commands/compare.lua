@@ -67,6 +67,7 @@ return {
 
   configure = function(command)
     scenario_args.add(command)
+    scenario_args.add_tape(command)
     flags.add(
       command,
       "Options of the VM (each takes a list, or all; with none, all strategies run)"

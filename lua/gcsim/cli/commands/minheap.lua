@@ -37,6 +37,7 @@ return {
 
   configure = function(command)
     scenario_args.add(command)
+    scenario_args.add_tape(command)
     flags.add(command, "Options of the VM (each takes a list, or all)", { "heap_size" })
     output.add_format(command)
   end,
@@ -66,6 +67,8 @@ return {
       write_csv(list, grids.varying(plan))
     end
     notes.no_edges(experiment, { experiment.search:base(plan[1].options).stats })
+    notes.untaped(experiment)
+    notes.slow_script(experiment, { experiment.search.last_success })
     return any_found and 0 or 1
   end,
 }

@@ -21,6 +21,7 @@ return {
 
   configure = function(command)
     scenario_args.add(command)
+    scenario_args.add_tape(command)
     flags.add(command)
     output.add_format(command)
     exports.add(command)
@@ -40,6 +41,7 @@ return {
       saved.write(args.format, { result }, command_line)
     end
     notes.write({ result }, experiment)
+    notes.untaped(experiment)
     files:write({ result }, command_line, { "collector", "strategy" }, {})
   end,
 }

@@ -109,10 +109,10 @@ function summary.render(result)
     table.insert(rows, {})
     tables.append(rows, section)
   end
-  local base = columns.base { result }
-  return heading.of({ result }, {})
-    .. layout.columns(rows, "lrl")
-    .. (base and "\n" .. layout.paragraph(base) or "")
+  local remarks = { columns.taped { result } }
+  remarks[#remarks + 1] = columns.base { result }
+  local footer = remarks[1] and "\n" .. table.concat(tables.map(remarks, layout.paragraph)) or ""
+  return heading.of({ result }, {}) .. layout.columns(rows, "lrl") .. footer
 end
 
 return summary

@@ -1,0 +1,95 @@
+local gcsim = require "gcsim"
+local files = require "spec.support.files"
+local process = require "spec.support.process"
+local tables = require "gcsim.tables"
+
+local GRID = { collector = { "mark-sweep", "copying" } }
+
+local function counters(result)
+  local stats = tables.merge(result.stats)
+  for name in pairs(stats) do
+    stats[name] = not name:find("_ns$") and stats[name] or nil
+  end
+  return stats
+end
+
+local function counting(fields)
+  local scenario = tables.merge(fields, { runs = 0 })
+  function scenario.run(vm)
+    scenario.runs = scenario.runs + 1
+    vm:push_pair(1, math.random(1000))
+    vm:churn(math.random(5000))
+  end
+  return scenario
+end
+
+describe("the tape", function()
+  it("is used when the caller asks, or else the scenario", function()
+    for _, case in ipairs {
+      { fields = {}, settings = {}, taped = false },
+      { fields = {}, settings = { tape = true }, taped = true },
+      { fields = { tape = true }, settings = {}, taped = true },
+      { fields = { tape = true }, settings = { tape = false }, taped = false },
+    } do
+      local scenario = counting(case.fields)
+      local results = gcsim.compare(scenario, GRID, nil, case.settings)
+      assert.same({ case.taped, case.taped and 1 or 2 }, { results[2].taped, scenario.runs })
+      assert.same(counters(gcsim.run(scenario, { collector = "copying" })), counters(results[2]))
+      assert.equal(case.taped, gcsim.minheap(scenario, nil, nil, case.settings)[1].taped)
+      assert.equal(case.settings.tape == true, gcsim.run(scenario, nil, nil, case.settings).taped)
+    end
+  end)
+
+  it("takes only true or false", function()
+    assert.error_matches(function()
+      gcsim.run("tour", nil, nil, { tape = 1 })
+    end, "true or false")
+  end)
+
+  it("leaves a failure to the script, which knows its line", function()
+    local path = files.temp("big.lua", "return function(vm)\n  vm:push_record(0, 100)\nend")
+    local grid = { allocator = "first-fit", heap_size = { 50, 500 } }
+    local results = gcsim.compare(path, grid, nil, { tape = true })
+    assert.matches("big.lua:2: out of memory", results[1].error)
+    assert.same(
+      { true, true, "out-of-memory" },
+      { results[1].taped, results[2].taped, results[1].too_small }
+    )
+  end)
+
+  it("gives way, in every row, to a script that catches its failure", function()
+    local function modest(vm)
+      vm:push_record(0, 32)
+      pcall(vm.push_record, vm, 0, 1000)
+    end
+    local grid = { allocator = "first-fit", heap_size = { 5000, 50 } }
+    local results = gcsim.compare(modest, grid, nil, { tape = true })
+    assert.same({ false, false }, { results[1].taped, results[2].taped })
+    assert.same({ 2, 1 }, { results[1].stats.objects, results[2].stats.objects })
+    local found = gcsim.minheap(modest, { allocator = "first-fit" }, nil, { tape = true })[1]
+    assert.same({ false, 32, 32 }, { found.taped, found.base, found.minimum })
+  end)
+end)
+
+describe("the command", function()
+  local function stderr(arguments, source)
+    local run = process.run("gcsim " .. arguments, { stdin = source })
+    assert.equal(0, run.status, run.stderr)
+    return run.stderr
+  end
+
+  it("names the call that keeps a scenario off the tape", function()
+    local nosy = "return function(vm)\n  vm:stats()\nend"
+    for _, start in ipairs { "run", "compare --strategy stack --repeat 1", "minheap" } do
+      assert.matches("cannot be taped.*vm:stats.*:2", stderr(start .. " --tape -", nosy))
+    end
+  end)
+
+  it("suggests the tape where the script takes most of the time", function()
+    local slow = "return function(vm) for _ = 1, 3e6 do end vm:push_int(1) end"
+    local compare = "compare - --strategy stack --repeat 1"
+    assert.matches("script took.*%-%-tape", stderr(compare, slow))
+    assert.equal("", stderr(compare .. " --tape false", slow))
+    assert.equal("", stderr(compare .. " --tape", slow))
+  end)
+end)
