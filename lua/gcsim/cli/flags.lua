@@ -15,7 +15,7 @@ local OPTIONS = core.option_list()
 
 -- What the command adds to an option of the VM.
 local ADDITIONS = {
-  collector = "; or a .lua file, with --heap-size",
+  collector = "; or a .lua file",
   strategy = "; or a .lua file",
   heap_size = ", such as 64MB, or 2x for twice the smallest that a compacting collector needs",
   unit = " (such as 64MB or 64MiB)",

@@ -7,8 +7,9 @@ local version = require "gcsim.version"
 
 local minheap = {}
 
--- Up to so many objects, a collection before every allocation is cheap, and finds the exact peak.
-local MOST_FOR_EXACT_PEAK = 2000
+-- A collection before every allocation finds the exact peak. It is cheap while the objects
+-- allocated, times the bytes of the base, are no more than this.
+local MOST_FOR_EXACT_PEAK = 1e8
 
 ---@class gcsim.SmallestHeap
 ---@field scenario string
@@ -36,7 +37,7 @@ end
 ---@param base gcsim.Base
 ---@return integer
 local function live_peak(search, base)
-  if (base.stats.allocated or math.huge) > MOST_FOR_EXACT_PEAK then
+  if not base.is_whole or base.stats.allocated * 1.0 * base.size > MOST_FOR_EXACT_PEAK then
     return base.live_peak
   end
   local ok, attempt =

@@ -1,5 +1,6 @@
 --- Runs an experiment in heaps of many sizes, to learn which it fits in. No size runs twice.
 local configurations = require "gcsim.run.configuration"
+local core = require "gcsim.core"
 local disturbance = require "gcsim.run.disturbance"
 local failure = require "gcsim.failure"
 local sizes = require "gcsim.run.sizes"
@@ -13,6 +14,7 @@ local LARGEST_BASE = 1 << 40
 ---@class gcsim.Attempt
 ---@field fits boolean
 ---@field stats? table As the run ended, or failed.
+---@field is_whole? boolean Whether those cover the whole run, with no `reset_stats`.
 ---@field cpu_ns? integer If it fits.
 ---@field live_bytes integer The most that it found alive at once.
 
@@ -20,6 +22,7 @@ local LARGEST_BASE = 1 << 40
 ---@field size integer
 ---@field live_peak integer The most bytes that the runs on the way to it found alive.
 ---@field stats table Of the run in that size.
+---@field is_whole? boolean As for an attempt.
 
 ---@class gcsim.Search
 ---@field experiment gcsim.Experiment
@@ -56,6 +59,7 @@ local function try(experiment, configuration, tape)
     local _ <close> = setmetatable({}, {
       __close = function()
         attempt.stats = failure.attempt(vm.stats, vm)
+        attempt.is_whole = attempt.stats and core.started_ns(vm) == 0
       end,
     })
     attempt.cpu_ns = disturbance.time(program)
@@ -139,7 +143,8 @@ function Search:base(options)
     failure.input("%s fits in no heap of up to a terabyte", self.experiment.scenario.name)
   end
   ---@cast size integer
-  return { size = size, live_peak = live_peak, stats = self:attempt(compacting, size).stats or {} }
+  local run = self:attempt(compacting, size)
+  return { size = size, live_peak = live_peak, stats = run.stats or {}, is_whole = run.is_whole }
 end
 
 return searches
