@@ -81,14 +81,30 @@ static void slot_barrier(Vm *vm, Ref object, Ref *slot, Ref value) {
     }
 }
 
+__attribute__((cold, noinline)) static void log_new_counts(Vm *vm, Ref object) {
+    log_two_counts(vm, object, NIL);
+    log_counts(vm, counted_slots(vm, object));
+}
+
 /* Its own count is 0 until it is pushed or stored. */
-static void count_new_object(Vm *vm, Ref object) {
+HOT_INLINE void count_new_object(Vm *vm, Ref object) {
     Slots slots = counted_slots(vm, object);
     for (uint32_t i = 0; i < slots.count; i++) retain(vm, slots.at[i]);
     list_as_zero(vm, object);
     if (is_weak(object)) link_weak_holder(vm, object, heap_words(&vm->heap, object)[KEY]);
-    log_two_counts(vm, object, NIL);
-    log_counts(vm, slots);
+    if (UNLIKELY(vm->log.watched)) log_new_counts(vm, object);
+}
+
+__attribute__((noinline)) static void count_new_other(Vm *vm, Ref object) {
+    count_new_object(vm, object);
+}
+
+/* As in free_zeros, a constant kind makes the commonest case much shorter. */
+static void after_allocation(Vm *vm, Ref object) {
+    if (kind_of(object) == KIND_PAIR)
+        count_new_object(vm, make_ref(cell_of(object), KIND_PAIR));
+    else
+        count_new_other(vm, object);
 }
 
 /* ---- Freeing what has dropped to zero ---- */
@@ -210,7 +226,7 @@ const Collector refcount_collector = {
     .open = open_counts,
     .collect = collect,
     .before_allocation = free_before_allocation,
-    .after_allocation = count_new_object,
+    .after_allocation = after_allocation,
     .before_slot_write = slot_barrier,
     .before_root_write = root_barrier,
 };
