@@ -60,8 +60,11 @@ static inline Cell find_cells(Heap *heap, uint32_t cells) {
     return cells == 1 ? heap_find_cell(heap) : heap_find_run(heap, cells);
 }
 
+HOT_INLINE Status tell_of_allocation(Vm *vm) {
+    return vm->collector.before_allocation ? vm->collector.before_allocation(vm) : STATUS_OK;
+}
+
 static Status make_room(Vm *vm, const Request *request) {
-    if (vm->collector.before_allocation) TRY(vm->collector.before_allocation(vm));
     vm->error.wanted_bytes = request->total.bytes;
     if (vm->placement) return vm->placement->make_room(vm, request);
     return policy_make_room(vm, request->total, true);
@@ -109,6 +112,7 @@ static Status allocate_slowly(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes,
 
 /* The caller fills the slots, and then announces the object. */
 HOT_INLINE Status allocate(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes, Ref *object) {
+    TRY(tell_of_allocation(vm));
     Cell first = 0;
     if (LIKELY(can_be_quick(vm, bytes))) first = find_cells(&vm->heap, cells_for(kind, slots));
     if (UNLIKELY(first == 0)) {
@@ -213,18 +217,23 @@ static Status hold_new_int(Vm *vm, Ref *operand, int64_t integer) {
     return STATUS_OK;
 }
 
+/* Operands are nil between calls, and no barrier needs to hear of nil in place of nil. */
+HOT_INLINE void set_operand(Vm *vm, int index, Ref value) {
+    if (operands(vm)[index] != value) store_root(vm, &operands(vm)[index], value);
+}
+
 /* Both objects are held before either integer is allocated. */
 HOT_INLINE Status hold_operands(Vm *vm, Value first, Value second) {
-    store_root(vm, &operands(vm)[0], first.ref);
-    store_root(vm, &operands(vm)[1], second.ref);
+    set_operand(vm, 0, first.ref);
+    set_operand(vm, 1, second.ref);
     if (first.is_integer) TRY(hold_new_int(vm, &operands(vm)[0], first.integer));
     if (second.is_integer) TRY(hold_new_int(vm, &operands(vm)[1], second.integer));
     return STATUS_OK;
 }
 
 HOT_INLINE void release_operands(Vm *vm) {
-    store_root(vm, &operands(vm)[0], NIL);
-    store_root(vm, &operands(vm)[1], NIL);
+    set_operand(vm, 0, NIL);
+    set_operand(vm, 1, NIL);
 }
 
 Status vm_push_two(Vm *vm, Kind kind, Value first, Value second) {
@@ -244,6 +253,7 @@ Status vm_push_two(Vm *vm, Kind kind, Value first, Value second) {
 Status reservation_begin(Vm *vm, const Request *request, Reservation *reservation) {
     if (request->cells >= MAX_CELLS) return refuse_growth(vm, request->cells);
     TRY(reserve_entry(vm));
+    TRY(tell_of_allocation(vm));
     TRY(find_room(vm, request, heap_find_run, &reservation->first));
     reservation->next = reservation->first;
     vm->allocated_bytes += request->total.bytes;

@@ -67,8 +67,7 @@ void policy_update(Vm *vm) {
     vm->pause_limit.bytes = least(bytes ? limit : NO_LIMIT, MAX_HEAP_BYTES);
     vm->pause_limit.objects = least(bytes ? NO_LIMIT : limit, step_in_force(vm));
     if (vm->config.stress) vm->pause_limit.objects = 0;
-    bool is_watched = vm->collector.before_allocation || vm->placement;
-    vm->quick_limit = is_watched ? (Tally){0} : vm->pause_limit;
+    vm->quick_limit = vm->placement ? (Tally){0} : vm->pause_limit;
 }
 
 void vm_set_next_threshold(Vm *vm, uint64_t threshold) {
