@@ -40,6 +40,13 @@ describe("the tape", function()
     end
   end)
 
+  it("is used for a trace", function()
+    local trace = files.temp("a.trace", "a T1 O1 S48 N0 C1\n+ T1 O1\na T1 O2 S48 N0 C1\n")
+    local result = gcsim.compare(trace, GRID)[1]
+    assert.is_true(result.taped)
+    assert.same(counters(gcsim.run(trace)), counters(result))
+  end)
+
   it("takes only true or false", function()
     assert.error_matches(function()
       gcsim.run("tour", nil, nil, { tape = 1 })

@@ -125,6 +125,7 @@ local function from_heap(name, input)
         input:fill(vm, params.cut)
         input:blamed(vm.collect, vm)
       end)
+      definition.tape = input.format == "trace"
       definition.param_types = input.format == "snapshot" and { cut = "string" } or {}
       return definition
     end,
