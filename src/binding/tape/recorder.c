@@ -151,6 +151,18 @@ static void did_reset_stats(const Returned *r) {
     note(r, (TapeCall){.op = OP_RESET_STATS});
 }
 
+/* In place of vm:replay(), since a trace is noted line by line. */
+static int record_trace(lua_State *L) {
+    Recording *recording = lua_touserdata(L, lua_upvalueindex(UP_RECORDING));
+    if (recording->is_over) raise_error(L, "the recording has ended");
+    lua_settop(L, 2);
+    Input input = open_file_to_read(L);
+    Box *box = box_to_change(L);
+    Status status = vm_record_replay(box->vm, input, &recording->recorder);
+    if (recording->recorder.status == STATUS_OK) conclude(L, box, status);
+    return 0;
+}
+
 typedef struct Entry {
     const char *name;
     void (*note)(const Returned *r); /* NULL if there is nothing to replay */
@@ -184,6 +196,7 @@ static const Entry entries[] = {
     {"reset_stats", did_reset_stats, NULL},
     {"height", NULL, NULL},
     {"id", NULL, NULL},
+    {"replay", NULL, record_trace},
 };
 
 /* ---- Calling and noting ---- */
