@@ -10,6 +10,7 @@ local ALL = {
   "collectors",
   "slices",
   "imports",
+  "tape",
   "space",
   "lua_collector",
 }

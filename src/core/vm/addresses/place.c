@@ -15,16 +15,6 @@ static void cancel(Vm *vm, const Request *request) {
     (void)settle(addresses);
 }
 
-/* So that neither `place` nor freeing these objects can fail. */
-HOT_INLINE Status prepare(Vm *vm, Addresses *addresses, uint64_t objects, uint64_t cells) {
-    if (addresses->released.count > 0) TRY(settle(addresses));
-    cells += (vm->heap.top + 1) * GROUP_CELLS;
-    bool reserved =
-        block_reserve(&addresses->table, cells * sizeof(uint64_t)) &&
-        block_reserve(&addresses->released.runs, (vm->heap.live.objects + objects) * sizeof(Run));
-    return reserved ? STATUS_OK : STATUS_NO_MEMORY;
-}
-
 /* Adds blocks for the objects from `index` on, and moves it past them. */
 HOT_INLINE Status take_run(Vm *vm, const Request *request, uint64_t *index) {
     Addresses *addresses = vm->addresses;

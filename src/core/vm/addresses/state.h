@@ -52,4 +52,14 @@ static inline Status settle(Addresses *addresses) {
     return STATUS_OK;
 }
 
+/* So that neither `place` nor freeing these objects can fail. */
+HOT_INLINE Status prepare(Vm *vm, Addresses *addresses, uint64_t objects, uint64_t cells) {
+    if (addresses->released.count > 0) TRY(settle(addresses));
+    cells += (vm->heap.top + 1) * GROUP_CELLS;
+    bool reserved =
+        block_reserve(&addresses->table, cells * sizeof(uint64_t)) &&
+        block_reserve(&addresses->released.runs, (vm->heap.live.objects + objects) * sizeof(Run));
+    return reserved ? STATUS_OK : STATUS_NO_MEMORY;
+}
+
 #endif
