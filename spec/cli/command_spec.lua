@@ -200,6 +200,18 @@ describe("a cut that frees nothing", function()
   end
 end)
 
+describe("a second cut", function()
+  it("adds to the first", function()
+    local function cutting(params)
+      return results("run app.heapsnapshot " .. params)[1]
+    end
+    local both = cutting("--param cut=cache --param cut=absent")
+    assert.same({ "cache", "absent" }, both.params.cut)
+    assert.equal(cutting("--param cut=cache").stats.objects, both.stats.objects)
+    assert.is_true(both.stats.objects < cutting("").stats.objects)
+  end)
+end)
+
 describe("gcsim run", function()
   it("shows the figures", function()
     local run = command("run binary-trees --param depth=10 --max-heap 1M")
@@ -420,6 +432,7 @@ describe("gcsim compare", function()
       "No winner: marked is the same",
       command("compare small.lua --rank marked").stdout
     )
+    assert.matches("reads is measured in no row", command("compare small.lua --rank reads").stdout)
     assert.matches("not 'marks'.* marked,", command("compare small.lua --rank marks", 2).stderr)
   end)
 

@@ -24,6 +24,14 @@ describe("the bundled scenario", function()
     assert.equal(135854, stats("binary-trees", nil, { depth = 10 }).allocated)
   end)
 
+  it("binary-trees raises its depth to 6, unless its smallest trees are smaller", function()
+    local function allocated(params)
+      return gcsim.run("binary-trees", nil, params).stats.allocated
+    end
+    assert.equal(allocated { depth = 6 }, allocated { depth = 2 })
+    assert.equal(15 + 7 + 4 * 1 + 7, allocated { depth = 2, min_depth = 0 })
+  end)
+
   it("gcbench allocates 15,333,862 pairs and its array #long", function()
     local figures = stats("gcbench")
     assert.same({ 15333862 + 1, 2 }, { figures.allocated, figures.height })

@@ -195,7 +195,9 @@ function columns.verdict(ranking, varying)
   for _, standing in pairs(ranking.standings) do
     tally[standing.verdict] = tally[standing.verdict] + 1
   end
-  if tally.same + tally.untested + tally.noise + tally.slower == 0 then
+  if not ranking.best then
+    return { ("No winner: %s is measured in no row."):format(ranking.measure) }
+  elseif tally.same + tally.untested + tally.noise + tally.slower == 0 then
     return {}
   end
   local sentences = { outcome(ranking, varying, tally) }
