@@ -76,3 +76,34 @@ for _, shape in ipairs(bench.shapes) do
   claim(6, "copying: second copy / first", run_beside(shape, "copying").second_over_first)
 end
 bench.print("A million live pairs, and 20 million short-lived ints:", claims)
+
+-- Each finalizer makes another due, and starts collections while the rest still wait.
+local function ns_a_finalizer(collector, count)
+  local vm <close> = gcsim.new { collector = collector }
+  local function second() end
+  local function first()
+    vm:set_finalizer(vm:push_int(1), second)
+    vm:pop()
+    vm:churn(100)
+  end
+  local record = vm:push_record(count)
+  for slot = 1, count do
+    vm:set(record, slot, slot)
+    vm:set_finalizer(vm:get(record, slot), first)
+  end
+  vm:pop()
+  return bench.time(vm.collect, vm) / count
+end
+
+local finalizers = { { "", "each of 10,000", "each of 100,000", "growth" } }
+for _, collector in ipairs { "mark-sweep", "generational" } do
+  local function trial(count)
+    return function()
+      return ns_a_finalizer(collector, count)
+    end
+  end
+  local few, many = table.unpack(bench.interleave { trial(10000), trial(100000) })
+  local growth = bench.against(many / few, "<=", 2)
+  table.insert(finalizers, { collector, units.time(few), units.time(many), growth })
+end
+bench.print("Finalizers that set finalizers:", finalizers)

@@ -6,7 +6,7 @@ for _, configuration in ipairs(configurations.all) do
     local vm, log
 
     -- Makes a garbage pair of two ints, whose finalizer logs its id and then calls `f`.
-    local function doomed(f)
+    local function finalizable_garbage(f)
       local pair = vm:push_pair(10, 20)
       vm:set_finalizer(pair, function(obj)
         log[#log + 1] = vm:id(obj)
@@ -25,7 +25,7 @@ for _, configuration in ipairs(configurations.all) do
 
     it("runs once, with all that the object refers to intact", function()
       local right
-      local pair = doomed(function(obj)
+      local pair = finalizable_garbage(function(obj)
         right = vm:value(vm:get(obj, "right"))
       end)
       assert.equal(0, vm:collect().freed)
@@ -35,16 +35,16 @@ for _, configuration in ipairs(configurations.all) do
     end)
 
     it("waits while the object is reachable, and never runs at close", function()
-      vm:push(doomed())
+      vm:push(finalizable_garbage())
       vm:collect()
-      doomed()
+      finalizable_garbage()
       vm:close()
       assert.same({}, log)
     end)
 
     it("can be replaced and removed", function()
-      vm:set_finalizer(doomed(), nil)
-      vm:set_finalizer(doomed(), function()
+      vm:set_finalizer(finalizable_garbage(), nil)
+      vm:set_finalizer(finalizable_garbage(), function()
         log[#log + 1] = "new"
       end)
       assert.equal(3, vm:collect().live)
@@ -66,7 +66,7 @@ for _, configuration in ipairs(configurations.all) do
 
     it("may resurrect the object, whose weak references are already cleared", function()
       local weak, ephemeron, seen = vm:push_weak(nil), vm:push_ephemeron(nil, nil), nil
-      local pair = doomed(function(obj)
+      local pair = finalizable_garbage(function(obj)
         seen = { vm:get(weak, 1), vm:get(ephemeron, 1), vm:get(ephemeron, 2) }
         vm:set_root("back", obj)
       end)
@@ -86,7 +86,7 @@ for _, configuration in ipairs(configurations.all) do
         log[#log + 1] = "again"
         vm:set_finalizer(obj, #log < 3 and again or nil)
       end
-      doomed(again)
+      finalizable_garbage(again)
       for _ = 1, 4 do
         vm:collect()
       end
@@ -94,13 +94,13 @@ for _, configuration in ipairs(configurations.all) do
     end)
 
     it("may allocate and collect, and is never nested", function()
-      doomed(function(obj)
-        doomed()
+      finalizable_garbage(function(obj)
+        finalizable_garbage()
         vm:churn(3000)
         vm:collect()
         log[#log + 1] = vm:value(vm:get(obj, "left"))
       end)
-      doomed(function(obj)
+      finalizable_garbage(function(obj)
         log[#log + 1] = vm:value(vm:get(obj, "right"))
       end)
       vm:collect()
@@ -111,7 +111,7 @@ for _, configuration in ipairs(configurations.all) do
       vm:close()
       vm = configuration:new_vm { stress = true }
       local seen
-      doomed(function()
+      finalizable_garbage(function()
         seen = inspect.graph(vm)
         vm:collect()
       end)
@@ -121,10 +121,10 @@ for _, configuration in ipairs(configurations.all) do
     end)
 
     it("may raise, which reaches the caller and loses no other finalizer", function()
-      doomed(function()
+      finalizable_garbage(function()
         error("from the finalizer")
       end)
-      doomed()
+      finalizable_garbage()
       assert.error_matches(function()
         vm:collect()
       end, "from the finalizer")
@@ -134,7 +134,7 @@ for _, configuration in ipairs(configurations.all) do
     end)
 
     it("cannot yield", function()
-      doomed(coroutine.yield)
+      finalizable_garbage(coroutine.yield)
       assert.error_matches(function()
         coroutine.wrap(vm.collect)(vm)
       end, "yield")

@@ -30,15 +30,23 @@ static void forward_roots(Copier *c, RootSet roots) {
     }
 }
 
+HOT_INLINE void scan(Copier *c, Ref copy) {
+    Slots slots = heap_strong_slots(c->to, copy);
+#pragma GCC unroll 2
+    for (uint32_t i = 0; i < slots.count; i++)
+        slots.at[i] = forward(c, slots.at[i], via_slot(copy, i));
+    if (kind_of(copy) == KIND_EPHEMERON) scan_ephemeron(c, copy);
+    c->scan += cells_for(kind_of(copy), slots.count);
+    end_scan(c, copy, slots);
+}
+
 static void scan_copies(Copier *c) {
     while (c->scan < c->free) {
         Ref copy = begin_scan(c);
-        Slots slots = heap_strong_slots(c->to, copy);
-        for (uint32_t i = 0; i < slots.count; i++)
-            slots.at[i] = forward(c, slots.at[i], via_slot(copy, i));
-        if (kind_of(copy) == KIND_EPHEMERON) scan_ephemeron(c, copy);
-        c->scan += cells_for(kind_of(copy), slots.count);
-        end_scan(c, copy, slots);
+        if (kind_of(copy) == KIND_PAIR) /* a constant kind makes `scan` much shorter */
+            scan(c, make_ref(cell_of(copy), KIND_PAIR));
+        else
+            scan(c, copy);
     }
 }
 

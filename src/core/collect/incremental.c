@@ -292,8 +292,7 @@ static Status advance(Vm *vm, Cycle *cycle) {
         if (clear_weak_slots(tracer)) cycle->stage = SWEEP;
         break;
     case SWEEP:
-        if (!sweep_some(vm, tracer)) break;
-        cycle->stage = IDLE;
+        if (sweep_some(vm, tracer)) cycle->stage = IDLE;
         break;
     }
     return tracer->failed ? STATUS_NO_MEMORY : STATUS_OK;
