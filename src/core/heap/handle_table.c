@@ -66,6 +66,7 @@ bool handles_trim(Heap *heap, uint64_t expected, Budget *budget) {
     expected = most(expected, heap->tracked_objects) + PAGE_CELLS;
     if (!heap->old_buckets.data && handles_bucket_count(heap) / 8 > expected)
         begin_shrinking(heap, expected);
+    if (!heap->old_buckets.data) return true;
     while (heap->unmoved_buckets > 0 && *budget > 0) move_a_bucket(heap, budget);
     if (heap->unmoved_buckets > 0 || !block_trim_within(&heap->old_buckets, 0, budget))
         return false;
