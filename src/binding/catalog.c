@@ -92,7 +92,6 @@ static int catalog(lua_State *L) {
     set_list(L, "barriers", barrier_choice);
     set_list(L, "allocators", allocator_choice);
     set_list(L, "units", unit_choice);
-    set_list(L, "allocators", allocator_choice);
     set_list(L, "shapes", shape_choice);
     return 1;
 }

@@ -26,5 +26,4 @@
 ---@field barriers gcsim.CatalogEntry[]
 ---@field allocators gcsim.CatalogEntry[]
 ---@field units gcsim.CatalogEntry[]
----@field allocators gcsim.CatalogEntry[]
 ---@field shapes gcsim.CatalogEntry[]
