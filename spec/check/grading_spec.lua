@@ -79,6 +79,12 @@ describe("growth", function()
     assert.near(10, verdict.growth.work.factor, 1)
   end)
 
+  it("is measured on whole graphs, however small the user's heap #long", function()
+    for _, options in ipairs { { max_heap = 50 }, { heap_size = 1000 } } do
+      assert.equal("space", check(STACK, SMALL, options).fault)
+    end
+  end)
+
   it("counts the call stack #long", function()
     assert.equal("space", check(files.read("spec/check/right/recursive.lua"), SMALL).fault)
   end)
@@ -170,6 +176,11 @@ describe("a batch", function()
       assert.matches(path .. " is not checked", result.stderr, 1, true)
     end
     assert.equal(2, run("class/cy").status)
+  end)
+
+  it("may be in a folder that is named like a strategy", function()
+    process.run("mv class/ada stack", { cwd = folder })
+    assert.matches("^stack/mine.lua: passed", run("stack").stdout)
   end)
 
   it("keeps its verdicts when their folder cannot be made, and names the cause", function()

@@ -25,7 +25,7 @@ local NOISE = 2048 -- bytes
 
 --- The samples of memory must cover all of a run, so its length is needed first. The search has
 --- found that for the graph's largest size, and a rehearsal finds it for any other.
----@param search gcsim.Search
+---@param search gcsim.FaultSearch
 ---@param graph gcsim.Graph
 ---@param size integer
 ---@return gcsim.Meter? meter Nil if the program failed.
@@ -53,7 +53,7 @@ local function between(graph, n, from, to, floor)
   return { graph = graph.title, n = n, from = from, to = to, factor = factor }
 end
 
----@param search gcsim.Search One that has found no fault. It may do so now.
+---@param search gcsim.FaultSearch One that has found no fault. It may do so now.
 ---@return gcsim.Growths?
 function growth.measure(search)
   local _ <close> = meters.take_collector()

@@ -54,12 +54,14 @@ local STAND_INS = {
 ---@param role "strategy"|"collector"
 ---@return gcsim.Loader
 local function loader_of(code, role)
-  local ok, script = true, nil
-  if type(code) == "string" then
-    ok, script = pcall(scripts.read, code)
+  if type(code) == "function" then
+    return function()
+      return code
+    end
   end
+  local is_read, script = pcall(scripts.read, code)
   return function()
-    return not ok and error(script) or script and script:returned_function(role) or code
+    return is_read and script:returned_function(role) or error(script)
   end
 end
 
@@ -83,6 +85,11 @@ end
 ---@return gcsim.Exam
 function check.prepare(code, role, chosen, given)
   local settings = check_settings.complete(given, role)
+  if type(chosen.heap_size) == "string" then
+    failure.usage("a check takes heap_size in bytes, not as '%s'", chosen.heap_size)
+  elseif role == "collector" and chosen.max_heap then
+    failure.usage("a check fills a collector's heap, so it takes no max_heap")
+  end
   local options = configurations.new(tables.merge(STAND_INS[role] or {}, chosen)).options
   if type(chosen.policy) == "function" then
     failure.usage("a check needs a policy with a name, which it can write into a scenario")
@@ -100,7 +107,7 @@ end
 
 --- Adds the growth to the verdict, and a fault if the settings forbid it.
 ---@param verdict gcsim.Verdict
----@param search gcsim.Search
+---@param search gcsim.FaultSearch
 local function grade_growth(verdict, search)
   local settings = search.exam.settings
   if settings.depth < growth.LEAST_DEPTH then

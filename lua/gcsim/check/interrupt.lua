@@ -21,9 +21,8 @@ function interrupt.raise_if_pending()
 end
 
 --- Calls `f` where Ctrl-C does not reach. The caller meets it once `f` has returned or raised.
----@generic T
----@param f fun(): T
----@return T
+---@param f function
+---@return any
 function interrupt.defer(f)
   -- Without the `pcall`, `wrap` would add its own position to a message.
   local ok, outcome = coroutine.wrap(pcall)(f)

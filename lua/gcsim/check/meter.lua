@@ -8,18 +8,19 @@ local collectgarbage = collectgarbage
 
 local meters = {}
 
-local SAMPLES = 16
-local SHORT_RUN, FINE_TICK, COARSE_TICK = 200000, 97, 997 -- primes stay out of step with loops
+local SAMPLES, TICKS = 16, 2000 -- of memory and of work, in one run
+local SHORTEST_TICK, REHEARSAL_TICK = 40, 200
 
 ---@class gcsim.Meter
----@field tick integer The instructions that it counts at a time.
+---@field tick integer The instructions that it counts at a time, on average.
+---@field dice integer
 ---@field work integer
 ---@field bytes integer
 ---@field elapsed integer Instructions since the call began, the program's included.
 ---@field interval number Those between two samples.
 ---@field next_sample number
 ---@field baseline number
----@field is_theirs? fun(): boolean Whether the user's code is running, if other code may be.
+---@field is_theirs? fun(): any Whether the user's code is running, if other code may be.
 local Meter = {}
 Meter.__index = Meter
 
@@ -31,8 +32,15 @@ end
 ---@param length? number About how many instructions will run. Without it, only work is measured.
 ---@return gcsim.Meter
 function meters.new(length)
-  local tick = (length or 0) < SHORT_RUN and FINE_TICK or COARSE_TICK
-  return setmetatable({ tick = tick, interval = (length or math.huge) / SAMPLES }, Meter)
+  local tick = length and math.max(math.floor(length / TICKS), SHORTEST_TICK) or REHEARSAL_TICK
+  return setmetatable({ tick = tick, dice = 0, interval = (length or math.huge) / SAMPLES }, Meter)
+end
+
+--- Ticks vary, or they could fall in step with a loop, and always find the same code running.
+---@return integer
+function Meter:next_tick()
+  self.dice = self.dice * 6364136223846793005 + 1442695040888963407
+  return self.tick // 2 + (self.dice >> 33) % self.tick
 end
 
 --- Forgets the calls before, such as the one that loaded the file.

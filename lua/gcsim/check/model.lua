@@ -168,7 +168,7 @@ function Model:push_record(count, bytes)
   for slot = 1, count do
     slots[slot] = false
   end
-  return self:push(self:allocate("record", bytes or 8 + 8 * count, slots))
+  return self:push(self:allocate("record", bytes or (8 + 8 * count), slots))
 end
 
 function Model:height()

@@ -12,7 +12,7 @@ local searches = {}
 -- A collector's heaps, in words. Halves and quarters of the odd sizes leave a remainder.
 local HEAPS_TO_FILL, USUAL_HEAP, LARGEST_HEAP_TO_FILL = { 64, 65, 67, 256 }, 256, 16384
 
----@class gcsim.Search
+---@class gcsim.FaultSearch
 ---@field exam gcsim.Exam
 ---@field graphs gcsim.Graph[]
 ---@field count integer The programs that have run.
@@ -24,7 +24,7 @@ local Search = {}
 Search.__index = Search
 
 ---@param exam gcsim.Exam
----@return gcsim.Search
+---@return gcsim.FaultSearch
 function searches.new(exam)
   local all = graphs.all(exam.settings.depth, exam.role == "collector")
   return setmetatable({ exam = exam, graphs = all, count = 0, cut_short = 0, remarks = {} }, Search)
@@ -39,7 +39,7 @@ function Search:options_of(program)
     options.policy, options.stress = "manual", nil
   end
   if self.exam.role == "collector" then
-    options.heap_size = program.options.heap_size or 8 * USUAL_HEAP
+    options.heap_size = program.options.heap_size or (8 * USUAL_HEAP)
   end
   return options
 end
@@ -53,7 +53,7 @@ local function wants_room(trial)
       return false
     end
   end
-  return trial.exam.role == "collector" and not trial.program.options.max_heap
+  return trial.exam.role == "collector"
 end
 
 --- A collector that rightly runs out of memory gets the program again, in twice the heap.
@@ -62,7 +62,10 @@ end
 ---@return gcsim.Trial
 function Search:try(program, meter)
   local options = self:options_of(program)
-  options.max_heap = not meter and options.max_heap or nil
+  if meter then -- it must see the whole program
+    options.max_heap = nil
+    options.heap_size = self.exam.role == "collector" and options.heap_size or nil
+  end
   while true do
     local trial = trials.run(tables.merge(program, { options = options }), self.exam, nil, meter)
     if trial.fault and trial.fault.kind == "full" then
@@ -109,7 +112,9 @@ function Search:directed_programs()
     local remark = "filling a heap of more than %s words"
     self.remarks[#self.remarks + 1] = remark:format(units.count(LARGEST_HEAP_TO_FILL))
   end
-  if words >= random.FEWEST_WORDS then
+  if words > 0 and words < random.FEWEST_WORDS then
+    self.remarks[#self.remarks + 1] = ("a heap of fewer than %d words"):format(random.FEWEST_WORDS)
+  elseif words > 0 then
     heaps[#heaps + 1] = math.floor(math.min(words, LARGEST_HEAP_TO_FILL))
   end
   return directed.for_collector(heaps)

@@ -90,7 +90,8 @@ end
 ---@param fault gcsim.Fault
 ---@return string
 function writer.scenario(fault)
-  local program, copied = fault.program, {}
+  local program = fault.program --[[@as gcsim.Program]]
+  local copied = {}
   local parts =
     { "-- Found by gcsim check. It fails with:", "-- " .. fault.message:gsub("%c+", "\n-- ") }
   for _, operation in ipairs(program.operations) do

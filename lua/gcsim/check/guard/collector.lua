@@ -1,24 +1,34 @@
 --- Puts a collector under guard. Its functions are called too often to guard each call, so the
 --- guard goes round the whole run. Progress is a return from one of them.
-local core = require "gcsim.core"
+local mirror_of, pcall = require("gcsim.core").mirror, pcall
 
 local collector = {}
 
 --- Calls `f`, which makes a VM and passes it to `watch`. Until then nothing counts as progress.
----@generic T
 ---@param guard gcsim.Guard
 ---@param heap_size integer
----@param f fun(watch: fun(vm: gcsim.VM)): T
----@return T
+---@param f fun(watch: fun(vm: gcsim.VM)): any?
+---@return any
 function collector.call(guard, heap_size, f)
   local watched, idle = nil, 0
-  local function progress()
-    local mirror = watched and core.mirror(watched)
-    if mirror and not mirror.running then -- the program runs, for as long as it likes
-      idle = idle - 1
-      return idle
+
+  --- The number of the collector's call that is running, or nil while the program runs.
+  ---@return integer?
+  local function present_call()
+    if not watched then
+      return 0
     end
-    return mirror and mirror.calls or 0
+    local is_open, mirror = pcall(mirror_of, watched)
+    return is_open and mirror.running and mirror.calls or nil
+  end
+
+  local function progress()
+    idle = idle - 1
+    return present_call() or idle
+  end
+
+  if guard.settings.meter then
+    guard.settings.meter.is_theirs = present_call
   end
   return guard:call("the collector", guard:limits_for(heap_size // 8, progress), f, function(vm)
     watched = vm

@@ -222,7 +222,7 @@ function guards.new(settings)
       self:spend(count)
       self.recursion = self.recursion or places.recursion()
     end
-    local interval = self.stop and 1 or self.tick
+    local interval = self.stop and 1 or meter and meter:next_tick() or TICK
     if self.stop and self.samples_left > 0 then
       self:sample(places.at(2))
     elseif self.stop then

@@ -1,5 +1,6 @@
 --- Stand-ins for the functions of Lua's library by which code could get away from its guard, or
 --- hide its work.
+local places = require "gcsim.check.guard.places"
 
 -- All that runs while the user's globals are in place.
 local rawget, rawset, setmetatable, type, xpcall = rawget, rawset, setmetatable, type, xpcall
@@ -40,21 +41,25 @@ function stand_ins.under(guard)
       return start(guard:watched(body))
     end
   end
-  -- One instruction can shift a whole table, as in a queue that takes from the front.
+  -- One instruction can shift a whole table, as in a queue that takes from the front. If the call
+  -- is going to fail, Lua will blame this file, so the guard notes the caller.
   local function charge_shift(t, position)
-    if type(t) == "table" and math_type(position) == "integer" and position > 0 then
-      guard:charge(position < rawlen(t) and rawlen(t) - position or 0)
+    local shifted = type(t) == "table" and math_type(position) == "integer" and rawlen(t) - position
+    if shifted and shifted >= -1 and position > 0 then
+      guard:charge(shifted + 1)
+    else
+      guard.raised_at = places.innermost()
     end
   end
   local function charged_insert(t, ...)
     local position, value = ...
-    if value ~= nil then
+    if value ~= nil or type(t) ~= "table" then
       charge_shift(t, position)
     end
     return insert(t, ...)
   end
   local function charged_remove(t, position)
-    if position then
+    if position or type(t) ~= "table" then
       charge_shift(t, position)
     end
     return remove(t, position)

@@ -76,11 +76,6 @@ return function(trial)
     local vm <close> = core.new(options)
     watch(vm)
     trial.loading = false
-    if guard.settings.meter then
-      function guard.settings.meter.is_theirs()
-        return core.mirror(vm).running ~= nil
-      end
-    end
     local named = {}
     for index, operation in ipairs(admitted) do
       trial.performed[index] = operation
@@ -88,9 +83,6 @@ return function(trial)
       if trial.fault or trial.cut_short then
         break
       end
-    end
-    if guard.settings.meter then
-      guard.settings.meter.is_theirs = nil
     end
   end)
 end

@@ -77,7 +77,8 @@ local function take_files(args)
     end
   end)
   for _, path in ipairs(args.files) do
-    if tables.contains(BUILT_IN[role](), path) and not core.file_identity(path) then
+    local exists = core.file_identity(path) or submissions.is_folder(path)
+    if tables.contains(BUILT_IN[role](), path) and not exists then
       failure.usage(
         "there is no file %s; for the built-in %s, give --%s %s",
         path,
@@ -93,6 +94,15 @@ local function take_files(args)
     failure.usage("give files or --%s %s, not both", role, args[role][1])
   end
   return submissions.expand(paths), paths[1] and role
+end
+
+--- A collector that is given as a marker fails with an error that does not show the cause.
+---@param path string
+local function hint_at_collector(path)
+  local ok, script = pcall(scripts.read, path)
+  if ok and script.text:find("function%s*[%w_]*%s*%(%s*[%w_]+%s*,%s*size%s*%)") then
+    console.note("if %s is a collector, check it with --collector", text.line(path))
+  end
 end
 
 --- A verdict is worth more than its scenario, so it stands if that cannot be written.
@@ -154,6 +164,9 @@ return {
       console.status(("%d of %d  %s"):format(index, #names, text.line(name)))
       local verdict = check.examine(check.prepare(files[index], role, options, settings))
       sheet:add(name, verdict, verdict.scenario and save(index, verdict.scenario))
+      if role == "strategy" and not verdict.ok then
+        hint_at_collector(name)
+      end
     end
     return sheet:finish() and 0 or 1
   end,

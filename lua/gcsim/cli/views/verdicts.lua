@@ -65,8 +65,10 @@ function Sheet:write_in_full(name, verdict, scenario)
   if scenario then
     local arguments = shell.quote(scenario)
       .. (self.role and (" --%s %s"):format(self.role, shell.quote(name)) or "")
-    local watch = self.role == "collector" and "To watch it:     gcsim show " .. arguments .. "\n"
-    console.write("\n", watch or "", "To see it again: gcsim run ", arguments, "\n")
+    local page = shell.quote(scenario:gsub("%.[Ll][Uu][Aa]$", "") .. ".html")
+    local watch = ("To watch it:     gcsim show %s --html %s\n"):format(arguments, page)
+    console.write("\n", self.role == "collector" and watch or "")
+    console.write("To see it again: gcsim run ", arguments, "\n")
   end
 end
 

@@ -1,0 +1,214 @@
+local dkjson = require "dkjson"
+local files = require "spec.support.files"
+local gcsim = require "gcsim"
+local inspect = require "spec.support.inspect"
+local process = require "spec.support.process"
+
+local FEW = { programs = 0, depth = 20 }
+
+local function own(name)
+  return ("spec/check/collectors/%s.lua"):format(name)
+end
+
+local function check(path, settings, options)
+  options = options or {}
+  options.collector = path
+  return gcsim.check(nil, options, settings)
+end
+
+-- A copy of a right collector, and of the module beside it, with one piece of text replaced.
+local function broken(name, old, new)
+  local folder, replaced = files.folder(), 0
+  for file, path in pairs { ["mine.lua"] = own(name), ["blocks.lua"] = own("blocks") } do
+    local source = files.read(path)
+    local first, last = source:find(old, 1, true)
+    replaced = replaced + (first and 1 or 0)
+    source = first and source:sub(1, first - 1) .. new .. source:sub(last + 1) or source
+    files.write(folder .. "/" .. file, source)
+  end
+  assert.equal(1, replaced)
+  return folder .. "/mine.lua"
+end
+
+describe("the check passes the collector", function()
+  for name, case in pairs {
+    sweeping = { space = "growing" },
+    semispaces = { space = "constant" },
+    counting = { space = "growing", leaks = "cycles", left_out = "whether dead cycles are freed" },
+  } do
+    it(name .. " #long", function()
+      local verdict = check(own(name), { leaks = case.leaks })
+      assert.is_true(verdict.ok, verdict.scenario)
+      assert.same({ "linear", case.space }, { verdict.time, verdict.space })
+      assert.same({ case.left_out }, verdict.left_out)
+    end)
+  end
+
+  it("that never frees, but only with leaks all", function()
+    local path = broken("sweeping", ", collect = collect", "")
+    assert.equal("garbage", check(path, { leaks = "cycles" }).fault)
+    local verdict = check(path, { leaks = "all", programs = 5, depth = 20 })
+    assert.is_true(verdict.ok, verdict.scenario)
+    assert.equal("whether garbage is freed", verdict.left_out[#verdict.left_out])
+  end)
+end)
+
+describe("the check catches a collector that", function()
+  -- stylua: ignore
+  for name, case in pairs {
+    ["skips the first slot"] = { "lost", "sweeping", "slot = 1", "slot = 2" },
+    ["keeps its marks"] = { "garbage", "sweeping", "        mem[at] = 0\n      end\n      at",
+      "end at" },
+    ["marks in a data word"] = { "corrupt", "sweeping", "mem[obj] = 1",
+      "mem[obj], mem[obj + 1] = 1, 0" },
+    ["sweeps a word too far"] = { "bounds", "sweeping", "local at = 1\n    while at <= size do",
+      "local at = 1 while at <= size + 1 do" },
+    ["takes nil for an object"] = { "address", "sweeping", "obj ~= 0 and ", "" },
+    ["follows cycles #long"] = { "overflow", "sweeping", " and mem[obj] == 0", "" },
+    ["never merges free blocks #long"] = { "full", "sweeping", "while mem[at] < 0", "while false" },
+    ["sweeps on the spot #long"] = { "endless", "sweeping",
+      "      at = at + blocks.length(at)\n    end\n  end\n\n  return", "end end return" },
+    ["misspells collect"] = { "load", "sweeping", "collect = collect", "colect = collect" },
+    ["indexes nil"] = { "error", "sweeping", "blocks.release(at)", "block.release(at)" },
+    ["misuses the library"] = { "error", "semispaces", "dirty[#dirty + 1] = at",
+      "table.insert(drity, at)" },
+    ["asserts"] = { "error", "semispaces", "dirty[#dirty + 1] = at", "assert(false)" },
+    ["leaves a second pointer behind"] = { "stale", "semispaces",
+      "        end\n        mem[holder] = mem[obj]",
+      "mem[holder] = mem[obj] end" },
+    ["has no barrier"] = { "lost", "semispaces", "dirty[#dirty + 1] = at", "" },
+    ["allocates a word too many"] = { "overlap", "semispaces", "start + room", "start + room + 2" },
+    ["collects in alloc"] = { "protocol", "semispaces", "local at = top",
+      "gc.collect() local at = top" },
+    ["counts down before up"] = { "lost", "counting", "add(value, 1)\n    add(mem[at], -1)",
+      "if value ~= mem[at] then add(mem[at], -1) add(value, 1) end" },
+    ["frees no children"] = { "garbage", "counting", "add(mem[obj + slot], -1)", "" },
+  } do
+    it(name, function()
+      local fault, right = case[1], case[2]
+      local path = broken(table.unpack(case, 2))
+      local leaks = right == "counting" and "cycles" or nil
+      local verdict = check(path, { programs = 0, depth = 20, leaks = leaks })
+      assert.equal(fault, verdict.fault, verdict.error)
+      if fault ~= "garbage" and fault ~= "full" then
+        assert.matches("^/.*%.lua:%d+: ", verdict.error)
+      end
+      if fault ~= "load" then
+        assert.is_true(#verdict.program <= 8, verdict.scenario)
+        local scenario = files.temp("failure.lua", verdict.scenario)
+        assert.is_false(pcall(gcsim.run, scenario, { collector = path }))
+        assert.is_table(gcsim.run(scenario, { collector = own(right) }).stats)
+      end
+    end)
+  end
+
+  it("leaks a cycle, and says which flag allows that", function()
+    local verdict = check(own("counting"), FEW)
+    assert.equal("garbage", verdict.fault)
+    assert.matches("^pair 1 at 1 is garbage.*%-%-leaks cycles", verdict.error)
+  end)
+
+  it("searches from the start for each object, if time must be linear #long", function()
+    local path = broken("sweeping", "search(cursor, words) or ", "")
+    local verdict = check(path, { programs = 0, time = "linear" })
+    assert.equal("time", verdict.fault, verdict.error)
+    assert.near(100, verdict.growth.work.factor, 20)
+  end)
+
+  it("goes wrong only in the heap that the user names", function()
+    local path = broken("semispaces", "size // 2", "size == 1000 and 600 or size // 2")
+    assert.is_true(check(path, FEW).ok)
+    assert.matches("heap_size = 8000", check(path, FEW, { heap_size = 8000 }).scenario)
+  end)
+end)
+
+describe("nothing hangs the check, not a collector that", function()
+  local LOOP = "while true do end"
+  -- stylua: ignore
+  for name, case in pairs {
+    ["loops as it is made"] = { "load", "local gc = {}", LOOP .. " local gc" },
+    ["loops in alloc"] = { "endless", "local at = top", LOOP .. " local at" },
+    ["loops in its barrier"] = { "endless", "dirty[#dirty + 1] = at", LOOP },
+    ["loops around pcall"] = { "endless", "local scan = to",
+      "while true do pcall(function() " .. LOOP .. " end) end local scan" },
+    ["moves for ever"] = { "endless", "mem:move(obj, to)", "while true do mem:move(obj, obj) end" },
+    ["fills a table"] = { "endless", "dirty[#dirty + 1] = at",
+      "while true do dirty[#dirty + 1] = {} end" },
+    ["exits"] = { "error", "local scan = to", "os.exit(0) local scan" },
+    ["yields"] = { "error", "local scan = to", "coroutine.yield() local scan" },
+    ["never has room"] = { "full", "at + words <= start + room", "false" },
+  } do
+    it(name .. " #long", function()
+      local verdict = check(broken("semispaces", case[2], case[3]), FEW)
+      assert.equal(case[1], verdict.fault, verdict.error)
+    end)
+  end
+end)
+
+describe("gcsim check --collector", function()
+  it("writes a scenario, and suggests commands that show the fault again", function()
+    local folder = broken("semispaces", "dirty[#dirty + 1] = at", ""):match("^(.*)/")
+    local report = process.run("gcsim check --collector mine.lua", { cwd = folder })
+    assert.equal(1, report.status)
+    local message, show, run = report.stdout:match("\n\n(mine.lua:.-)\n\n.-: +(.-)\n.-: (.*)")
+    assert.matches(message, process.run(show, { cwd = folder }).stderr, 1, true)
+    assert.matches("<html", files.read(folder .. "/gcsim-failures/mine-failure.html"))
+    assert.matches(message, process.run(run, { cwd = folder }).stderr, 1, true)
+  end)
+
+  it("takes a folder, a list, or the files that the shell has expanded", function()
+    local a, b, c = own("counting"), own("semispaces"), own("sweeping")
+    for _, arguments in ipairs { "spec/check/collectors", ("%s,%s %s"):format(a, b, c) } do
+      local line = "gcsim check --programs 0 --depth 1 --timeout 0.01 --format json --collector "
+      local names = {}
+      for row in process.run(line .. arguments).stdout:gmatch("[^\n]+") do
+        names[#names + 1] = dkjson.decode(row).collector
+      end
+      assert.same({ a, b, c }, names)
+    end
+  end)
+
+  it("refuses a marker or a built-in collector beside one in Lua", function()
+    for _, more in ipairs { "--collector copying", "--strategy spec/check/right/stack.lua" } do
+      local result = process.run(("gcsim check --collector %s %s"):format(own("sweeping"), more))
+      assert.same({ 2, "" }, { result.status, result.stdout }, result.stderr)
+    end
+    inspect.raises("cannot use", gcsim.check, print, { collector = own("sweeping") })
+  end)
+
+  it("refuses max_heap, under which any collector would seem to be full too soon", function()
+    inspect.raises("no max_heap", check, own("sweeping"), FEW, { max_heap = 10 })
+  end)
+
+  it("is suggested for a collector that is given as a marker", function()
+    local output = files.folder() .. "/"
+    local result = process.gcsim { "check", own("semispaces"), "--output", output }
+    assert.matches("check it with --collector", result.stderr, 1, true)
+  end)
+end)
+
+describe("the assertion correct_collector", function()
+  require "gcsim.busted"
+
+  it("takes a function or a file, and shows the shrunk program when it fails", function()
+    assert.is_correct_collector(dofile(own("semispaces")), nil, FEW)
+    assert.error_matches(function()
+      assert.is_correct_collector(own("counting"))
+    end, "Expected the collector to be correct.*is garbage.*vm:set%(a, 1, a%)")
+  end)
+end)
+
+local COURSE = "../shared/lua-collectors/"
+local LEAKS = { bump = "all", refcount = "cycles" }
+
+for _, kind in ipairs(files.exists(COURSE .. "README.md") and { "right", "wrong" } or {}) do
+  describe("the check, where the " .. kind .. " reference collectors are present, #long", function()
+    for _, path in ipairs(files.list(COURSE .. kind, "*.lua")) do
+      it("judges " .. path, function()
+        local verdict = check(path, { leaks = LEAKS[path:match("/(%a+)[^/]*$")] })
+        assert.equal(kind == "right", verdict.ok, verdict.scenario)
+        assert.not_equal("slow", verdict.fault)
+      end)
+    end
+  end)
+end
