@@ -1,4 +1,4 @@
-/* The table of strategies. To add one, write its file and name it here. */
+/* The table of strategies. To add one, write its file and name it at the end. */
 #include "core/mark/support/marker.h"
 
 /* clang-format off */
@@ -10,7 +10,9 @@
     each(bounded)        \
     each(prefetch)       \
     each(adaptive)       \
-    each(parallel)
+    each(parallel)       \
+    each(elevator)       \
+    each(green_tea)
 /* clang-format on */
 
 #define DECLARE(name) extern const Strategy VARIANT(name##_strategy);

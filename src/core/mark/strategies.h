@@ -31,11 +31,12 @@ struct Job {
     void *context;
 
     Block *scratch;        /* for a worklist; it holds anything */
-    Block *thread_scratch; /* for an array of such Blocks, one for each thread */
+    Block *thread_scratch; /* for an array of such Blocks, which hold bitmaps */
     Log *log;
 
-    Effort effort; /* the result */
-    Error *error;  /* or why there is none */
+    Effort effort;        /* the result */
+    Error *error;         /* or why there is none */
+    uint64_t *other_work; /* gains a unit for each word of a bitmap that is searched */
 };
 
 /* A strategy that fails may leave any marks, but must leave every slot as it found it. */

@@ -5,7 +5,7 @@
 /* Where a strategy keeps the objects that it has yet to finish. */
 typedef struct Worklist {
     const char *name; /* as a sentence would call it */
-    const char *kind; /* how it behaves: "stack", "queue", "calls" or "reversed" */
+    const char *kind; /* how it behaves: "stack", "queue", "set", "calls" or "reversed" */
 } Worklist;
 
 #define MARK_STACK \

@@ -32,7 +32,8 @@ static Job blank_job(Vm *vm, Cell from) {
                  .scratch = &vm->scratch,
                  .thread_scratch = &vm->thread_scratch,
                  .log = &vm->log,
-                 .error = &vm->error};
+                 .error = &vm->error,
+                 .other_work = &vm->pause.record.work};
 }
 
 static bool host_marks(const Vm *vm) {

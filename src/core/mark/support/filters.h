@@ -1,15 +1,11 @@
-/* Two loops over many Refs at once, for the markers that work in batches.
- * Neither has a branch to guess, and each uses vector instructions where they are fast. */
+/* A loop over many Refs at once, for the markers that work in batches.
+ * It has no branch to guess, and uses vector instructions where they are fast. */
 #ifndef GCSIM_FILTERS_H
 #define GCSIM_FILTERS_H
 
-#include "core/mark/support/stripes.h"
+#include "core/heap/heap.h"
 
-/* Copies the Refs whose mark bits are clear, in order, and returns how many. */
+/* Copies the Refs whose mark bits are clear, in order, and returns how many. `to` may be `refs`. */
 size_t copy_unmarked(const uint64_t *marks, const Ref *refs, size_t count, Ref *to);
-
-/* Appends each Ref but NIL to its owner's list, and moves that list's end. Every list must have
- * room for all of them. */
-void deal_to_owners(const Ref *refs, size_t count, const Shares *shares, Ref *ends[]);
 
 #endif

@@ -17,8 +17,9 @@
 #endif
 
 /* The last arguments are its StrategyTraits. */
-#define DEFINE_STRATEGY(name, function, summary, ...) \
-    const Strategy VARIANT(name##_strategy) = {{#name, summary}, function, {__VA_ARGS__}}
+#define DEFINE_NAMED_STRATEGY(symbol, name, function, summary, ...) \
+    const Strategy VARIANT(symbol##_strategy) = {{name, summary}, function, {__VA_ARGS__}}
+#define DEFINE_STRATEGY(name, ...) DEFINE_NAMED_STRATEGY(name, #name, __VA_ARGS__)
 
 /* Kept in a local variable, so that it lives in registers. */
 typedef struct Marker {
@@ -76,6 +77,15 @@ static inline Ref next_root(Job *job) {
 /* The Via of the root that next_root has just returned. That of a child is via_slot(). */
 HOT_INLINE Via as_root(const Marker *m) {
     return WATCHED ? m->job->root_via : because(REASON_NONE);
+}
+
+/* No object has cell 0. While its mark is set, a loop needs no test for NIL. */
+static inline void mark_nil(const Job *job) {
+    set_bit(heap_marks(job->heap), 0);
+}
+
+static inline void unmark_nil(const Job *job) {
+    clear_bit(heap_marks(job->heap), 0);
 }
 
 HOT_INLINE bool is_unmarked(const Marker *m, Ref ref) {
