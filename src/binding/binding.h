@@ -177,10 +177,11 @@ int let_hook_run(lua_State *L); /* does nothing but be called */
 Config check_options(lua_State *L, int index, int box_index); /* options.c */
 int check_strategy(lua_State *L, int index, int collector);
 const char *strategy_name(int strategy);
-void push_record(lua_State *L, PauseRecord record); /* figures.c */
-void push_root_name(lua_State *L, Root root);       /* chains.c */
-void push_chain_text(lua_State *L);                 /* of vm_take_chain() */
-int run_lua_strategy(lua_State *L);                 /* marker.c; its argument is the VM */
+void push_record(lua_State *L, PauseRecord record);
+void set_kind_and_cause(lua_State *L, PauseKind kind, Cause cause); /* figures.c */
+void push_root_name(lua_State *L, Root root);                       /* chains.c */
+void push_chain_text(lua_State *L);                                 /* of vm_take_chain() */
+int run_lua_strategy(lua_State *L); /* marker.c; its argument is the VM */
 
 void set_up_lua_collector(lua_State *L); /* collector.c; the new VM is at index 1 */
 

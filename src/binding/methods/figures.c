@@ -22,13 +22,17 @@ static void set_space(lua_State *L, SpaceFigures space) {
     if (space.has_holes) set_integer(L, "largest_hole", space.largest_block);
 }
 
-void push_record(lua_State *L, PauseRecord record) {
-    static const char *const causes[] = {"explicit", "threshold", "heap-full", "stress"};
+void set_kind_and_cause(lua_State *L, PauseKind kind, Cause cause) {
     static const char *const kinds[] = {"full", "minor", "step"};
+    static const char *const causes[] = {"explicit", "threshold", "heap-full", "stress"};
+    set_string(L, "kind", kinds[kind]);
+    set_string(L, "cause", causes[cause]);
+}
+
+void push_record(lua_State *L, PauseRecord record) {
     lua_createtable(L, 0, 32);
     set_integer(L, "index", record.index);
-    set_string(L, "cause", causes[record.cause]);
-    set_string(L, "kind", kinds[record.kind]);
+    set_kind_and_cause(L, record.kind, record.cause);
     set_string(L, "strategy", strategy_name(record.strategy));
     set_integer(L, "before", record.before);
     set_integer(L, "live", record.live);

@@ -48,8 +48,6 @@ static const char *const reason_names[REASONS] = {
 /* clang-format on */
 
 static void push_event(lua_State *L, const Event *event) {
-    static const char *const kinds[] = {"full", "minor", "step"};
-    static const char *const causes[] = {"explicit", "threshold", "heap-full", "stress"};
     lua_createtable(L, 0, 4);
     set_string(L, "type", type_names[event->type]);
     set_integer(L, "id", event->id);
@@ -60,10 +58,8 @@ static void push_event(lua_State *L, const Event *event) {
     if (event->type == EVENT_PHASE) set_string(L, "phase", phase_names[event->detail]);
     if (event->type == EVENT_MARK && event->reason == REASON_COUNT)
         set_integer(L, "inside", event->detail);
-    if (event->type == EVENT_PAUSE) {
-        set_string(L, "kind", kinds[event->detail]);
-        set_string(L, "cause", causes[event->other]);
-    }
+    if (event->type == EVENT_PAUSE)
+        set_kind_and_cause(L, (PauseKind)event->detail, (Cause)event->other);
 }
 
 /* events(vm): the steps since the last call, and whether that is all of them. */
