@@ -8,6 +8,16 @@ local units = require "gcsim.format.units"
 
 local FIXTURES = files.root .. "/spec/releases/fixtures/0.1.0"
 
+-- With no list, `compare` runs all the strategies, so each that has come since adds a row.
+local NEWER = { "elevator", "green-tea" }
+
+local function without_newer_rows(csv)
+  for _, strategy in ipairs(NEWER) do
+    csv = csv:gsub("[^\n]*," .. strategy:gsub("%p", "%%%0") .. ",[^\n]*\n", "")
+  end
+  return csv
+end
+
 local folder
 
 local function run(command)
@@ -25,7 +35,8 @@ describe("a program for 0.1.0", function()
     assert.equal(0, result.status, result.stderr)
     local next_line = result.stdout:gmatch("([^\n]*)\n")
     for line in io.lines(FIXTURES .. "/program.out") do
-      assert.equal(line, next_line())
+      local counts_rows = line == "8\tstring"
+      assert.equal(counts_rows and 8 + #NEWER .. "\tstring" or line, next_line())
     end
     assert.is_nil(next_line())
   end)
@@ -36,7 +47,7 @@ describe("a program for 0.1.0", function()
       local result = run(command)
       assert.equal(tonumber(status), result.status, result.stderr)
       if output ~= "" then
-        answers.assert_kept(output, result.stdout)
+        answers.assert_kept(output, without_newer_rows(result.stdout))
       end
     end)
   end

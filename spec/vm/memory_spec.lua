@@ -176,7 +176,7 @@ describe("resident memory", function()
     assert.is_true(select(2, resident(built .. " vm:pop() vm:collect() vm:collect()")) <= 20e6)
   end)
 
-  it("goes back from the stacks of parallel's workers, which held 8 MB #long", function()
+  it("goes back from the bitmaps of parallel's workers #long", function()
     local source = "local vm = gcsim.new { strategy = %q, threads = 2 } vm:build('random', 1e7)"
       .. " vm:collect() vm:pop() vm:collect() vm:collect()"
     local _, alone = resident(source:format("adaptive"))

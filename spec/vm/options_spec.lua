@@ -132,7 +132,7 @@ describe("gcsim.new", function()
       assert.equal(collector.strategies[1], vm:strategy())
       local usable = table.concat(collector.strategies, " ")
       for _, strategy in ipairs(gcsim.strategies()) do
-        if not usable:find(strategy) then
+        if not usable:find(strategy, 1, true) then
           local texts = { collector.name, strategy, table.unpack(collector.strategies) }
           raises(texts, gcsim.new, { collector = collector.name, strategy = strategy })
           raises(texts, vm.set_strategy, vm, strategy)
@@ -150,7 +150,7 @@ describe("the module", function()
     table.sort(strategies)
     table.sort(collectors)
     assert.equal(
-      "adaptive bounded parallel prefetch queue recursive reversal stack",
+      "adaptive bounded elevator green-tea parallel prefetch queue recursive reversal stack",
       table.concat(strategies, " ")
     )
     assert.equal(

@@ -218,9 +218,9 @@ describe("parallel #threads", function()
     end
   end
 
-  -- Enough rounds for many stripes to change hands, and enough stripes for every set.
+  -- Large enough for many passes to be shared.
   for _, threads in ipairs { 2, 3, 20 } do
-    it(("marks each object once while %d workers trade stripes #long"):format(threads), function()
+    it(("marks each object once while %d workers share passes #long"):format(threads), function()
       local options = { strategy = "parallel", threads = threads, verify = true }
       assert.equal(2 * 5 * N, collect_shape(options, "random", 5 * N).edges)
     end)
