@@ -1,5 +1,5 @@
 /* The allocations of the scenario gcbench, on the Boehm-Demers-Weiser collector and one thread.
- * Prints the nanoseconds that they take once it is warm, and their number. */
+ * Prints the nanoseconds of processor time that they take once it is warm, and their number. */
 #define _DEFAULT_SOURCE
 #include <gc.h>
 #include <stdio.h>
@@ -66,9 +66,9 @@ static void gcbench(void) {
     }
 }
 
-static long now_ns(void) {
+static long cpu_ns(void) {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
     return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
@@ -81,8 +81,8 @@ int main(void) {
     GC_gcollect();
     allocations = 0;
 
-    long start = now_ns();
+    long start = cpu_ns();
     gcbench();
-    printf("%ld %ld\n", now_ns() - start, allocations);
+    printf("%ld %ld\n", cpu_ns() - start, allocations);
     return 0;
 }
