@@ -184,6 +184,19 @@ describe("gcsim check --collector", function()
     local output = files.folder() .. "/"
     local result = process.gcsim { "check", own("semispaces"), "--output", output }
     assert.matches("check it with --collector", result.stderr, 1, true)
+    result = process.gcsim { "check", "--collector", "spec/check/right/stack.lua" }
+    assert.matches("check it without --collector", result.stderr, 1, true)
+  end)
+
+  it("gives the size of the heap, and explains each routine that the program calls", function()
+    local path = broken("semispaces", "start + room", "start + room + 2")
+    local report = process.gcsim { "check", "--collector", path, "--output", files.folder() }.stdout
+    assert.matches("in a heap of 64 words\n\n    -- fill(vm, slots): records of", report, 1, true)
+    local writer = require "gcsim.check.writer"
+    for verb in pairs(require "gcsim.check.programs.routines") do
+      local legend = writer.legend { operations = { { verb }, { "pop" }, { verb } } }
+      assert.matches("^%-%- " .. verb .. "%(vm[%l, ]*%): %l[^\n]+$", table.concat(legend, "\n"))
+    end
   end)
 end)
 
@@ -195,6 +208,20 @@ describe("the assertion correct_collector", function()
     assert.error_matches(function()
       assert.is_correct_collector(own("counting"))
     end, "Expected the collector to be correct.*is garbage.*vm:set%(a, 1, a%)")
+  end)
+
+  it("does not take a missing file for a wrong collector", function()
+    assert.error_matches(function()
+      assert.is_not_correct_collector(own("misspelt"))
+    end, "cannot open")
+  end)
+
+  it("blames its caller for a setting among the options", function()
+    local ok, message = pcall(function()
+      assert.is_correct_collector(own("counting"), { leaks = "cycles" })
+    end)
+    assert.is_false(ok)
+    assert.matches("collectors_spec.lua:%d+: leaks is no option, but a setting", message)
   end)
 end)
 

@@ -178,6 +178,18 @@ describe("a batch", function()
     assert.equal(2, run("class/cy").status)
   end)
 
+  it("takes its timeout in seconds, and does not read minutes as millions", function()
+    assert.equal(0, run("class/ada --timeout 60s").status)
+    for _, minutes in ipairs { "1m", "2min" } do
+      assert.matches("takes seconds", run("class/ada --timeout " .. minutes).stderr)
+    end
+  end)
+
+  it("names a folder that is too deep", function()
+    process.run("mkdir class/cy/src", { cwd = folder })
+    assert.matches("class/cy/src is not checked: it is a folder", run("class").stderr)
+  end)
+
   it("may be in a folder that is named like a strategy", function()
     process.run("mv class/ada stack", { cwd = folder })
     assert.matches("^stack/mine.lua: passed", run("stack").stdout)

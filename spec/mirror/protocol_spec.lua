@@ -25,9 +25,10 @@ end
 describe("a collector in Lua", function()
   it("needs a heap_size within the limit, and takes no strategy", function()
     local bump = support.bump_with()
-    for _, options in ipairs { {}, { heap_size = (1 << 32) + 1 }, { heap_size = 1 << 62 } } do
+    assert.matches("needs a heap_size, such as", (failure(gcsim.new, { collector = bump })))
+    for _, options in ipairs { { heap_size = (1 << 32) + 1 }, { heap_size = 1 << 62 } } do
       options.collector = bump
-      assert.matches("needs a heap_size, of at most 4294967296", (failure(gcsim.new, options)))
+      assert.matches("needs a heap_size of at most 4294967296", (failure(gcsim.new, options)))
     end
     local options = { collector = bump, heap_size = 64, strategy = "stack" }
     assert.matches("cannot use the strategy 'stack'", (failure(gcsim.new, options)))

@@ -85,6 +85,7 @@ end
 ---@return gcsim.Exam
 function check.prepare(code, role, chosen, given)
   local settings = check_settings.complete(given, role)
+  check_settings.refuse_among(chosen)
   if type(chosen.heap_size) == "string" then
     failure.usage("a check takes heap_size in bytes, not as '%s'", chosen.heap_size)
   elseif role == "collector" and chosen.max_heap then
@@ -139,6 +140,7 @@ end
 
 ---@param exam gcsim.Exam
 ---@return gcsim.Verdict
+---@return gcsim.Program? failing
 local function sit(exam)
   local search, verdict = searches.new(exam), { left_out = {} }
   search:run()
@@ -164,25 +166,26 @@ local function sit(exam)
     verdict.program, verdict.scenario =
       writer.lines(fault.program.operations), writer.scenario(fault)
   end
-  return verdict
+  return verdict, fault and fault.program
 end
 
 ---@param exam gcsim.Exam
 ---@return gcsim.Verdict
+---@return gcsim.Program? failing The shrunk program.
 function check.examine(exam)
-  local caller_seed = math.random(0)
-  local verdict = interrupt.defer(function()
-    return sit(exam)
+  local caller_seed, verdict, failing = math.random(0), nil, nil
+  interrupt.defer(function()
+    verdict, failing = sit(exam)
   end)
   math.randomseed(caller_seed)
-  return verdict
+  return verdict, failing
 end
 
 --- Takes the user's code out of the options.
 ---@param options table
 ---@return function|string|nil code
 ---@return "strategy"|"collector"|nil role
-function check.take_code(options)
+local function take_code(options)
   for _, role in ipairs { "collector", "strategy" } do
     local code = options[role]
     if scripts.is_path(code) or type(code) == "function" then
@@ -190,6 +193,15 @@ function check.take_code(options)
       return code, role
     end
   end
+end
+
+--- The verdict on whatever the options name.
+---@param options table It loses the user's code.
+---@param settings? gcsim.CheckSettings
+---@return gcsim.Verdict
+function check.verdict_on(options, settings)
+  local code, role = take_code(options)
+  return (check.examine(check.prepare(code, role, options, settings)))
 end
 
 --- Runs a marker, a collector or a built-in configuration against directed and random programs, and
@@ -201,8 +213,7 @@ end
 function check.run(strategy, options, settings)
   local verdict = failure.blame_caller(function()
     local chosen = tables.merge(failure.optional_table(options, "options"), { strategy = strategy })
-    local code, role = check.take_code(chosen)
-    return check.examine(check.prepare(code, role, chosen, settings))
+    return check.verdict_on(chosen, settings)
   end)
   return verdict
 end

@@ -31,6 +31,18 @@ settings.CHOICES = {
 
 settings.TIMEOUT = 20
 
+local NAMES = tables.keys(tables.merge(settings.INTEGERS, settings.CHOICES, { timeout = true }))
+
+--- The options and the settings are easily taken for one table.
+---@param options table
+function settings.refuse_among(options)
+  for _, name in ipairs(NAMES) do
+    if options[name] ~= nil then
+      failure.usage("%s is no option, but a setting: those go in the argument after", name)
+    end
+  end
+end
+
 ---@param complete gcsim.CheckSettings
 ---@param given any
 ---@return number
@@ -63,11 +75,10 @@ end
 ---@return gcsim.CheckSettings
 function settings.complete(given, role)
   given = failure.optional_table(given, "settings")
-  local known = tables.keys(tables.merge(settings.INTEGERS, settings.CHOICES, { timeout = true }))
   local integers = {}
   for _, name in ipairs(tables.keys(given)) do
-    if not tables.contains(known, name) then
-      failure.usage("unknown setting '%s': the settings are %s", name, table.concat(known, ", "))
+    if not tables.contains(NAMES, name) then
+      failure.usage("unknown setting '%s': the settings are %s", name, table.concat(NAMES, ", "))
     elseif settings.INTEGERS[name] then
       integers[name] = given[name]
     end

@@ -76,6 +76,24 @@ local function source_of(routine)
   return table.concat(lines, "\n", info.linedefined, info.lastlinedefined)
 end
 
+--- The routines that a program calls, each once.
+---@param program gcsim.Program
+---@return function[]
+local function routines_in(program)
+  return tables.distinct(program.operations, function(operation)
+    return routines[operation[1]]
+  end)
+end
+
+--- What each of those does, for a reader who has only the program's lines.
+---@param program gcsim.Program
+---@return string[]
+function writer.legend(program)
+  return tables.map(routines_in(program), function(routine)
+    return ("-- %s: %s"):format(source_of(routine):match("^local function (.-) %-%- ([^\n]*)"))
+  end)
+end
+
 ---@param fault gcsim.Fault
 ---@return string
 local function body(fault)
@@ -91,14 +109,10 @@ end
 ---@return string
 function writer.scenario(fault)
   local program = fault.program --[[@as gcsim.Program]]
-  local copied = {}
   local parts =
     { "-- Found by gcsim check. It fails with:", "-- " .. fault.message:gsub("%c+", "\n-- ") }
-  for _, operation in ipairs(program.operations) do
-    local routine = routines[operation[1]]
-    if routine and not copied[routine] then
-      copied[routine], parts[#parts + 1] = true, "\n" .. source_of(routine)
-    end
+  for _, routine in ipairs(routines_in(program)) do
+    parts[#parts + 1] = "\n" .. source_of(routine)
   end
   local options = tables.map(tables.keys(program.options, configurations.ORDER), function(name)
     return ("%s = %s"):format(name, literal(program.options[name]))

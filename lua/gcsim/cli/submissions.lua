@@ -67,6 +67,8 @@ local function in_folder(folder)
       pass_over(path, users[path] .. " requires it")
     elseif path:find("%-failure%.lua$") then
       pass_over(path, "its name is that of a scenario")
+    elseif submissions.is_folder(path) then
+      pass_over(path, "it is a folder two levels down; name it too")
     elseif not scripts.is_path(path) then
       pass_over(path, "it is no .lua file")
     else

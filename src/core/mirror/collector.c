@@ -166,9 +166,12 @@ static bool open_collector(Vm *vm) {
 Status mirror_open(Vm *vm, MirrorHost host) {
     Mirror *mirror = mirror_of(vm);
     uint64_t bytes = vm->config.heap_size;
-    if (bytes == 0 || bytes > MAX_MIRROR_BYTES)
+    if (bytes == 0)
         return set_error(&vm->error, ERROR_LIMIT, NO_OBJECT,
-                         "a collector in Lua needs a heap_size, of at most %" PRIu64 " bytes",
+                         "a collector in Lua needs a heap_size, such as 64000 bytes");
+    if (bytes > MAX_MIRROR_BYTES)
+        return set_error(&vm->error, ERROR_LIMIT, NO_OBJECT,
+                         "a collector in Lua needs a heap_size of at most %" PRIu64 " bytes",
                          MAX_MIRROR_BYTES);
     size_t size = bytes / WORD_BYTES;
     *mirror = (Mirror){.host = host, .running = ROUTINES, .size = (int64_t)size};

@@ -100,7 +100,8 @@ static bool fail_for_room(Vm *vm, int64_t first, int64_t count, Blame blame, Ref
         (void)snprintf(deed, sizeof deed, "alloc(%" PRId64 ") returned %" PRId64, count, first);
     else
         (void)snprintf(deed, sizeof deed,
-                       "moved " NAME_OBJECT ", of %" PRId64 " words, to %" PRId64, count, first);
+                       "moved " NAME_OBJECT ", of %" PRId64 " word%s, to %" PRId64, count,
+                       count == 1 ? "" : "s", first);
     if (blame.kind == ERROR_ADDRESS)
         return fail(vm, blame, "%s, which means nil: the heap starts at 1", deed);
     if (blame.kind == ERROR_BOUNDS)
@@ -111,9 +112,14 @@ static bool fail_for_room(Vm *vm, int64_t first, int64_t count, Blame blame, Ref
     if (vm_are_reachable(vm, &obstacle, 1, &reachable) != STATUS_OK) return fail_for_memory(vm);
     bool is_move = blame.object != NIL;
     *(is_move ? &blame.other : &blame.object) = obstacle;
-    int64_t start = address_of(vm, obstacle);
-    return fail(vm, blame, "%s, which overlaps %s at words %" PRId64 " to %" PRId64 "; that is %s",
-                deed, is_move ? NAME_OTHER : NAME_OBJECT, start, start + words_of(vm, obstacle) - 1,
+    int64_t start = address_of(vm, obstacle), last = start + words_of(vm, obstacle) - 1;
+    char place[MAX_MESSAGE / 4];
+    if (last == start)
+        (void)snprintf(place, sizeof place, "word %" PRId64, start);
+    else
+        (void)snprintf(place, sizeof place, "words %" PRId64 " to %" PRId64, start, last);
+    return fail(vm, blame, "%s, which overlaps %s at %s; that is %s", deed,
+                is_move ? NAME_OTHER : NAME_OBJECT, place,
                 reachable ? "reachable" : "garbage, but no mem:free has covered it");
 }
 

@@ -1,5 +1,6 @@
 --- Operations that take many calls. Each runs on a VM or on the model, and is copied as it stands
---- into the scenario files that need it, so it uses nothing from outside its own lines.
+--- into the scenario files that need it, so it uses nothing from outside its own lines. The comment
+--- on its first line is what a verdict says of it.
 
 ---@param vm gcsim.VM
 ---@param n integer
@@ -16,7 +17,7 @@ end
 
 ---@param vm gcsim.VM
 ---@param n integer
-local function backward_list(vm, n) -- n records, each holding the next older one
+local function backward_list(vm, n) -- n records, whose pointers lead back in time
   vm:push(nil)
   for _ = 1, n do
     local record = vm:push_record(3)
@@ -97,7 +98,7 @@ local function collect_often(vm, n) -- n collections, each with a new object to 
 end
 
 ---@param vm gcsim.VM
-local function finish_cycle(vm)
+local function finish_cycle(vm) -- steps, until a cycle ends
   repeat
     local _, finished = vm:step()
   until finished
@@ -106,10 +107,11 @@ end
 ---@param vm gcsim.VM
 ---@param n integer
 ---@param slots integer
-local function litter(vm, n, slots) -- n records that die at once
-  for _ = 1, n do
+local function litter(vm, n, slots) -- garbage: n records, each popped before the next is made
+  while n > 0 do
     vm:push_record(slots)
     vm:pop()
+    n = n - 1
   end
 end
 
@@ -141,14 +143,14 @@ end
 
 ---@param vm gcsim.VM
 ---@param slots integer
-local function fill(vm, slots) -- records on the stack, until there is no room
+local function fill(vm, slots) -- records of so many slots on the stack, until there is no room
   repeat
   until not pcall(vm.push_record, vm, slots)
   vm:collect() -- if a fault ended the loop, this raises it again
 end
 
 ---@param vm gcsim.VM
-local function pop_all(vm)
+local function pop_all(vm) -- empties the stack
   vm:pop(vm:height())
 end
 

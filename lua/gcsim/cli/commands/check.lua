@@ -24,6 +24,17 @@ local SETTINGS = {
   { "leaks", "The garbage that a collector may leave: none, cycles or all." },
 }
 
+--- Other flags read `1m` as a million, and here it is more likely a minute.
+---@param given string
+---@return number
+local function seconds_in(given)
+  local number = given:gsub("(%d) ?s$", "%1")
+  if number:find("%d ?%a+$") then
+    failure.usage("--timeout takes seconds, such as 60, not '%s'", given)
+  end
+  return (flags.number("--timeout", number))
+end
+
 ---@param args table
 ---@return gcsim.CheckSettings
 local function settings_of(args)
@@ -33,7 +44,7 @@ local function settings_of(args)
     if given and check_settings.CHOICES[name] then
       settings[name] = given:lower()
     elseif given then
-      settings[name] = flags.number("--" .. name, (given:gsub("(%d) ?s$", "%1")))
+      settings[name] = name == "timeout" and seconds_in(given) or flags.number("--" .. name, given)
     end
   end
   return settings
@@ -96,12 +107,16 @@ local function take_files(args)
   return submissions.expand(paths), paths[1] and role
 end
 
---- A collector that is given as a marker fails with an error that does not show the cause.
+--- A file that is given in the wrong role fails with an error that does not show the cause.
 ---@param path string
-local function hint_at_collector(path)
+---@param role "strategy"|"collector"
+local function hint_at_other_role(path, role)
   local ok, script = pcall(scripts.read, path)
-  if ok and script.text:find("function%s*[%w_]*%s*%(%s*[%w_]+%s*,%s*size%s*%)") then
+  local source = ok and script.text or ""
+  if role == "strategy" and source:find("function%s*[%w_]*%s*%(%s*[%w_]+%s*,%s*size%s*%)") then
     console.note("if %s is a collector, check it with --collector", text.line(path))
+  elseif role == "collector" and source:find(":mark%s*%(") and not source:find("alloc") then
+    console.note("if %s is a marker, check it without --collector", text.line(path))
   end
 end
 
@@ -136,7 +151,8 @@ return {
     command
       :argument(
         "files",
-        "Lua files that each return a marker, or folders. They run with your rights."
+        "Lua files or folders of them: markers, or collectors if --collector names one. They run "
+          .. "with your rights."
       )
       :args("*")
     for _, setting in ipairs(SETTINGS) do
@@ -162,10 +178,10 @@ return {
     local sheet = verdicts.open(args.format, names, role)
     for index, name in ipairs(names) do
       console.status(("%d of %d  %s"):format(index, #names, text.line(name)))
-      local verdict = check.examine(check.prepare(files[index], role, options, settings))
-      sheet:add(name, verdict, verdict.scenario and save(index, verdict.scenario))
-      if role == "strategy" and not verdict.ok then
-        hint_at_collector(name)
+      local verdict, failing = check.examine(check.prepare(files[index], role, options, settings))
+      sheet:add(name, verdict, verdict.scenario and save(index, verdict.scenario), failing)
+      if role and not verdict.ok then
+        hint_at_other_role(name, role)
       end
     end
     return sheet:finish() and 0 or 1

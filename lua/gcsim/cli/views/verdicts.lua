@@ -10,6 +10,7 @@ local shell = require "gcsim.cli.shell"
 local tables = require "gcsim.tables"
 local text = require "gcsim.format.text"
 local units = require "gcsim.format.units"
+local writer = require "gcsim.check.writer"
 
 local verdicts = {}
 
@@ -33,18 +34,22 @@ Sheet.__index = Sheet
 
 ---@param name string
 ---@param verdict gcsim.Verdict
+---@param failing? gcsim.Program
 ---@return string
-local function headline(name, verdict)
+function Sheet:headline(name, verdict, failing)
   if verdict.ok then
     return ("%s: passed %s\n"):format(name, units.several(verdict.programs, "program"))
-  elseif not verdict.program then
+  elseif not failing then
     local how = verdict.fault == "load" and " to load" or ""
     return ("%s: FAILED%s\n\n%s\n"):format(name, how, text.line(verdict.error))
   end
-  return ("%s: FAILED on this program of %s\n\n    %s\n\n%s\n"):format(
+  local words = self.role == "collector" and failing.options.heap_size // 8
+  local lines = tables.append(writer.legend(failing), verdict.program)
+  return ("%s: FAILED on this program of %s%s\n\n    %s\n\n%s\n"):format(
     name,
     units.several(#verdict.program, "operation"),
-    table.concat(verdict.program, "\n    "),
+    words and ", in a heap of " .. units.several(words, "word") or "",
+    table.concat(lines, "\n    "),
     text.line(verdict.error)
   )
 end
@@ -52,8 +57,9 @@ end
 ---@param name string
 ---@param verdict gcsim.Verdict
 ---@param scenario? string
-function Sheet:write_in_full(name, verdict, scenario)
-  console.write(headline(text.line(name), verdict))
+---@param failing? gcsim.Program
+function Sheet:write_in_full(name, verdict, scenario, failing)
+  console.write(self:headline(text.line(name), verdict, failing))
   if verdict.growth and verdict.ok then
     local evidence = growth.describe(verdict.growth)
     console.write(("Time is %s: at worst, %s.\n"):format(verdict.time, evidence.time))
@@ -93,6 +99,8 @@ local function remark_on(name, verdict)
   local source, line, rest = (verdict.error or ""):match("^(.-):(%d+): (.*)")
   if source == name then
     return ("line %s: %s"):format(line, rest)
+  elseif verdict.error and verdict.error:sub(1, #name + 1) == name .. " " then
+    return "it" .. verdict.error:sub(#name + 1)
   end
   return verdict.error
     or verdict.left_out[1] and "left out: " .. table.concat(verdict.left_out, "; ")
@@ -118,7 +126,8 @@ end
 ---@param name string
 ---@param verdict gcsim.Verdict
 ---@param scenario? string Where its scenario was written.
-function Sheet:add(name, verdict, scenario)
+---@param failing? gcsim.Program
+function Sheet:add(name, verdict, scenario, failing)
   self.passed, self.scenario = self.passed + (verdict.ok and 1 or 0), scenario or self.scenario
   if self.format == "json" then
     output.rows("json", self.columns, { self:row_of(name, verdict, scenario) })
@@ -126,7 +135,7 @@ function Sheet:add(name, verdict, scenario)
     local with_header = csv.encode(self.columns, { self:row_of(name, verdict, scenario) })
     console.write((with_header:gsub("^.-\n", "")))
   elseif self.total == 1 then
-    self:write_in_full(name, verdict, scenario)
+    self:write_in_full(name, verdict, scenario, failing)
   else
     local result = verdict.ok and "passed" or "FAILED " .. verdict.fault
     self:write_cells {
