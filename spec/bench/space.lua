@@ -1,6 +1,7 @@
 -- What heap_size costs: the same work with an address space and without one.
 local bench = require "spec.bench.support"
 local core = require "gcsim.core"
+local disturbance = require "gcsim.run.disturbance"
 local gcsim = require "gcsim"
 
 local PLACES = {}
@@ -15,8 +16,7 @@ end
 
 local function bundled(name, params)
   return function(options)
-    local stats = gcsim.run(name, options, params).stats
-    return stats.elapsed_ns
+    return gcsim.run(name, options, params).samples[1].cpu_ns
   end
 end
 
@@ -27,7 +27,7 @@ local function among_holes(options)
   local kept = vm:push_record(COUNT)
   math.randomseed(1)
   return (
-    bench.time(function()
+    disturbance.time(function()
       for slot = 1, COUNT do
         vm:push_record(0, math.random(200))
         vm:push_record(0, math.random(200))

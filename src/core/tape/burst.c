@@ -1,66 +1,48 @@
 /* A burst: the commonest calls, played from local variables.
  *
  * It does what mutator.c does, in the same cells and with the same ids. But it takes its cells from
- * one group, and brings the bitmaps and the totals up to date only as it ends. It ends before any
+ * an offer, and brings the VM up to date only once for each. It ends before any
  * call that could pause, fail or need more memory, and play.c makes that one. */
+#include "core/tape/offer.h"
 #include "core/tape/player.h"
+
+typedef void SlotBarrier(Vm *vm, Ref object, Ref *slot, Ref value);
 
 typedef struct Burst {
     Player *player;
-    Heap heap;                /* a copy, which no store to a slot can be thought to change */
+    uint64_t *cells;          /* the heap's */
     Ref *top, *lowest, *room; /* in the stack: its end now, at its lowest, and at most */
     uint64_t free, last_id;   /* the cells that it may still take, in the allocator's group */
-    Ref first_cell;           /* of that group */
-    void (*barrier)(Vm *vm, Ref object, Ref *slot, Ref value);
+    uint64_t *ids;            /* of that group */
+    size_t first_cell;
+    SlotBarrier *barrier; /* only a collector with one cares how low the stack has been */
 } Burst;
-
-/* As many of the allocator's next cells as can take a pair before a pause is due. */
-static uint64_t cells_on_offer(const Vm *vm) {
-    Tally live = vm->heap.live, limit = vm->quick_limit;
-    uint64_t cells = vm->heap.free_at_cursor;
-    if (is_below(live, (Tally){GROUP_CELLS, GROUP_CELLS * PAIR_BYTES}, limit)) return cells;
-    uint64_t rest = cells;
-    for (uint64_t n = 1; rest && is_below(live, (Tally){n, n * PAIR_BYTES}, limit); n++)
-        take_lowest_bit(&rest);
-    return cells & ~rest;
-}
-
-static void account_for_pairs(Vm *vm, uint64_t cells, uint64_t count) {
-    Heap *heap = &vm->heap;
-    Group *group = heap_group(heap, heap->cursor);
-    group->used |= cells;
-    group->starts[KIND_PAIR] |= cells;
-    heap->free_at_cursor &= ~cells;
-    heap->live.objects += count;
-    heap->live.bytes += count * PAIR_BYTES;
-    vm->allocated_bytes += count * PAIR_BYTES;
-    vm->last_id += count;
-}
 
 /* ---- The calls. Each returns the next, or NULL if it has done nothing. ---- */
 
 HOT_INLINE void push_new_pair(Burst *burst, unsigned reg, Ref left, Ref right) {
-    Ref pair = burst->first_cell + make_ref(take_lowest_bit(&burst->free), KIND_PAIR);
-    Ref *slots = heap_words(&burst->heap, pair);
-    UNPOISON(slots, CELL_BYTES);
-    slots[0] = left;
-    slots[1] = right;
-    burst->player->ids[reg] = *heap_id(&burst->heap, pair) = ++burst->last_id;
-    burst->player->refs[reg] = *burst->top++ = pair;
+    size_t index = take_lowest_bit(&burst->free), cell = burst->first_cell + index;
+    UNPOISON(&burst->cells[cell], CELL_BYTES);
+    memcpy(&burst->cells[cell], (Ref[]){left, right}, CELL_BYTES);
+    burst->ids[index] = ++burst->last_id;
+    burst->player->refs[reg] = *burst->top++ = make_ref(cell, KIND_PAIR);
 }
 
 HOT_INLINE void drop(Burst *burst, uint64_t count) {
     burst->top -= count;
-    burst->lowest = burst->top < burst->lowest ? burst->top : burst->lowest;
+    if (burst->barrier) burst->lowest = burst->top < burst->lowest ? burst->top : burst->lowest;
 }
 
-HOT_INLINE void keep_result(Burst *burst, unsigned reg, Ref result) {
-    burst->player->refs[reg] = result;
-    burst->player->ids[reg] = *heap_id(&burst->heap, result);
-}
-
-HOT_INLINE Ref *slot_of(const Burst *burst, Ref object, uint64_t slot) {
-    return heap_words(&burst->heap, object) + (kind_of(object) == KIND_RECORD ? 2 : 0) + slot;
+/* Reads a slot's number, which for a pair is one byte. False if the object is gone. */
+HOT_INLINE bool read_slot(const Burst *burst, Ref object, const uint8_t **at, Ref **slot) {
+    if (LIKELY(kind_of(object) == KIND_PAIR)) {
+        *slot = (Ref *)((char *)burst->cells + object) + *(*at)++;
+        return true;
+    }
+    if (UNLIKELY(object == FREED)) return false;
+    *slot =
+        (Ref *)&burst->cells[cell_of(object) + (kind_of(object) == KIND_RECORD)] + read_number(at);
+    return true;
 }
 
 HOT_INLINE const uint8_t *empty_pair(Burst *burst, const uint8_t *at) {
@@ -81,73 +63,104 @@ HOT_INLINE const uint8_t *join(Burst *burst, const uint8_t *at) {
 HOT_INLINE const uint8_t *push(Burst *burst, const uint8_t *at) {
     Ref value = burst->player->refs[at[2]];
     if (UNLIKELY(value == FREED || burst->top >= burst->room)) return NULL;
-    *burst->top++ = value;
-    keep_result(burst, at[1], value);
+    burst->player->refs[at[1]] = *burst->top++ = value;
     return at + 3;
 }
 
 HOT_INLINE const uint8_t *pop(Burst *burst, const uint8_t *at) {
-    if (at[1] != UNUSED_REGISTER) keep_result(burst, at[1], burst->top[-1]);
+    burst->player->refs[at[1]] = burst->top[-1];
     at += 2;
     drop(burst, read_number(&at));
     return at;
 }
 
 HOT_INLINE const uint8_t *get(Burst *burst, const uint8_t *at) {
-    unsigned reg = at[1];
-    Ref object = burst->player->refs[at[2]];
-    if (UNLIKELY(object == FREED)) return NULL;
-    at += 3;
-    keep_result(burst, reg, *slot_of(burst, object, read_number(&at)));
-    return at;
+    const uint8_t *next = at + 3;
+    Ref *slot;
+    if (!read_slot(burst, burst->player->refs[at[2]], &next, &slot)) return NULL;
+    burst->player->refs[at[1]] = *slot;
+    return next;
 }
 
 /* The register for an integer always holds FREED. */
 HOT_INLINE const uint8_t *set(Burst *burst, const uint8_t *at) {
     Ref object = burst->player->refs[at[1]], value = burst->player->refs[at[2]];
-    if (UNLIKELY(object == FREED || value == FREED)) return NULL;
+    if (UNLIKELY(value == FREED)) return NULL;
     at += 3;
-    Ref *slot = slot_of(burst, object, read_number(&at));
+    Ref *slot;
+    if (!read_slot(burst, object, &at, &slot)) return NULL;
     if (burst->barrier) burst->barrier(burst->player->vm, object, slot, value);
     *slot = value;
     return at;
 }
 
-HOT_INLINE const uint8_t *try_call(Burst *burst, const uint8_t *at) {
-    switch (*at) {
-    case OP_EMPTY_PAIR: return empty_pair(burst, at);
-    case OP_JOIN: return join(burst, at);
-    case OP_PUSH: return push(burst, at);
-    case OP_POP: return pop(burst, at);
-    case OP_GET: return get(burst, at);
-    case OP_SET: return set(burst, at);
-    case OP_TOUCH: return burst->player->refs[at[1]] == FREED ? NULL : at + 2;
-    default: return NULL;
-    }
+HOT_INLINE bool makes_pair(const uint8_t *at) {
+    return *at == OP_EMPTY_PAIR || *at == OP_JOIN;
 }
 
-const uint8_t *play_burst(Player *player, const uint8_t *at) {
+/* Tests are guessed right more often than the jump of a switch is. */
+HOT_INLINE const uint8_t *try_call(Burst *burst, const uint8_t *at) {
+    if (*at == OP_EMPTY_PAIR) return empty_pair(burst, at);
+    if (LIKELY(*at == OP_SET)) return set(burst, at);
+    if (LIKELY(*at == OP_JOIN)) return join(burst, at);
+    if (LIKELY(*at == OP_POP)) return pop(burst, at);
+    if (LIKELY(*at == OP_GET)) return get(burst, at);
+    if (*at == OP_PUSH) return push(burst, at);
+    return *at == OP_TOUCH && burst->player->refs[at[1]] != FREED ? at + 2 : NULL;
+}
+
+/* ---- The whole ---- */
+
+HOT_INLINE const uint8_t *play_calls(Burst *burst, const uint8_t *at, SlotBarrier *barrier) {
+    Burst local = *burst;
+    local.barrier = barrier;
+    for (const uint8_t *next; (next = try_call(&local, at)) != NULL;) at = next;
+    burst->top = local.top;
+    burst->lowest = local.lowest;
+    burst->free = local.free;
+    burst->last_id = local.last_id;
+    return at;
+}
+
+/* Compiled by itself and without a call in it, the loop keeps all it needs in the processor. */
+__attribute__((noinline)) static const uint8_t *play_without_barrier(Burst *burst,
+                                                                     const uint8_t *at) {
+    return play_calls(burst, at, NULL);
+}
+
+static const uint8_t *play_in_one_group(Player *player, const uint8_t *at) {
     Vm *vm = player->vm;
     Roots *roots = &vm->roots;
+    Offer offer = {0};
+    if (makes_pair(at)) offer_pairs(vm, &offer);
     Ref *stack = roots->stack.data;
-    if (!stack) return at;
-    uint64_t offered = cells_on_offer(vm);
     Burst burst = {
         .player = player,
-        .heap = {.cells = vm->heap.cells, .ids = vm->heap.ids},
+        .cells = vm->heap.cells.data,
         .top = stack + roots->height,
         .lowest = stack + roots->height,
         .room = stack + least(vm->ledger.totals.peak_height, roots->stack.size / sizeof(Ref)),
-        .free = offered,
+        .free = offer.cells,
         .last_id = vm->last_id,
-        .first_cell = make_ref(vm->heap.cursor * GROUP_CELLS, KIND_PAIR),
+        .ids = heap_id(&vm->heap, make_ref(vm->heap.cursor * GROUP_CELLS, KIND_PAIR)),
+        .first_cell = vm->heap.cursor * GROUP_CELLS,
         .barrier = vm->collector.traits.slices ? NULL : vm->collector.before_slot_write,
     };
-    for (const uint8_t *next; (next = try_call(&burst, at)) != NULL;) at = next;
+    at = burst.barrier ? play_calls(&burst, at, burst.barrier) : play_without_barrier(&burst, at);
 
-    if (burst.free != offered)
-        account_for_pairs(vm, offered & ~burst.free, burst.last_id - vm->last_id);
+    if (offer.cells)
+        offer_close(vm, &offer, offer.cells & ~burst.free, burst.last_id - vm->last_id);
     roots->height = (size_t)(burst.top - stack);
     roots->old_entries = least(roots->old_entries, (size_t)(burst.lowest - stack));
+    return at;
+}
+
+const uint8_t *play_burst(Player *player, const uint8_t *at) {
+    if (!player->vm->roots.stack.data) return at;
+    const uint8_t *start;
+    do {
+        start = at;
+        at = play_in_one_group(player, at);
+    } while (at != start && makes_pair(at));
     return at;
 }

@@ -31,13 +31,20 @@ HOT_INLINE void update_register(Player *player, unsigned reg) {
 static void update_registers(Player *player) {
     for (unsigned reg = FIRST_REGISTER; reg < player->tape->registers; reg++)
         update_register(player, reg);
-    player->has_paused = false;
+    player->is_current = true;
+}
+
+static void note_ids(Player *player) {
+    for (unsigned reg = FIRST_REGISTER; reg < player->tape->registers; reg++)
+        if (player->refs[reg] != FREED)
+            player->ids[reg] = *heap_id(&player->vm->heap, player->refs[reg]);
+    player->is_current = false;
 }
 
 /* It stands in for the collector's `before_pause`. */
 static Status prepare_for_pause(Vm *vm) {
     Player *player = vm->player;
-    player->has_paused = true;
+    if (player->is_current) note_ids(player);
     if (vm->collector.traits.moves) {
         for (unsigned reg = FIRST_REGISTER; reg < player->tape->registers; reg++)
             if (is_in_place(player, reg)) handles_track(&vm->heap, player->refs[reg]);
@@ -55,7 +62,7 @@ HOT_INLINE Status read_value(Player *player, const uint8_t **at, Op op, Value *v
     if (value->is_integer) value->integer = (int64_t)read_number(at);
     if (reg < FIRST_REGISTER) return STATUS_OK;
 
-    update_register(player, reg);
+    if (!player->is_current) update_register(player, reg);
     value->ref = player->refs[reg];
     bool is_strict = vm->config.collector == CHOICE_HOST && op != OP_TOUCH;
     if (LIKELY(value->ref != FREED && !(is_strict && vm_is_abandoned(vm, value->ref))))
@@ -189,7 +196,7 @@ static Status play_chunk(Player *player, const uint8_t **position) {
     const uint8_t *at = *position;
     while (*at != OP_END_CHUNK) {
         if (*at <= LAST_BURST_OP && allows_burst(player)) {
-            if (player->has_paused) update_registers(player);
+            if (!player->is_current) update_registers(player);
             at = play_burst(player, at);
             if (*at == OP_END_CHUNK) break;
         }

@@ -16,7 +16,7 @@ typedef struct Player {
     /* Where each register's object was last seen. Its id tells whether it is still there. */
     Ref refs[REGISTERS];
     uint64_t ids[REGISTERS];
-    bool has_paused; /* since all of them were last brought up to date */
+    bool is_current; /* from a burst to the next pause: every Ref is right, and `ids` is not kept */
 
     Status (*before_pause)(Vm *vm); /* the collector's own */
 
@@ -27,7 +27,7 @@ typedef struct Player {
 enum { LAST_BURST_OP = OP_TOUCH };
 
 /* Plays the commonest calls, for as long as none can start a pause, and returns the next one.
- * Every register must be up to date, and the collector must have no hook but a write barrier. */
+ * The registers must be current, and the collector must have no hook but a write barrier. */
 const uint8_t *play_burst(Player *player, const uint8_t *at);
 
 #endif
