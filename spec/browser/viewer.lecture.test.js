@@ -98,6 +98,7 @@ test("a tap on an object gives its whole label, and links to the steps of its li
       await page.keyboard.press("PageDown");
       await page.tap('.object[data-id="1"]');
       assert.equal(await page.textContent(".life b"), `pair ‘${LONG_LABEL}’`);
+      assert.ok(await isInSight(page, ".life"));
       const links = await page.locator(".life a").allTextContents();
       const names = links.map((link) => link.split(" ")[0]);
       assert.deepEqual(names, ["born", "marked", "moved", "freed"]);
@@ -177,7 +178,7 @@ test("an error brings its object into view, with the way to it", async () => {
   );
   const use = async (page) => {
     await goTo(page, step);
-    assert.match(await page.textContent(".failed .sentence"), /the pair #\d+ unmarked.*→/);
+    assert.match(await page.textContent(".failed .sentence"), /pair #\d+ unmarked.*-> pair #\d+/);
     assert.ok(await isInSight(page, ".object.wrong .body", ".picture"));
     assert.ok((await page.locator(".object.wrong .body").boundingBox()).width > 40);
     assert.equal(await page.locator(".failed .edge.focus").count(), 7);
@@ -240,6 +241,15 @@ test("on a phone the controls and the call stay, and no root is cut off", () =>
     },
     PHONE,
   ));
+
+test("a step prints on one page, with all of an enlarged picture", () =>
+  visit("songs.html", async (page) => {
+    await page.setViewportSize(PHONE.viewport);
+    await page.click("#zoom");
+    assert.equal((await page.pdf()).toString("latin1").match(/\/Type \/Page\b/g).length, 1);
+    await page.emulateMedia({ media: "print" });
+    assert.ok(await page.$eval(".picture", (all) => all.scrollWidth === all.clientWidth));
+  }));
 
 test("Space plays after a click, and presses a button that the keyboard chose", () =>
   visit("songs.html", async (page) => {

@@ -1,7 +1,8 @@
 // The rows of memory: blocks and holes under heap_size, and the words of a collector in Lua.
 const assert = require("node:assert/strict");
+const path = require("node:path");
 const { test } = require("node:test");
-const { gcsim, visit, write } = require("./harness");
+const { gcsim, looks, root, visit, write } = require("./harness");
 
 // Steps forward until the first pane's sentence matches.
 const stepUntil = (page, pattern) =>
@@ -62,8 +63,8 @@ test("a collector in Lua has its words and its lines, up to the fault", async ()
   await visit("words.html", async (page) => {
     const titles = (selector) => page.$$eval(selector, (all) => all.map(({ title }) => title));
     await stepUntil(page, "^Reads");
-    const [root] = await titles(".words .read");
-    assert.match(root, /^mem\[-\d\] = 3, on the VM’s stack$/);
+    const [word] = await titles(".words .read");
+    assert.match(word, /^mem\[-\d\] = 3, on the VM’s stack$/);
     await stepUntil(page, "^Moves");
     assert.deepEqual(await titles('.words .written[data-id="2"]'), [
       "mem[4000] = 0",
@@ -74,7 +75,23 @@ test("a collector in Lua has its words and its lines, up to the fault", async ()
     assert.match(await page.textContent("#callers"), /from one.lua:1/);
     await stepUntil(page, "Writes 4000 to mem.3., the old header of #2");
     await page.keyboard.press("End");
-    assert.deepEqual(await titles(".words .wrong.subject"), [root]);
+    assert.deepEqual(await titles(".words .wrong.subject"), [word]);
     assert.equal(await page.getAttribute(".object.wrong", "data-id"), "2");
   });
+});
+
+test("on a phone, rows of words keep apart and scroll to the word that a step is about", () => {
+  const collector = path.join(root, "spec/mirror/collectors/cheney.lua");
+  gcsim("show", "tour", "--collector", collector, "--heap-size", "1kB", "--html", "phone.html");
+  const use = async (page) => {
+    await stepUntil(page, "^Moves #6");
+    const box = (selector) => page.locator(selector).last().boundingBox();
+    const [frame, word, heap] = await Promise.all([".space", ".word.subject", ".words"].map(box));
+    const roots = await page.locator(".words").first().boundingBox();
+    assert.ok(roots.y + roots.height <= heap.y);
+    assert.ok(word.y >= frame.y && word.y + word.height <= frame.y + frame.height);
+    assert.ok(word.y >= heap.y && word.y + word.height <= heap.y + heap.height);
+    assert.match(await page.textContent("#where"), /^cheney.lua:\d+ ← tour.lua:\d+$/);
+  };
+  return visit("phone.html", use, looks.phone);
 });

@@ -72,12 +72,12 @@ describe("with heap_size, the viewer", function()
     local options = { heap_size = 256, allocator = "first-fit" }
     assert.matches(
       "needs a block of 96 bytes.*Sweeps #7"
-        .. ".*128 bytes are free, and the largest block that fits has 32%..*out of memory",
+        .. ".*128 bytes are free, and a block of up to 32 would fit%..*out of memory",
       support.story(fragments, options)
     )
     assert.matches(
       "needs a block of 96 bytes.*Slides #8 down from address 224 to 96"
-        .. ".*that fits has 128%..*Allocates #9",
+        .. ".*up to 128 would fit%..*Allocates #9[^\n]*block of 96 bytes is at address 128%.",
       support.story(fragments, tables.merge(options, { collector = "mark-compact" }))
     )
   end)
@@ -156,9 +156,18 @@ describe("under a collector written in Lua, the viewer", function()
       "Writes 1 to mem[1], the header of #1.",
       "Frees 2 words from 1.",
     }, { table.unpack(texts, #texts - 4, #texts - 1) })
-    assert.matches("freed the int #1 .*the way to it is #2 → #1", texts[#texts])
+    assert.matches("freed int #1 .* %-> pair #2 .* %-> int #1$", texts[#texts])
     assert.equal("wrong", culprit)
     assert.matches("memory_spec.lua:" .. line .. "$", timeline.steps[#timeline.steps].place)
+  end)
+
+  it("names a root only while the collector collects", function()
+    local options = { collector = "spec/mirror/collectors/counting.lua", heap_size = 512 }
+    local story = support.story(one_pair, options)
+    assert.matches("from mem%[%-1%], a root%.", story)
+    assert.not_matches("mem%[%-%d%], which is", story:match("^.-asks for a collection"))
+    options.collector = "spec/mirror/collectors/cheney.lua"
+    assert.matches("%], which is the root ‘main’", support.story(one_pair, options))
   end)
 
   it("shows the first steps of an alloc that never returns", function()

@@ -115,10 +115,16 @@ describe("gcsim show", function()
       assert.matches("\nvm:collect%(%)  %S*key.lua:6\n", text)
       assert.matches(
         "Copies #2, which the left slot of #4 points to[^\n]*\n"
-          .. " +queue: #2\n +white: #1 #3\n +grey: #2 #4\n +black: none\n"
-          .. " +addresses: #1=8 #2=4294967312 #3=24 #4=4294967304\n",
+          .. " +queue: #2\n +white: #1 #3\n +grey: #2 #4\n"
+          .. " +space 1: #1=8 #3=24\n +space 2: #4=8 #2=16\n",
         text
       )
+    end)
+
+    it("with the addresses that a collector in Lua sees", function()
+      local text =
+        key("--collector spec/mirror/collectors/cheney.lua --heap-size 512 --format text")
+      assert.matches("Moves #4 from (%d+) to 33[^\n]*\n +words: #1=1 [^\n]* #4=33\n", text)
     end)
 
     it("as JSON, with the whole state in each step", function()

@@ -55,6 +55,22 @@ describe("the viewer tells", function()
       "#2 has no slots",
       "Its call returns",
     },
+    {
+      { strategy = "elevator" },
+      "Takes #5 from the grey bitmap",
+      "Takes #3 from the grey bitmap",
+      "It is prefetched",
+      "Takes #4",
+      "#3 has been scanned",
+    },
+    {
+      { strategy = "green-tea" },
+      "Takes #5 from the queue of pages",
+      "waits in the queue of pages",
+      "Takes #3",
+      "#3 has been scanned",
+      "Takes #4",
+    },
     { { strategy = "queue" }, "Takes #5", "Takes #3", "Takes #4" },
     {
       { strategy = "reversal" },
@@ -69,7 +85,7 @@ describe("the viewer tells", function()
     },
     {
       { strategy = "prefetch" },
-      "Pops #5 and prefetches it",
+      "Pops #5 off the mark stack. It is prefetched",
       "Marks #4, which the right slot of #5",
     },
     {
@@ -117,8 +133,8 @@ describe("the viewer tells", function()
     none = {
       "Black now points at white",
       "stops with an error",
-      "left the int #1 unmarked",
-      "From the root ‘main’, the way to it is #3 → #1.",
+      "left int #1 unmarked",
+      "root 'main' -> pair #3 .right -> int #1",
     },
   } do
     it("what the barrier " .. barrier .. " does", function()
@@ -128,6 +144,19 @@ describe("the viewer tells", function()
       )
     end)
   end
+
+  it("every object of a message by the picture's name, and its chain once", function()
+    local story = support.story(function(vm)
+      local pair = vm:push_pair(9, nil)
+      vm:set_label(pair, "not int 1")
+      error(vm:describe(pair) .. " holds " .. vm:describe(vm:get(pair, 1)) .. ", not pair 1", 0)
+    end, {})
+    assert.matches("error: pair #2 holds int #1, not pair 1$", story)
+    assert.not_matches(
+      "the way to it",
+      support.story(hide, { collector = "incremental", barrier = "none", step = 4 })
+    )
+  end)
 
   it("of the remembered set, and of its absence", function()
     local function scenario(vm)
@@ -144,7 +173,7 @@ describe("the viewer tells", function()
     })
     assert_tells(
       support.story(scenario, { collector = "generational", barrier = "none" }),
-      { "no barrier remembers it", "only the young are white", "left the int #2 unmarked" }
+      { "no barrier remembers it", "only the young are white", "left int #2 unmarked" }
     )
   end)
 

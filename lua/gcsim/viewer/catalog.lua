@@ -1,9 +1,9 @@
---- What the core says of a collector, a strategy or a barrier. Nil for one that is written in Lua.
+--- What the core says of a collector or of another choice. Nil for one that is written in Lua.
 local core = require "gcsim.core"
 
 local catalog = core.catalog()
 
----@param kind "collectors"|"strategies"|"barriers"
+---@param kind "collectors"|"strategies"|"barriers"|"allocators"
 ---@param name any
 ---@return any
 return function(kind, name)

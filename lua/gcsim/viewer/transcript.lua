@@ -1,11 +1,13 @@
 --- The steps as text or JSON, for an answer key. They have the numbers that the page gives them.
 local align = require "gcsim.viewer.align"
 local json = require "gcsim.format.json"
+local tables = require "gcsim.tables"
 local text = require "gcsim.format.text"
 
 local transcript = {}
 
 local KEYS = { "configuration", "step", "call", "lines", "collector_line", "text", "phase" }
+local ALL_WORDS = { name = "words", from = 1, to = math.maxinteger }
 
 --- Calls `visit` with each step of one run, as a row and the state after it.
 ---@param recordings gcsim.Recording[]
@@ -80,32 +82,53 @@ function transcript.json(recordings, write)
   end
 end
 
---- A line for each part of the state that a step has changed.
+--- The objects of one region, in the order in which they lie.
+---@param addresses table<integer, integer>
+---@param region gcsim.Region
+---@return string[]
+local function contents(addresses, region)
+  local ids = {}
+  for id, address in pairs(addresses) do
+    ids[#ids + 1] = address >= region.from and address < region.to and id or nil
+  end
+  table.sort(ids, function(a, b)
+    return addresses[a] < addresses[b] or addresses[a] == addresses[b] and a < b
+  end)
+  return tables.map(ids, function(id)
+    return ("#%d=%d"):format(id, addresses[id] - (region.base or 0))
+  end)
+end
+
+--- Calls `add` with each part of the state that a step may have changed.
+---@param memory gcsim.MemoryMap
 ---@param state table
 ---@param changed table<string, true>
----@return string[]
-local function state_lines(state, changed)
-  local lines = {}
-  local function add(name, field, format, wanted)
-    if changed[field] then
-      local found = entries(state[field], format, wanted)
-      table.insert(lines, name .. ": " .. (found[1] and table.concat(found, " ") or "none"))
+---@param add fun(name: string, entries: string[])
+local function each_part(memory, state, changed, add)
+  if changed.work then
+    add(state.status.worklist or "worklist", entries(state.work, "%.0s#%d"))
+  end
+  if changed.colour and state.status.phase then
+    for _, colour in ipairs { "white", "grey", "black" } do
+      add(colour, entries(state.colour, "#%d", colour))
     end
   end
-  add(state.status.worklist or "worklist", "work", "%.0s#%d")
-  for _, colour in ipairs(state.status.phase and { "white", "grey", "black" } or {}) do
-    add(colour, "colour", "#%d", colour)
+  if changed.count then
+    add("counts", entries(state.count, "#%d=%d"))
   end
-  add("counts", "count", "#%d=%d")
-  add("addresses", "address", "#%d=%d")
-  return lines
+  if changed.first_word then
+    add(ALL_WORDS.name, contents(state.first_word, ALL_WORDS))
+  end
+  for _, region in ipairs(changed.address and memory.regions or {}) do
+    add(region.name, contents(state.address, region))
+  end
 end
 
 ---@param recordings gcsim.Recording[]
 ---@param write fun(...: string)
 function transcript.text(recordings, write)
   for run, recording in ipairs(recordings) do
-    local heading
+    local heading, written = nil, {}
     write(run > 1 and "\n" or "", text.line(recording.title), "\n")
     each_step(recordings, run, function(row, state, changed)
       local call = table.concat({ row.call, row.lines[1] and table.concat(row.lines, " < ") }, "  ")
@@ -115,9 +138,13 @@ function transcript.text(recordings, write)
       end
       local place = row.collector_line and ("  (%s)"):format(row.collector_line) or ""
       write(("%5d  "):format(row.step), text.line(row.text .. place), "\n")
-      for _, line in ipairs(state_lines(state, changed)) do
-        write((" "):rep(9), line, "\n")
-      end
+      each_part(recording.memory, state, changed, function(name, found)
+        local line = table.concat(found, " ")
+        if line ~= (written[name] or "") then
+          written[name] = line
+          write((" "):rep(9), name, ": ", found[1] and line or "none", "\n")
+        end
+      end)
     end)
   end
 end

@@ -1,32 +1,34 @@
 --- Shows an error on the picture as it stands, with the object that it is about.
+local tables = require "gcsim.tables"
 local timelines = require "gcsim.viewer.timeline"
 
 local errors = {}
 
---- A message names an object by its kind and id, and "int 9" reads as a value. So the name gives
---- way to the picture's own.
+local ARROW = " -> " -- between the links of a chain in a message
+
+--- A message names an object as `vm:describe` does, and "int 9" reads as a value. So each such name
+--- gives way to the picture's own.
 ---@param timeline gcsim.Timeline
 ---@param opening string
 ---@param message string
----@param id? integer
-local function quote(timeline, opening, message, id)
-  local kind = id and timeline.shapes[id].kind
-  local from, to = message:find(("%%f[%%w]%s %s%%f[%%W]"):format(kind, id))
-  if id and from then
-    local rest, label = message:sub(to + 1), (" (%s)"):format(timeline.state.label[id])
-    rest = rest:sub(1, #label) == label and rest:sub(#label + 1) or rest
-    timeline:say(opening .. " $the $ @$", message:sub(1, from - 1), kind, id, rest)
-  else
-    timeline:say(opening .. " $", message)
+local function quote(timeline, opening, message)
+  local arguments, rest = {}, 1
+  for from, kind, number, to in message:gmatch("()%f[%w](%a+) (%d+)%f[%W]()") do
+    local id = tonumber(number)
+    if from >= rest and timeline.shapes[id] and timeline.shapes[id].kind == kind then
+      local label = (" (%s)"):format(timeline.state.label[id])
+      tables.append(arguments, { message:sub(rest, from - 1) .. kind, id })
+      rest = message:sub(to, to + #label - 1) == label and to + #label or to
+    end
   end
+  local template = opening .. " " .. ("$ @"):rep(#arguments // 2) .. "$"
+  table.insert(arguments, message:sub(rest))
+  timeline:say(template, table.unpack(arguments))
 end
 
 ---@param timeline gcsim.Timeline
 ---@param chain gcsim.Chain
 local function tell_chain(timeline, chain)
-  for index, slot in ipairs(chain.slots) do
-    timeline:point_at(chain.ids[index], slot)
-  end
   local root = timelines.root_phrase(chain.root)
   if chain.slots[1] then
     timeline:say("From $, the way to it is @.", root, { path = true, table.unpack(chain.ids) })
@@ -43,13 +45,19 @@ function errors.tell(timeline, opening, failure)
   local note, colour = timeline.state.note[id], timeline.state.colour[id]
   timeline.step.is_error = true
   timeline:set("status", "failed", true)
-  quote(timeline, opening, failure.message .. (id and failure.chain and "." or ""), id)
+  local chain = id and failure.chain
+  if chain and not failure.message:find(ARROW, 1, true) then
+    quote(timeline, opening, failure.message .. ".")
+    tell_chain(timeline, chain)
+  else
+    quote(timeline, opening, failure.message)
+  end
+  for index, slot in ipairs(chain and chain.slots or {}) do
+    timeline:point_at(failure.chain.ids[index], slot)
+  end
   if id then
     timeline:set("note", id, "wrong")
     timeline:set("colour", id, colour or "freed")
-  end
-  if id and failure.chain then
-    tell_chain(timeline, failure.chain)
   end
   local fault = failure.fault
   if fault then

@@ -41,8 +41,10 @@ end
 function tellers.free(narrator, event)
   local timeline, freed = narrator.timeline, { event.id }
   local children = timeline:targets(event.id)
-  while event.reason == "uncopied" and narrator:take("free") do
-    table.insert(freed, narrator.events[narrator.at].id)
+  if event.reason == "uncopied" then
+    for another in narrator:each("free") do
+      table.insert(freed, another.id)
+    end
   end
   for _, id in ipairs(freed) do
     timeline:free(id)

@@ -49,8 +49,16 @@ local SHADINGS = {
   kept = "The write barrier shades @, which the new key of its ephemeron may keep.",
 }
 
---- By the kind of worklist.
-local POPS = { stack = "Pops @ off the $.", queue = "Takes @ from the front of the $, to scan it." }
+--- By the kind of worklist: what becomes of an object that is put on it, and of one that is taken.
+local PUSHES = {
+  calls = "It turns grey, and a call for it begins.",
+  set = "It turns grey, and waits in the $.",
+}
+local POPS = {
+  stack = "Pops @ off the $.",
+  queue = "Takes @ from the front of the $, to scan it.",
+  set = "Takes @ from the $, where those that wait close together go in order of address.",
+}
 
 --- A Lua strategy logs no scans. An object is shown black when the strategy has read every slot,
 --- marked what they hold, and left none overwritten.
@@ -85,11 +93,7 @@ local function shade(narrator, id)
   timeline:set("colour", id, "grey")
   if narrator:take("push", id) then
     timeline:append("work", id)
-    if status.worklist_kind == "calls" then
-      timeline:say("It turns grey, and a call for it begins.")
-    else
-      timeline:say("It turns grey and joins the $.", status.worklist)
-    end
+    timeline:say(PUSHES[status.worklist_kind] or "It turns grey and joins the $.", status.worklist)
   elseif narrator:take("overflow", id) then
     timeline:set("note", id, "overflow")
     timeline:say("The $ is full, so it stays grey, and its card is noted.", status.worklist)
@@ -158,15 +162,10 @@ end
 function tellers.pop(narrator, event)
   local timeline, id, status = narrator.timeline, event.id, narrator.timeline.state.status
   timeline:remove("work", id)
+  timeline:say(POPS[status.worklist_kind] or "Takes @ from the $, to scan it.", id, status.worklist)
   if narrator:take("prefetch", id) then
     timeline:append("fetched", id)
-    timeline:say("Pops @ and prefetches it. It is scanned when memory has had time to answer.", id)
-  else
-    timeline:say(
-      POPS[status.worklist_kind] or "Takes @ from the $, to scan it.",
-      id,
-      status.worklist
-    )
+    timeline:say("It is prefetched, and is scanned when memory has had time to answer.")
   end
 end
 

@@ -8,6 +8,7 @@ local narrators = {}
 ---@field timeline gcsim.Timeline
 ---@field traits? gcsim.CollectorEntry Nil for a collector written in Lua.
 ---@field space? gcsim.Space As the pause found it.
+---@field memory gcsim.MemoryMap
 ---@field events gcsim.Event[]
 ---@field at integer The last event that was taken.
 ---@field last_marked? integer
@@ -42,6 +43,15 @@ function Narrator:take(type, id)
     self.at = self.at + 1
     table.insert(self.timeline.step.events, event)
     return event
+  end
+end
+
+--- Iterates over the next events, and takes them, while they are of this type.
+---@param type string
+---@return fun(): gcsim.Event?
+function Narrator:each(type)
+  return function()
+    return self:take(type)
   end
 end
 

@@ -117,9 +117,12 @@ end
 ---@param timeline gcsim.Timeline
 ---@param space gcsim.Space
 local function tell_room(timeline, space)
-  local template = "$ [byte is|bytes are] free, and the largest block that fits has $."
+  if space.free_bytes == 0 then
+    return timeline:say("No byte is free.")
+  end
+  local template = "$ [byte is|bytes are] free, and a block of up to $ would fit."
   timeline:say(template, space.free_bytes, space.largest_hole)
-  if space.regions[2] and space.free_bytes > 0 then
+  if space.regions[2] then
     timeline:say("A block needs room in both spaces.")
   end
 end
@@ -150,8 +153,8 @@ end
 
 function tellers.promote(narrator, event)
   local timeline, promoted = narrator.timeline, { event.id }
-  while narrator:take("promote") do
-    table.insert(promoted, narrator.events[narrator.at].id)
+  for another in narrator:each("promote") do
+    table.insert(promoted, another.id)
   end
   for _, id in ipairs(promoted) do
     timeline:set("old", id, true)

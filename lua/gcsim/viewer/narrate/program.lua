@@ -74,6 +74,11 @@ function program.tell(narrator, snapshot, remark, is_unguarded)
     timeline:say(table.unpack(remark))
   end
   changes.tell(timeline, found)
+  if #found.born == 1 and narrator.memory.kind == "space" then
+    local id = found.born[1]
+    local template = "Its block of $ [byte|bytes] is at address $."
+    timeline:say(template, timeline.shapes[id].bytes, timeline.state.address[id])
+  end
   if sorted.unseen > 0 then
     timeline:say("It also made $ [object|objects] that a count of 0 has freed.", sorted.unseen)
   end

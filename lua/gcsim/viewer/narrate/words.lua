@@ -31,7 +31,8 @@ local function owner_of(timeline, address)
   end
 end
 
---- Says what was done to a word, and what the word is.
+--- Says what was done to a word, and what the word is. A root has a name only while the collector
+--- collects: at other times, one word may stand for several roots within a call.
 ---@param timeline gcsim.Timeline
 ---@param opening string A template for a value and an address.
 ---@param event gcsim.MemEvent
@@ -40,7 +41,7 @@ local function tell_access(timeline, opening, event)
   local id, offset = owner_of(timeline, address)
   local template, part = ", $.", "which is free"
   if address < 0 then
-    local via = state.root_word[address]
+    local via = state.status.paused and event.from ~= "barrier" and state.root_word[address]
     part = via and "which is " .. via or "a root"
   elseif id and offset then
     local is_slot, is_drawn = offset <= state.slot_count[id], timeline.shapes[id]
@@ -107,10 +108,9 @@ end
 
 function tellers.free(timeline, event, narrator)
   local freed = {}
-  while narrator:take(words.PREFIX .. "freed") do
-    table.insert(freed, narrator.events[narrator.at].id)
-  end
-  for _, id in ipairs(freed) do
+  for object in narrator:each(words.PREFIX .. "freed") do
+    local id = object.id
+    table.insert(freed, id)
     timeline:set("first_word", id, nil)
     if timeline.shapes[id] then -- or it was born in this call, and never drawn
       timeline:free(id)

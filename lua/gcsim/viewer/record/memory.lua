@@ -11,7 +11,8 @@ local TEMPORARY_ROOT = "a temporary root" -- as core.root_words has it
 local SPACE_BYTES = 1 << 32 -- from one space of cells to the next
 
 --- It holds the addresses `from` up to `to`. One that is not `whole` is drawn as far as it is used.
----@alias gcsim.Region { name: string, from: integer, to: integer, whole?: boolean }
+--- A reader counts its addresses from `base`.
+---@alias gcsim.Region { name: string, from: integer, to: integer, base?: integer, whole?: boolean }
 
 ---@class gcsim.MemoryMap
 ---@field kind "cells"|"space"|"words"
@@ -25,6 +26,7 @@ local function map_cells(traits)
   for space = 1, traits.spaces do
     regions[space] = {
       name = traits.spaces > 1 and "space " .. space or "memory",
+      base = (space - 1) * SPACE_BYTES,
       from = (space - 1) * SPACE_BYTES + timelines.WORD_BYTES, -- cell 0 holds nothing
       to = space * SPACE_BYTES,
     }

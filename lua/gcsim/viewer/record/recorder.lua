@@ -64,7 +64,7 @@ end
 function Recorder:narrator()
   local narrator = narrators.new(self.timeline, self.traits, self.log:take())
   self:limit("steps", #narrator.events // limits.EVENTS_IN_A_STEP)
-  narrator.space = self.space
+  narrator.space, narrator.memory = self.space, self.memory
   if not self.traits then
     memory.name_root_words(self.vm, self.timeline)
   end
@@ -117,7 +117,9 @@ function Recorder:give_up_pause()
   pauses.drop_marks(timeline)
   timeline:set("status", "paused", nil)
   changes.apply(timeline, self:snapshot())
-  timeline:say("The pause has failed, so its marks are dropped.")
+  timeline:say(
+    self.traits and "The pause has failed, so its marks are dropped." or "The pause has failed."
+  )
   timeline:end_step()
 end
 

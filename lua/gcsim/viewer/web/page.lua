@@ -141,6 +141,8 @@ local function summary(options, varying)
     entry = catalog("barriers", options.barrier)
   elseif tables.contains(varying, "strategy") then
     entry = catalog("strategies", options.strategy)
+  elseif options.allocator and tables.contains(varying, "allocator") then
+    entry = catalog("allocators", options.allocator)
   end
   return entry and entry.summary:gsub("`", "") or "Written in Lua"
 end

@@ -61,7 +61,7 @@ function draw() {
   byId("step").value = position;
   const own = panes.find((pane) => !pane.waits && pane.timeline.place())?.timeline.place();
   const lines = own ? [own, ...places] : places;
-  byId("where").textContent = lines.join(" ← ");
+  byId("where").textContent = lines.map((line) => line.replace(/.*\//, "")).join(" ← ");
   source.show(lines);
 }
 
@@ -121,7 +121,9 @@ function pan(across, down) {
 function choose(element) {
   const id = Number(element?.dataset.id);
   chosen = id === chosen ? undefined : id;
+  const pane = element?.closest(".pane");
   draw();
+  pane?.querySelector(".life")?.scrollIntoView({ block: "nearest" });
 }
 
 const actions = {

@@ -31,9 +31,9 @@ class Words {
     word.title = `mem[${address}] = ${value}`;
     if (isTouched) word.classList.add(touched.how, "subject");
     if (address < 0) word.title += `, ${state.root_word.get(address) ?? "a root"}`;
+    if (owner || (address < 0 && value !== "0")) word.classList.add("white");
     if (!owner) return word;
     word.dataset.id = owner;
-    word.classList.add("white");
     if (state.note.get(owner) === "wrong") word.classList.add("wrong");
     if (state.first_word.get(owner) === address) {
       word.classList.add("header");
