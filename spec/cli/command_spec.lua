@@ -210,6 +210,11 @@ describe("a second cut", function()
     assert.equal(cutting("--param cut=cache").stats.objects, both.stats.objects)
     assert.is_true(both.stats.objects < cutting("").stats.objects)
   end)
+
+  it("gets a note of its own if it is misspelt", function()
+    local run = command("run app.heapsnapshot --param cut=cache --param cut=absent")
+    assert.matches("cutting 'absent' freed nothing beyond the other cuts", run.stderr)
+  end)
 end)
 
 describe("gcsim run", function()
@@ -324,7 +329,7 @@ describe("gcsim minheap", function()
     assert.same({ 4, 16, 32, 32 }, { #saved, saved[2].base, saved[2].minimum, saved[2].safe })
     assert.equal("best-fit", saved[2].options.allocator)
     assert.equal(
-      "bare.lua,copying,first-fit,8,16,32,32,16,",
+      "bare.lua,copying,first-fit,8,16,32,32,16,true,",
       lines_of(command(arguments .. " --format csv").stdout)[2]
     )
   end)
@@ -346,11 +351,18 @@ describe("gcsim compare", function()
     )
     assert_fits(run.stdout)
     assert.matches(
-      "\ncollector +heap_size .* collections +marked/alloc +moved +all pauses",
+      "\ncollector +heap_size +all pauses .* collections +marked/alloc +moved",
       run.stdout
     )
     assert.matches("\ncopying +1.5x +too small: out of memory\ncopying +4.00 kB +%d", run.stdout)
     assert.matches("A heap of 1x is 1,232 B", run.stdout)
+    assert.matches("time in pauses.*Pauses leave out", run.stdout)
+  end)
+
+  it("shows the scenario's triggers where only some heap sizes keep them", function()
+    local run = command("compare article --param garbage=5000 --heap-size 2x,1MB --repeat 1")
+    assert.matches("\npolicy +threshold +heap_size +max_heap ", run.stdout)
+    assert.matches("\nfixed +1,000 +1.00 MB +100,000 ", run.stdout)
   end)
 
   it("shows every strategy's time and space", function()
@@ -358,7 +370,10 @@ describe("gcsim compare", function()
     assert_fits(run.stdout)
     assert.matches("\nstrategy +mark time +spread +vs best .* scratch", run.stdout)
     for _, name in ipairs(gcsim.strategies()) do
-      assert.matches("\n" .. name .. " +[%d.]+ %S+s +±[%d.]+%% +~?[%d.]+×", run.stdout)
+      assert.matches(
+        "\n" .. name:gsub("%-", "%%-") .. " +[%d.]+ %S+s +±[%d.]+%% +~?[%d.]+×",
+        run.stdout
+      )
     end
     assert.equal("", run.stderr)
   end)

@@ -18,11 +18,19 @@ end
 local function old(options, times, fields, allocated)
   local made = result(options, times, fields)
   made.digest, made.invocation, made.taped = nil, nil, nil
-  made.stats.allocated = allocated or made.stats.allocated
+  made.stats.allocated, made.stats.allocated_bytes = allocated or made.stats.allocated, nil
   return made
 end
 
 describe("merged results", function()
+  it("are kept apart if as many objects had other sizes, as from another data file", function()
+    local larger = result(QUEUE, FAST, { invocation = "later" })
+    larger.stats.allocated_bytes = 987654
+    local html = render(result(STACK, FAST), larger)
+    assert.matches("2 experiments.* in what they allocated", texts(html, "h1")[1])
+    assert.matches("of 987,654 bytes allocated", texts(html, "a")[2])
+  end)
+
   local machine = tables.merge(result(STACK, {}).machine, { cpu = "Another CPU" })
 
   for reason, case in pairs {
@@ -102,7 +110,7 @@ describe("merged results without a digest", function()
       old(STACK, FAST, piped, 7000),
       old(QUEUE, SLOW, piped, 7000)
     )
-    assert.matches("2 experiments.* in the number of objects allocated", texts(html, "h1")[1])
+    assert.matches("2 experiments.* in what they allocated", texts(html, "h1")[1])
     assert.matches("7,000 objects allocated", texts(html, "a")[2])
   end)
 

@@ -64,12 +64,12 @@ describe("gcsim.minheap", function()
     local tried = {}
     gcsim.minheap(function(vm, params)
       local options = core.options(vm)
-      local key = ("%s %d %s"):format(options.collector, options.heap_size, options.stress)
+      local key = ("%s %d %s"):format(options.collector, options.heap_size, options.policy)
       assert(not tried[key], key)
       tried[key] = true
       two_at_once(vm, params)
     end, { collector = { "mark-compact", "copying" }, allocator = "all" })
-    assert.is_true(tried["copying 320 false"])
+    assert.is_true(tried["copying 320 grow"])
   end)
 
   it("sees a live peak that no collection meets", function()
@@ -78,6 +78,25 @@ describe("gcsim.minheap", function()
       vm:push_record(0, 100000)
     end, { collector = "mark-compact" })[1]
     assert.equal(100000, found.live_peak)
+  end)
+
+  it("does not count what dies under a trace's lock as live", function()
+    local lines = { "x T1 L1" }
+    for id = 1, 50 do
+      table.insert(lines, ("a T1 O%d S1000 N0\n+ T1 O%d\n- T1 O%d"):format(id, id, id))
+    end
+    local trace = files.temp("locked.trace", table.concat(lines, "\n") .. "\nx T1 L0\n")
+    local found = gcsim.minheap(trace, { collector = "mark-compact" })[1]
+    assert.same({ 1000, true }, { found.live_peak, found.live_peak_exact })
+  end)
+
+  it("says when the live peak is only a lower bound", function()
+    local found = gcsim.minheap(function(vm)
+      vm:push_record(0, 100000)
+      vm:churn(2000)
+    end, { collector = "mark-compact" })[1]
+    assert.is_false(found.live_peak_exact)
+    assert.is_true(found.live_peak >= 100000 and found.live_peak <= 100016)
   end)
 
   it("ignores the scenario's own triggers, and reads a trace from its start each time", function()

@@ -131,8 +131,16 @@ describe("a ranking", function()
   end)
 
   it("charges collectors for their barriers", function()
-    assert.equal("mark_ns", rankings.measure { "strategy", "threads" })
-    assert.equal("pause_ns", rankings.measure { "strategy", "threshold" })
-    assert.equal("elapsed_ns", rankings.measure { "collector", "threshold" })
+    local plain = { { options = { collector = "copying" } } }
+    assert.equal("mark_ns", rankings.measure({ "strategy", "threads" }, plain))
+    assert.equal("pause_ns", rankings.measure({ "strategy", "threshold" }, plain))
+    assert.equal("elapsed_ns", rankings.measure({ "collector", "threshold" }, plain))
+  end)
+
+  it("charges none for the simulated placing of blocks, but one in Lua for its own", function()
+    local built_in = { options = { collector = "copying", heap_size = 4096 } }
+    local in_lua = { options = { collector = "mine.lua", heap_size = 4096 } }
+    assert.equal("pause_ns", rankings.measure({ "collector" }, { built_in }))
+    assert.equal("elapsed_ns", rankings.measure({ "collector" }, { built_in, in_lua }))
   end)
 end)

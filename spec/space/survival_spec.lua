@@ -103,6 +103,13 @@ describe("gcsim survival", function()
     assert.matches("<svg", files.read(html))
   end)
 
+  it("ignores the limits that the scenario sets for itself", function()
+    local limited = RING:gsub("return", "return { options = { max_heap = 3 }, run =", 1) .. "}"
+    local plain = process.gcsim { "survival", files.temp("ring.lua", RING), "--format", "csv" }
+    local result = process.gcsim { "survival", files.temp("tight.lua", limited), "--format", "csv" }
+    assert.same({ 0, plain.stdout }, { result.status, result.stdout })
+  end)
+
   it("says so when nothing was allocated", function()
     local result = process.gcsim { "survival", files.temp("idle.lua", "return function() end") }
     assert.equal(0, result.status, result.stderr)

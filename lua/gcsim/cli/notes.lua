@@ -117,18 +117,26 @@ function notes.slow_script(experiment, runs)
   end
 end
 
---- Loads the snapshot again, whole, since it may hold garbage that no cut made.
+--- Loads the snapshot again without each cut in turn, to see whether that one made a difference.
 ---@param input gcsim.Input
 ---@param cut string|string[]
----@param survivors integer The objects that are reachable after the cut.
+---@param survivors integer The objects that are reachable after all the cuts.
 function notes.idle_cut(input, cut, survivors)
-  local vm <close> = core.new()
-  input:fill(vm)
-  if input:collect(vm) == survivors then
+  local names = tables.distinct(type(cut) == "table" and cut or { cut }, tostring)
+  local idle = tables.map(names, function(name)
+    local others = tables.map(names, function(other)
+      return other ~= name and other or nil
+    end)
+    local vm <close> = core.new()
+    input:fill(vm, others)
+    return input:collect(vm) == survivors and name or nil
+  end)
+  if idle[1] then
     console.note(
-      "cutting '%s' freed nothing. Either no property has that name, or what it holds is also "
+      "cutting '%s' freed nothing%s. Either no property has that name, or what it holds is also "
         .. "held in another way.",
-      text.line(table.concat(type(cut) == "table" and cut or { cut }, "' and '"))
+      text.line(table.concat(idle, "' and '")),
+      names[2] and " beyond the other cuts" or ""
     )
   end
 end

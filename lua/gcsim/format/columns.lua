@@ -1,5 +1,6 @@
 --- The columns of a comparison's table and the remarks below it, in the terminal and in a report.
 local heading = require "gcsim.format.heading"
+local rankings = require "gcsim.run.ranking"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 local traits = require "gcsim.run.traits"
@@ -254,6 +255,17 @@ end
 function columns.taped(list)
   return list[1].taped and "The scenario was replayed from a tape, so no time is the script's."
     or nil
+end
+
+--- What the times of a heap of a given size leave out.
+---@param list gcsim.Result[]
+---@param varying string[]
+---@return string?
+function columns.placed(list, varying)
+  if rankings.measure(varying, {}) == "elapsed_ns" and traits.are_placed(list) then
+    return "Pauses leave out what allocators, barriers and counts cost between them. Elapsed time "
+      .. "has that, but with a heap_size much of it is the simulator's."
+  end
 end
 
 --- What the multiples in a table are multiples of.

@@ -26,7 +26,7 @@ function heading.params(params)
   return table.concat(assignments, " ")
 end
 
----@param result gcsim.Result
+---@param result { scenario: string }
 ---@return string
 function heading.scenario(result)
   return result.scenario == "-" and "standard input" or result.scenario

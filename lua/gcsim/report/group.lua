@@ -92,7 +92,9 @@ local function measure_of(list, varying)
   local chosen = tables.distinct(list, function(result)
     return result.rank or ""
   end)
-  return #chosen == 1 and list[1].rank or varying[1] and rankings.measure(varying) or "pause_ns"
+  return #chosen == 1 and list[1].rank
+    or varying[1] and rankings.measure(varying, list)
+    or "pause_ns"
 end
 
 ---@param commands gcsim.Origin[]

@@ -3,6 +3,7 @@
 local json = require "gcsim.format.json"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
+local units = require "gcsim.format.units"
 
 local origins = {}
 
@@ -16,7 +17,7 @@ origins.WORK = {
   { "scenario", "scenario" },
   { "params", "parameters" },
   { "seed", "seed" },
-  { "allocated", "the number of objects allocated" },
+  { "allocated", "what they allocated" },
   { "taped", "the use of a tape" },
   { "machine", "machine" },
   { "version", "version of gcsim" },
@@ -33,20 +34,28 @@ local function tidy(path)
   return path:match("^/?") .. table.concat(steps, "/")
 end
 
---- A scenario is known by its content. Results without a digest have only its path, and the number
---- of objects allocated, which also shows a change in a file that the scenario reads.
+--- Results of 0.1.0 have no bytes.
+---@param stats table
+---@return string
+local function allocation_of(stats)
+  local bytes = stats.allocated_bytes and " of " .. units.several(stats.allocated_bytes, "byte")
+  return units.several(stats.allocated, "object") .. (bytes or "")
+end
+
+--- A scenario is known by its content. Results without a digest have only its path, and what was
+--- allocated, which also shows a change in a file that the scenario reads.
 ---@param list gcsim.Result[]
 ---@return table
 local function work_of(list)
-  local first, counts = list[1], {}
+  local first, amounts = list[1], {}
   for _, result in ipairs(results.succeeded(list)) do
-    counts[result.stats.allocated] = true
+    amounts[allocation_of(result.stats)] = true
   end
   return {
     scenario = first.digest or tidy(first.scenario),
     params = first.params,
     seed = first.seed,
-    allocated = next(counts) and tables.keys(counts),
+    allocated = next(amounts) and tables.keys(amounts),
     taped = first.taped or false,
     machine = first.machine,
     version = first.version,

@@ -15,14 +15,14 @@ local DIGITS = 8 -- of a digest, which are enough to tell two scenarios apart
 ---@param differs table<string, true?>
 ---@return string
 function provenance.title(group, differs)
-  local first, counts = group.results[1], group.work.allocated
+  local first, amounts = group.results[1], group.work.allocated
   local parts = { heading.title(first) }
   local function add(applies, phrase)
     parts[#parts + 1] = applies and phrase or nil
   end
   add(differs.scenario, first.digest and "content " .. first.digest:sub(1, DIGITS))
   add(differs.seed, "seed " .. first.seed)
-  add(differs.allocated, counts and units.several(counts[1], "object") .. " allocated")
+  add(differs.allocated, amounts and amounts[1] .. " allocated")
   add(differs.taped or first.taped, first.taped and "from a tape" or "as a script")
   add(differs.version, "gcsim " .. first.version)
   add(differs.machine, document.machine(first.machine))

@@ -48,14 +48,11 @@ function scrolling_table.render(title, headings, rows)
       "p",
       { class = "note scrolls screen-only", hidden = "", "Scroll for more columns →" }
     ),
-    element(
-      "div",
-      {
-        class = "table",
-        tabindex = 0,
-        element("table", { style = "--columns: " .. #headings, whole }),
-      }
-    ),
+    element("div", {
+      class = "table",
+      tabindex = 0,
+      element("table", { style = "--columns: " .. #headings, whole }),
+    }),
   }
 end
 

@@ -90,7 +90,7 @@ local LATENCY = {
 function trade_offs.measures(group)
   local measures = { pause_ns = #group.telling == 0 or nil }
   for _, name in ipairs(group.telling) do
-    measures[rankings.measure { name }] = true
+    measures[rankings.measure({ name }, group.results)] = true
   end
   return measures
 end

@@ -113,7 +113,7 @@ end
 ---@param tape? gcsim.Tape
 ---@return gcsim.Series[]
 local function interleave(experiment, plan, measure, tape)
-  measure = measure or rankings.measure(grids.varying(plan))
+  measure = measure or rankings.measure(grids.varying(plan), plan)
   local all = tables.map(plan, function(configuration)
     return setmetatable({
       configuration = configuration,

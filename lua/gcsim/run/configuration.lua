@@ -15,7 +15,7 @@ configurations.ORDER =
   { "collector", "strategy", "allocator", "barrier", "policy", "threshold", "heap_size" }
 
 -- A scenario chose these for a heap of its own, so a heap that is sized to fit it ignores them.
-local TRIGGERS = { "threshold", "policy", "max_heap" }
+configurations.TRIGGERS = { "threshold", "policy", "max_heap" }
 
 -- Stands in for a multiple while the other options are checked, since its base takes runs to find.
 local ANY_HEAP_SIZE = 1 << 16
@@ -105,7 +105,7 @@ function Configuration:arguments(defaults, guard)
   end
   if self.multiple then
     options.heap_size = self.fitted_size or ANY_HEAP_SIZE
-    for _, name in ipairs(TRIGGERS) do
+    for _, name in ipairs(configurations.TRIGGERS) do
       options[name] = self.chosen[name]
     end
   end

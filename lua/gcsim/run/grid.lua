@@ -78,14 +78,16 @@ function grids.usable(grid, defaults)
   return usable, conflicts
 end
 
---- The options that tell configurations apart.
+--- The options that tell configurations apart. A `heap_size` can change the triggers too.
 ---@param plan gcsim.Configuration[]
 ---@return string[]
 function grids.varying(plan)
-  local first = plan[1].chosen
-  return tables.map(tables.keys(first, configurations.ORDER), function(name)
+  local first = plan[1]
+  local names = tables.keys(tables.merge(first.options, first.chosen), configurations.ORDER)
+  return tables.map(names, function(name)
+    local field = tables.contains(configurations.TRIGGERS, name) and "options" or "chosen"
     for _, configuration in ipairs(plan) do
-      if configuration.chosen[name] ~= first[name] then
+      if configuration[field][name] ~= first[field][name] then
         return name
       end
     end

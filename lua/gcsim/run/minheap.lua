@@ -20,6 +20,7 @@ local MOST_FOR_EXACT_PEAK = 1e8
 ---@field version string
 ---@field taped boolean
 ---@field live_peak integer Bytes, like the sizes below.
+---@field live_peak_exact boolean If false, the true peak may be higher.
 ---@field base integer
 ---@field minimum? integer
 ---@field safe? integer
@@ -33,16 +34,17 @@ local function ceiling(base)
   return math.max(4 * all_blocks, 100 * base.size, 1 << 20)
 end
 
+--- `stress` would collect as often, but it keeps what dies while a trace holds a lock.
 ---@param search gcsim.Search
 ---@param base gcsim.Base
----@return integer
-local function live_peak(search, base)
+---@return integer? bytes Nil if that is too costly, or the scenario cannot bear it.
+local function exact_live_peak(search, base)
   if not base.is_whole or base.stats.allocated * 1.0 * base.size > MOST_FOR_EXACT_PEAK then
-    return base.live_peak
+    return nil
   end
-  local ok, attempt =
-    failure.pcall(search.attempt, search, search:configure { stress = true }, ceiling(base))
-  return ok and attempt.fits and attempt.stats and attempt.stats.peak_bytes or base.live_peak
+  local always_collecting = search:configure { policy = "fixed", threshold = 0 }
+  local ok, attempt = failure.pcall(search.attempt, search, always_collecting, ceiling(base))
+  return ok and attempt.fits and attempt.stats and attempt.stats.peak_bytes or nil
 end
 
 ---@param search gcsim.Search
@@ -88,6 +90,7 @@ end
 function minheap.find(experiment, configuration)
   local search, options = experiment.search, tables.merge(configuration.options)
   local base = search:base(options)
+  local exact_peak = exact_live_peak(search, base)
   options.heap_size = nil
   return tables.merge(climb(search, configuration, base), {
     scenario = experiment.scenario.name,
@@ -97,7 +100,8 @@ function minheap.find(experiment, configuration)
     seed = experiment.seed,
     version = version,
     taped = experiment.taping.recorded ~= nil,
-    live_peak = live_peak(search, base),
+    live_peak = exact_peak or base.live_peak,
+    live_peak_exact = exact_peak ~= nil,
     base = base.size,
   })
 end

@@ -49,14 +49,16 @@ local OF_THE_WHOLE_RUN = { collector = true, barrier = true, verify = true, allo
 ---@field repeats_needed? integer Set when a result is untested.
 
 --- The time by which it is fair to rank configurations that differ in these options. Barriers and
---- reference counts cost time between the pauses, so collectors are ranked by the whole run.
+--- reference counts cost time between the pauses, so collectors are ranked by the whole run,
+--- unless that is swollen by the simulator's own work.
 ---@param varying string[]
+---@param runs { options: table }[]
 ---@return "mark_ns"|"pause_ns"|"elapsed_ns"
-function rankings.measure(varying)
+function rankings.measure(varying, runs)
   local measure = "mark_ns"
   for _, name in ipairs(varying) do
     if OF_THE_WHOLE_RUN[name] then
-      return "elapsed_ns"
+      return traits.are_placed(runs) and "pause_ns" or "elapsed_ns"
     elseif not OF_MARKING[name] then
       measure = "pause_ns"
     end

@@ -1,4 +1,5 @@
 --- The share of a scenario's bytes that is still reachable at each age.
+local configurations = require "gcsim.run.configuration"
 local core = require "gcsim.core"
 
 local survival = {}
@@ -10,13 +11,14 @@ local survival = {}
 
 local FIRST_AGE = 16
 
---- Runs the scenario once. What is reachable when it ends counts as reachable at every age.
+--- Runs the scenario once. What is reachable when it ends counts as reachable at every age. No
+--- option changes a lifetime, so the VM's defaults replace the scenario's, which may be tight.
 ---@param experiment gcsim.Experiment
 ---@return gcsim.SurvivalPoint[] curve At each power of two up to the bytes allocated.
 ---@return { objects: integer, bytes: integer } allocated
 function survival.measure(experiment)
   local allocated, died
-  experiment:play(experiment:configure { collector = "mark-sweep" }, function(vm, program)
+  experiment:play(experiment:configure(configurations.new({}).options), function(vm, program)
     core.measure_lifetimes(vm)
     program()
     vm:collect()

@@ -35,6 +35,21 @@ function traits.has_heap_size(options)
   return (options.heap_size or math.huge) ~= math.huge
 end
 
+--- Whether gcsim itself places simulated blocks for these runs, which no real program pays for.
+--- A collector in Lua places its own, and that is part of its cost.
+---@param runs { options: table }[]
+---@return boolean
+function traits.are_placed(runs)
+  local is_sized = false
+  for _, run in ipairs(runs) do
+    if not traits.collectors[run.options.collector] then
+      return false
+    end
+    is_sized = is_sized or traits.has_heap_size(run.options)
+  end
+  return is_sized
+end
+
 --- Whether the option `allocator` places the collector's objects.
 ---@param options table
 ---@return boolean

@@ -97,7 +97,7 @@ return {
       compare.plan(experiment, flags.grid(args, experiment.definition.options))
     local varying = grids.varying(plan)
     varying[1] = varying[1] or plan[1].collector_script and "collector" or "strategy"
-    local measure = args.rank or rankings.measure(varying)
+    local measure = args.rank or rankings.measure(varying, plan)
     local is_timed = results.is_time(measure)
     choose_repeats(experiment, args, #plan, is_timed)
     experiment.watcher = watchers.new(#plan * experiment.repeats, function(configuration)

@@ -9,13 +9,14 @@ local scenario_args = require "gcsim.cli.scenario_args"
 local tables = require "gcsim.tables"
 local view = require "gcsim.cli.views.minheap"
 
-local JSON_ORDER = { "scenario", "base", "minimum", "safe", "live_peak", "error", "options" }
+local JSON_ORDER =
+  { "scenario", "base", "minimum", "safe", "live_peak", "live_peak_exact", "error", "options" }
 
 ---@param list gcsim.SmallestHeap[]
 ---@param varying string[]
 local function write_csv(list, varying)
   local keys = { "scenario", "collector", "allocator", "alignment", table.unpack(varying) }
-  tables.append(keys, { "base", "minimum", "safe", "live_peak", "error" })
+  tables.append(keys, { "base", "minimum", "safe", "live_peak", "live_peak_exact", "error" })
   output.rows(
     "csv",
     tables.distinct(keys, tostring),

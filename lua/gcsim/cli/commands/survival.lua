@@ -1,5 +1,6 @@
 local console = require "gcsim.cli.console"
 local destinations = require "gcsim.cli.destination"
+local heading = require "gcsim.format.heading"
 local layout = require "gcsim.format.layout"
 local output = require "gcsim.cli.output"
 local page = require "gcsim.report.survival"
@@ -10,8 +11,15 @@ local units = require "gcsim.format.units"
 
 local BAR_WIDTH = 40
 
-local NOTE = "An age is the bytes allocated after an object. A nursery of a given size promotes at "
-  .. "least the share at that age. What is reachable when the run ends counts at every age."
+---@param allocated { objects: integer, bytes: integer }
+---@return string
+local function note(allocated)
+  return (
+    "An age is the bytes allocated after an object. A nursery of a given size promotes at least "
+    .. "the share at that age. --nursery counts objects, which here average %s. What is reachable "
+    .. "when the run ends counts at every age."
+  ):format(units.bytes(allocated.bytes // math.max(allocated.objects, 1)))
+end
 
 ---@param name string
 ---@param curve gcsim.SurvivalPoint[]
@@ -33,7 +41,7 @@ local function render(name, curve, allocated)
     }
   end)
   table.insert(rows, 1, { "age", "objects", "bytes", "still reachable" })
-  return title .. layout.columns(rows, "rrrl") .. "\n" .. layout.paragraph(NOTE)
+  return title .. layout.columns(rows, "rrrl") .. "\n" .. layout.paragraph(note(allocated))
 end
 
 ---@type gcsim.Command
@@ -52,7 +60,7 @@ return {
     console.route_prints(args.format)
     local experiment <close> = scenario_args.open(args)
     local html = args.html and destinations.claim("--html", args.html, { args.scenario })
-    local name = experiment.scenario.name
+    local name = heading.scenario { scenario = experiment.scenario.name }
     local curve, allocated = survival.measure(experiment)
     if args.format == "table" then
       console.write(render(name, curve, allocated))
@@ -60,7 +68,9 @@ return {
       output.rows(args.format, { "age", "share", "object_share" }, curve)
     end
     if html then
-      html:write(page.page(curve, { subject = name, command = command_line, note = NOTE }))
+      html:write(
+        page.page(curve, { subject = name, command = command_line, note = note(allocated) })
+      )
     end
   end,
 }
