@@ -17,11 +17,21 @@ describe("the course", function()
   for assignment, solution in pairs(SOLUTIONS) do
     it("passes a solution of " .. assignment .. " #long", function()
       local before, after =
-        PAGE:match(("%%$ (gcsim check [%%l -]-)%s( [^\n>]*)>"):format(assignment))
+        PAGE:match(("%%$ (gcsim check [%%l -]-)%s( [%%l -]*)"):format(assignment))
       local result = process.run(before .. solution .. after .. "--programs 20")
       assert.equal(0, result.status, result.stdout .. result.stderr)
     end)
   end
+
+  it("saves its starter files with one command", function()
+    local folder, command = files.folder(), PAGE:match("```sh\n(.-) docs/course.md\n")
+    process.run(PAGE:match("%$ (mkdir [^\n]+)"), { cwd = folder })
+    process.run(command, { cwd = folder, stdin = PAGE })
+    for assignment in pairs(SOLUTIONS) do
+      assert.is_function(dofile(("%s/%s/starter.lua"):format(folder, assignment)))
+    end
+    assert.is_function(dofile(folder .. "/traits.lua").run)
+  end)
 
   it("tells the algorithms apart", function()
     local traits = files.temp("traits.lua", PAGE:match("\n(%-%- traits%.lua.-)```"))

@@ -54,7 +54,7 @@ describe("a fault in a pause", function()
     { "mem[1] = '1'", "protocol", nil, "not a string" },
     { "return mem[1.5]", "protocol", nil, "an address must be an integer, not 1.5" },
     { "mem:size()", "protocol", nil, "an address must be an integer, not nil" },
-    { "mem:free(9)", "protocol", nil, "mem:free takes an address and a number of words, not nil" },
+    { "mem:free(9)", "protocol", nil, "mem:free needs a count of words after the address, not nil" },
     { "mem:free(9, -2)", "protocol", nil, "not -2" },
     { "mem:copy(1, 2)", "protocol", nil, "mem has no method 'copy'" },
     { "mem.size(1)", "protocol", nil, "write mem:size(...), not mem.size(...)" },

@@ -101,7 +101,7 @@ static int move(lua_State *L) {
 static int free_words(lua_State *L) {
     Vm *vm = check_self(L, "free");
     int64_t first = check_address(L, 2);
-    int64_t count = check_word(L, 3, "mem:free takes an address and a number of words");
+    int64_t count = check_word(L, 3, "mem:free needs a count of words after the address");
     if (!mirror_free(vm, first, count)) raise_failure(L);
     return 0;
 }

@@ -1,9 +1,9 @@
 /* Comparing the words with the true graph, whenever the collector gives control back.
  *
  * A pause is checked in full, by a walk from the roots. A walk after every allocation would be
- * quadratic, so there only the freed objects and the spoiled words are looked at. An object that
- * nothing holds is garbage, and so is one that the last pause did not reach. Only the rest need a
- * walk. */
+ * quadratic, so there only the freed objects and the spoiled words are looked at. Of those, most
+ * are known to be garbage: they have no holder, or were garbage at the last pause already. Only
+ * the rest need a walk. */
 #include <stdio.h>
 
 #include "core/mirror/state.h"

@@ -207,7 +207,7 @@ static bool check_range(Vm *vm, int64_t first, int64_t count) {
     int64_t size = mirror_of(vm)->size;
     if (count < 0)
         return fail(vm, (Blame){ERROR_PROTOCOL, present_site(vm), first, NIL, NIL},
-                    "mem:free takes an address and a number of words, not %" PRId64, count);
+                    "mem:free needs a count of words after the address, not %" PRId64, count);
     if (first == 0) return fail_for_address(vm, first);
     if (first < 0 || first > size - count + 1)
         return fail(vm, (Blame){ERROR_BOUNDS, present_site(vm), first, NIL, NIL},
