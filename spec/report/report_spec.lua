@@ -94,7 +94,7 @@ describe("a report's finding", function()
     return { collector = collector, heap_size = heap_size }
   end
   finds(
-    "a and 1 other ran in a heap of 500 B, while c needed 900 B.",
+    "a and b ran in a heap of 500 B, while c needed 900 B.",
     result(sized("a", 900), FAST),
     result(sized("a", 500), FAST),
     result(sized("b", 500), FAST),

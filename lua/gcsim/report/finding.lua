@@ -179,8 +179,10 @@ local function of_heap_sizes(group)
     return nil
   end
   local function who(list)
-    local rest = #list > 1 and " and " .. units.several(#list - 1, "other") or ""
-    return set_apart(name_without_size(list[1]), #others) .. rest
+    local names = tables.map(list, function(result)
+      return set_apart(name_without_size(result), #others)
+    end)
+    return #names > 2 and ("%s and %d others"):format(names[1], #names - 1) or finding.list(names)
   end
   local least, most = ties[1], ties[#ties]
   local fits = heading.chosen_value(least[1], "heap_size")

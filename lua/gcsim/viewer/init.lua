@@ -1,11 +1,11 @@
 --- The step-through viewer. record/ watches a run, and narrate/ tells what it saw as the steps of a
 --- timeline. web/ makes a page of several timelines, which align keeps in step, and transcript
 --- writes them as text.
-local catalog = require "gcsim.viewer.catalog"
 local failure = require "gcsim.failure"
 local heading = require "gcsim.format.heading"
 local recorders = require "gcsim.viewer.record.recorder"
 local tables = require "gcsim.tables"
+local traits = require "gcsim.run.traits"
 
 local viewer = {}
 
@@ -24,7 +24,7 @@ local function title_of(options, varying)
   local named = tables.map(varying, function(name)
     return name ~= "collector" and name ~= "strategy" and name or nil
   end)
-  local strategy = catalog("collectors", options.collector) and options.strategy
+  local strategy = traits.collectors[options.collector] and options.strategy
   local parts = tables.map({ options.collector, strategy }, function(choice)
     return type(choice) == "function" and "Lua" or choice
   end)

@@ -35,7 +35,7 @@ end
 --- collects: at other times, one word may stand for several roots within a call.
 ---@param timeline gcsim.Timeline
 ---@param opening string A template for a value and an address.
----@param event gcsim.MemEvent
+---@param event gcsim.WordEvent
 local function tell_access(timeline, opening, event)
   local address, state = event.address, timeline.state
   local id, offset = owner_of(timeline, address)

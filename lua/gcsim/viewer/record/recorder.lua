@@ -1,7 +1,6 @@
 --- Records one run of a scenario: it looks at the VM around each call and each pause, and hands
 --- what it finds, with the collector's log, to those who tell it.
 local calls = require "gcsim.viewer.record.calls"
-local catalog = require "gcsim.viewer.catalog"
 local changes = require "gcsim.viewer.narrate.changes"
 local core = require "gcsim.core"
 local errors = require "gcsim.viewer.narrate.errors"
@@ -15,6 +14,7 @@ local pauses = require "gcsim.viewer.narrate.pauses"
 local program = require "gcsim.viewer.narrate.program"
 local snapshots = require "gcsim.viewer.record.snapshot"
 local timelines = require "gcsim.viewer.timeline"
+local traits = require "gcsim.run.traits"
 local watchdog = require "gcsim.viewer.record.watchdog"
 
 local recorders = {}
@@ -73,7 +73,7 @@ end
 
 ---@return { name: string, kind: string }?
 function Recorder:worklist()
-  local strategy = catalog("strategies", read.strategy(self.vm))
+  local strategy = traits.strategies[read.strategy(self.vm)]
   return strategy and strategy.worklist
 end
 
@@ -295,7 +295,7 @@ function recorders.attach(vm)
   local self = setmetatable({
     vm = vm,
     options = core.options(vm),
-    traits = catalog("collectors", read.collector(vm)),
+    traits = traits.collectors[read.collector(vm)],
     timeline = timelines.new(),
     entries = {},
     open = {},

@@ -1,10 +1,11 @@
 --- The viewer's page: its fixed parts, and the timelines as data for its scripts.
 local align = require "gcsim.viewer.align"
-local catalog = require "gcsim.viewer.catalog"
+local core = require "gcsim.core"
 local heading = require "gcsim.format.heading"
 local json = require "gcsim.format.json"
 local page = require "gcsim.format.page"
 local tables = require "gcsim.tables"
+local traits = require "gcsim.run.traits"
 local version = require "gcsim.version"
 
 local element = page.element
@@ -136,15 +137,21 @@ end
 ---@param varying string[]
 ---@return string
 local function summary(options, varying)
-  local entry = catalog("collectors", options.collector)
-  if entry and entry.slices and tables.contains(varying, "barrier") then
-    entry = catalog("barriers", options.barrier)
+  local collector, kind, name =
+    traits.collectors[options.collector], "collectors", options.collector
+  if collector and collector.slices and tables.contains(varying, "barrier") then
+    kind, name = "barriers", options.barrier
   elseif tables.contains(varying, "strategy") then
-    entry = catalog("strategies", options.strategy)
-  elseif options.allocator and tables.contains(varying, "allocator") then
-    entry = catalog("allocators", options.allocator)
+    kind, name = "strategies", options.strategy
+  elseif traits.uses_allocator(options) and tables.contains(varying, "allocator") then
+    kind, name = "allocators", options.allocator
   end
-  return entry and entry.summary:gsub("`", "") or "Written in Lua"
+  for _, entry in ipairs(core.catalog()[kind]) do
+    if entry.name == name then
+      return (entry.summary:gsub("`", ""))
+    end
+  end
+  return "Written in Lua"
 end
 
 --- What happens to each object, and in which step.
