@@ -56,6 +56,7 @@ describe("a fault in a pause", function()
     { "mem:size()", "protocol", nil, "an address must be an integer, not nil" },
     { "mem:free(9)", "protocol", nil, "mem:free needs a count of words after the address, not nil" },
     { "mem:free(9, -2)", "protocol", nil, "not -2" },
+    { "mem.top = 1", "protocol", nil, "mem holds only words; keep 'top' in a variable" },
     { "mem:copy(1, 2)", "protocol", nil, "mem has no method 'copy'" },
     { "mem.size(1)", "protocol", nil, "write mem:size(...), not mem.size(...)" },
     { "pcall(mem.free, mem, 1, 3) error 'later'", "lost", 1, "freed pair 1 (leaf)" },

@@ -173,12 +173,12 @@ end
 ---@return gcsim.Verdict
 ---@return gcsim.Program? failing The shrunk program.
 function check.examine(exam)
-  local caller_seed, verdict, failing = math.random(0), nil, nil
-  interrupt.defer(function()
-    verdict, failing = sit(exam)
+  local caller_seed = math.random(0)
+  local outcome = interrupt.defer(function()
+    return { sit(exam) }
   end)
   math.randomseed(caller_seed)
-  return verdict, failing
+  return outcome[1], outcome[2]
 end
 
 --- Takes the user's code out of the options.

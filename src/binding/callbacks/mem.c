@@ -69,6 +69,8 @@ static int index_mem(lua_State *L) {
 }
 
 static int assign_mem(lua_State *L) {
+    if (lua_type(L, 2) == LUA_TSTRING)
+        raise_protocol(L, "mem holds only words; keep '%.40s' in a variable", lua_tostring(L, 2));
     int64_t address = check_address(L, 2), value = check_word(L, 3, "a word holds an integer");
     if (!mirror_write(mem_in_use(L)->box->vm, address, value)) raise_failure(L);
     return 0;

@@ -26,6 +26,16 @@ end
 ---@param guard gcsim.Guard
 ---@return gcsim.Change[]
 function stand_ins.under(guard)
+  -- Lua blames this file for a wrong argument, so before such a call the guard notes the caller.
+  local function note_caller()
+    guard.raised_at = places.innermost()
+  end
+  local function guarded_setmetatable(t, metatable)
+    if type(t) ~= "table" or type(metatable) ~= "table" then
+      note_caller()
+    end
+    return set_metatable_without_gc(t, metatable)
+  end
   local function exit()
     guard:halt("exit")
     sethook(guard.hook, "", 1)
@@ -38,17 +48,19 @@ function stand_ins.under(guard)
   end
   local function guarded(start)
     return function(body)
+      if type(body) ~= "function" then
+        note_caller()
+      end
       return start(guard:watched(body))
     end
   end
-  -- One instruction can shift a whole table, as in a queue that takes from the front. If the call
-  -- is going to fail, Lua will blame this file, so the guard notes the caller.
+  -- One instruction can shift a whole table, as in a queue that takes from the front.
   local function charge_shift(t, position)
     local shifted = type(t) == "table" and math_type(position) == "integer" and rawlen(t) - position
     if shifted and shifted >= -1 and position > 0 then
       guard:charge(shifted + 1)
     else
-      guard.raised_at = places.innermost()
+      note_caller()
     end
   end
   local function charged_insert(t, ...)
@@ -69,7 +81,7 @@ function stand_ins.under(guard)
     { table, "remove", charged_remove },
     { os, "exit", exit },
     { debug, "sethook", function() end },
-    { _G, "setmetatable", set_metatable_without_gc },
+    { _G, "setmetatable", guarded_setmetatable },
     { _G, "xpcall", guarded_xpcall },
     { coroutine, "create", guarded(coroutine.create) },
     { coroutine, "wrap", guarded(coroutine.wrap) },
