@@ -17,4 +17,5 @@ return {
   compare = runs.compare,
   minheap = runs.minheap,
   check = require("gcsim.check").run,
+  profile = require("gcsim.profile").call,
 }

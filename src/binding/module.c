@@ -27,11 +27,13 @@ const char box_tag = 0;
     each(figure_functions) \
     each(mmu_functions) \
     each(option_functions) \
+    each(profile_functions) \
     each(space_functions) \
     each(survey_functions) \
     each(survival_functions) \
     each(system_functions) \
     each(tape_functions) \
+    each(trial_functions) \
     each(watch_functions) \
     each(word_functions)
 /* clang-format on */

@@ -194,12 +194,11 @@ static bool is_library_frame(const Capture *capture, lua_State *thread, lua_Debu
 }
 
 static uint64_t scan_thread(Capture *capture) {
-    enum { OWN_FRAMES = 2 }; /* the method and the walk */
     lua_State *L = capture->L, *thread = lua_tothread(L, OBJECT);
     uint64_t bytes = thread_bytes(thread), calls = 0, values = 0;
     need_memory(capture, lua_checkstack(thread, 1));
     lua_Debug frame;
-    bool has_frame = lua_getstack(thread, thread == L ? OWN_FRAMES : 0, &frame);
+    bool has_frame = lua_getstack(thread, thread == L ? capture->own_frames : 0, &frame);
     bool is_active = thread == L || (has_frame && lua_status(thread) == LUA_OK);
     for (int i = 1; !has_frame && thread != L && i <= lua_gettop(thread); i++) {
         lua_pushvalue(thread, i);
@@ -318,35 +317,51 @@ static int release_capture(lua_State *L) {
     return 0;
 }
 
-int capture_with(lua_State *L, Labeller labeller) {
-    box_to_change(L);
-    lua_settop(L, START);
+/* Walks from the value on top, which it pops. If that fails, the error takes the value's place. */
+static bool walk_protected(Capture *capture) {
+    lua_State *L = capture->L;
     bool was_running = lua_gc(L, LUA_GCISRUNNING) == 1;
-    Capture *capture = push_scoped(L, sizeof *capture, "gcsim.capture", release_capture);
-    *capture = (Capture){.L = L, .box = to_box(L), .labeller = labeller};
     lua_rawgetp(L, LUA_REGISTRYINDEX, &library_key);
     capture->library.bytes = lua_tolstring(L, -1, &capture->library.length);
-    /* Within a __gc function, later releases of Lua answer -1. */
-    lua_Integer lua_bytes = (lua_Integer)lua_gc(L, LUA_GCCOUNT) * 1024 + lua_gc(L, LUA_GCCOUNTB);
+    lua_pop(L, 1); /* the registry keeps it */
 
     lua_pushcfunction(L, walk);
     lua_pushlightuserdata(L, capture);
-    lua_pushvalue(L, START);
+    lua_rotate(L, -3, 2);
     if (was_running) lua_gc(L, LUA_GCSTOP);
     int outcome = lua_pcall(L, 2, 0, 0);
     if (was_running) lua_gc(L, LUA_GCRESTART);
-    if (outcome != LUA_OK) return lua_error(L);
     free_maps(capture);
+    return outcome == LUA_OK;
+}
+
+bool capture_state(lua_State *L, Labeller labeller, Graph *graph) {
+    Capture capture = {.L = L, .own_frames = 1, .labeller = labeller};
+    lua_pushnil(L);
+    if (walk_protected(&capture)) {
+        *graph = capture.graph;
+        return true;
+    }
+    lua_pop(L, 1);
+    graph_free(&capture.graph);
+    return false;
+}
+
+static int capture_graph(lua_State *L) {
+    box_to_change(L);
+    lua_settop(L, START);
+    Capture *capture = push_scoped(L, sizeof *capture, "gcsim.capture", release_capture);
+    *capture = (Capture){.L = L, .box = to_box(L), .own_frames = 2}; /* this and the walk */
+    /* Within a __gc function, later releases of Lua answer -1. */
+    lua_Integer lua_bytes = (lua_Integer)lua_gc(L, LUA_GCCOUNT) * 1024 + lua_gc(L, LUA_GCCOUNTB);
+    lua_pushvalue(L, START);
+    if (!walk_protected(capture)) return lua_error(L);
 
     Box *box = box_to_change(L);
     return_top(L, box, vm_import(box->vm, &capture->graph));
     if (!lua_isnil(L, START) || lua_bytes < 0) return 1;
     lua_pushinteger(L, lua_bytes - (lua_Integer)least(capture->bytes, (uint64_t)lua_bytes));
     return 2;
-}
-
-static int capture_graph(lua_State *L) {
-    return capture_with(L, (Labeller){0});
 }
 
 static int leave_out_of_captures(lua_State *L) {

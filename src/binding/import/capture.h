@@ -12,14 +12,16 @@ typedef struct Labeller {
     void *context;
 } Labeller;
 
-/* The body of vm:capture(), for a C function whose own arguments are the VM and the value. */
-int capture_with(lua_State *L, Labeller labeller);
+/* Fills an empty graph with all that the state holds. It raises no error: false means that memory
+ * was short. A hook may call it. */
+bool capture_state(lua_State *L, Labeller labeller, Graph *graph);
 
 /* ---- Within a capture ---- */
 
 typedef struct Capture {
     lua_State *L;
-    const Box *box;
+    const Box *box; /* of the VM that it is for, if any */
+    int own_frames; /* the calls on top of the running thread that are the capture's */
     Labeller labeller;
     Text library; /* how the source of each function of gcsim's own begins; may be empty */
     Graph graph;

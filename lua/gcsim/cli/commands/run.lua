@@ -42,6 +42,7 @@ return {
     end
     notes.write({ result }, experiment)
     notes.untaped(experiment)
+    notes.no_edges(experiment, { result.stats })
     files:write({ result }, command_line, { "collector", "strategy" }, {})
   end,
 }

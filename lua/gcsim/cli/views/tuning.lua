@@ -1,0 +1,167 @@
+--- The settings that `gcsim tune` tried, and its advice.
+local layout = require "gcsim.format.layout"
+local statistics = require "gcsim.run.statistics"
+local tables = require "gcsim.tables"
+local text = require "gcsim.format.text"
+local units = require "gcsim.format.units"
+
+local view = {}
+
+local SHORTEST_TIMED_NS = 20000000
+local MUCH_SMALLER = 0.85
+
+---@param value number
+---@param default number
+---@return string
+local function change(value, default)
+  local percent = math.floor((value / math.max(default, 1) - 1) * 100 + 0.5)
+  return percent == 0 and "0%" or ("%+d%%"):format(percent)
+end
+
+---@param row gcsim.Tuned
+---@param default gcsim.Tuned
+---@return string[]
+local function cells_of(row, default)
+  if row.error then
+    return { row.setting, row.error }
+  end
+  local function against(figure)
+    return row == default and "default"
+      or default.error and ""
+      or change(row[figure], default[figure])
+  end
+  return {
+    row.setting,
+    units.time(row.cpu_ns),
+    #row.samples.cpu_ns > 1 and "±" .. units.percent(statistics.spread(row.samples.cpu_ns)) or "-",
+    against("cpu_ns"),
+    units.bytes(row.peak_bytes),
+    units.bytes((statistics.range(row.samples.peak_bytes))),
+    against("peak_bytes"),
+    row.recommended and "chosen" or row.fits and "" or "too big",
+  }
+end
+
+---@param row gcsim.Tuned
+---@param default gcsim.Tuned
+---@return string
+local function against_default(row, default)
+  if default.error then
+    return "The default failed."
+  end
+  local times, usual = row.samples.cpu_ns, default.samples.cpu_ns
+  local differs = statistics.is_slower(times, usual, 2) or statistics.is_slower(usual, times, 2)
+  return ("Against the default its peak is %s, and its time %s%s."):format(
+    change(row.peak_bytes, default.peak_bytes),
+    change(row.cpu_ns, default.cpu_ns),
+    differs and "" or ", which is within the noise"
+  )
+end
+
+--- What to say when nothing is recommended.
+---@param rows gcsim.Tuned[]
+---@param max_heap? number
+---@return string
+function view.nothing_fits(rows, max_heap)
+  local peaks = tables.map(rows, function(row)
+    return not row.error and row.peak_bytes or nil
+  end)
+  if not (peaks[1] and max_heap) then
+    return "every setting failed"
+  end
+  local sentence = "no setting fits in %s: the lowest peak is %s. gcsim profile shows what is live."
+  return sentence:format(units.bytes(max_heap), units.bytes((statistics.range(peaks))))
+end
+
+--- The best bargain among the settings that are much smaller than the chosen one, and slower.
+---@param rows gcsim.Tuned[]
+---@param chosen gcsim.Tuned
+---@return string
+local function bargain(rows, chosen)
+  local best
+  for _, row in ipairs(rows) do
+    local is_cheaper = not best or row.cpu_ns * row.peak_bytes < best.cpu_ns * best.peak_bytes
+    best = row.fits and row.peak_bytes < MUCH_SMALLER * chosen.peak_bytes and is_cheaper and row
+      or best
+  end
+  if not best or rows[1].error then
+    return ""
+  end
+  return ("If memory matters more, %s changes the peak by %s and the time by %s. "):format(
+    best.setting,
+    change(best.peak_bytes, rows[1].peak_bytes),
+    change(best.cpu_ns, rows[1].cpu_ns)
+  )
+end
+
+---@param rows gcsim.Tuned[]
+---@param chosen gcsim.Tuned
+---@param max_heap? number
+---@return string
+local function advice(rows, chosen, max_heap)
+  local default, alternative = rows[1], max_heap and "" or bargain(rows, chosen)
+  local rule = max_heap and "the fastest that fits in " .. units.bytes(max_heap)
+    or default.error and "the smallest"
+    or "the smallest that is no slower than the default"
+  if chosen ~= default then
+    local sentence = "The line below is %s. %s %sPaste this at the top of the program:"
+    return sentence:format(rule, against_default(chosen, default), alternative)
+  end
+  local sentence = "No setting is better than the default, which is %s. %slua5.4 starts with:"
+  return sentence:format(max_heap and rule or "the smallest for its speed", alternative)
+end
+
+--- What makes the advice less sure.
+---@param first gcsim.TrialOutcome
+---@return string[]
+function view.caveats(first)
+  local caveats = {}
+  local function add(applies, sentence, detail)
+    caveats[#caveats + 1] = applies and sentence:format(detail) or nil
+  end
+  add(
+    first.own_call,
+    "the program sets the collector itself, with %s. That overrides each setting from there on; "
+      .. "take it out to compare them.",
+    text.line(first.own_call or "")
+  )
+  add(
+    first.status ~= 0,
+    "the program ends with status %d. If that is a failure, these are the figures of a failed run.",
+    first.status
+  )
+  add(
+    first.cpu_ns < SHORTEST_TIMED_NS,
+    "a run takes only %s, so its time is mostly noise. Give the program more work.",
+    units.time(first.cpu_ns)
+  )
+  return caveats
+end
+
+---@param rows gcsim.Tuned[]
+---@param repeats integer
+---@return string
+function view.table(rows, repeats)
+  local lines = tables.map(rows, function(row)
+    return cells_of(row, rows[1])
+  end)
+  table.insert(
+    lines,
+    1,
+    { "setting", "cpu time", "spread", "change", "peak", "lowest", "change", "" }
+  )
+  local legend = "Of %s each: the median time, and the highest and the lowest peak of Lua's memory."
+  return layout.columns(lines, "lrrrrrrl")
+    .. layout.paragraph(legend:format(units.several(repeats, "run")))
+end
+
+--- It ends with the line to paste.
+---@param rows gcsim.Tuned[]
+---@param chosen gcsim.Tuned
+---@param max_heap? number
+---@return string
+function view.advice(rows, chosen, max_heap)
+  return layout.paragraph(advice(rows, chosen, max_heap)) .. "\n" .. chosen.setting .. "\n"
+end
+
+return view

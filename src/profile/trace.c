@@ -1,0 +1,36 @@
+#include "profile/trace.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+static void check(Trace *trace, int written) {
+    if (written < 0 && trace->error == 0) trace->error = errno;
+}
+
+void trace_begin(Trace *trace, FILE *file) {
+    trace->file = file;
+    check(trace, fputs("% The sizes and lifetimes of a Lua program's blocks. No edges.\n", file));
+}
+
+/* A comment says what a class stands for, before its first use. */
+static void name_class(Trace *trace, const Sites *sites, uint32_t number) {
+    const Site *site = site_at(sites, number);
+    char name[LONGEST_PLACE_NAME];
+    sites_name(sites, site->place, name);
+    check(trace, fprintf(trace->file, "%% C%" PRIu32 " is %s, %s\n", number, name,
+                         block_type_names[site->type]));
+}
+
+bool trace_birth(Trace *trace, const Sites *sites, uint32_t site, uintptr_t block, uint64_t bytes) {
+    while (trace->named_sites < site) name_class(trace, sites, ++trace->named_sites);
+    uint64_t id = ++trace->last_id;
+    check(trace, fprintf(trace->file,
+                         "a T1 O%" PRIu64 " S%" PRIu64 " N0 C%" PRIu32 "\n+ T1 O%" PRIu64 "\n", id,
+                         bytes, site, id));
+    return map_put(&trace->ids, block, id);
+}
+
+void trace_death(Trace *trace, uintptr_t block) {
+    uint64_t id = map_take(&trace->ids, block);
+    if (id != 0) check(trace, fprintf(trace->file, "- T1 O%" PRIu64 "\n", id));
+}
