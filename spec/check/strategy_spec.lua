@@ -29,6 +29,19 @@ describe("the heap of a Lua strategy", function()
     vm = gcsim.new()
   end)
 
+  it("does not change what is reachable by reversing a pointer", function()
+    local leaf, garbage = vm:push_int(1), vm:push_int(2)
+    vm:pop(2)
+    local pair, answers = vm:push_pair(leaf, nil), nil
+    collect_with(vm, function(heap)
+      heap:set(pair, 1, garbage)
+      answers = { vm:is_reachable(leaf), vm:is_reachable(garbage), tostring(vm:why(leaf)) }
+      answers[4] = vm:retained(leaf)
+      heap:set(pair, 1, leaf)
+    end)
+    assert.same({ true, false, "stack[1] -> pair 3 .left -> int 1", 1 }, answers)
+  end)
+
   it("says whether a mark is the first", function()
     local int, answers = vm:push_int(1), nil
     collect_with(vm, function(heap)

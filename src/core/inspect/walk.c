@@ -1,10 +1,11 @@
 #include "core/inspect/walk.h"
 
+#include "core/phases/hosted.h"
 #include "core/phases/waiting.h"
 #include "core/vm/vm.h"
 
 typedef struct Walker {
-    const Heap *heap;
+    const Vm *vm;
     Walk *walk;
     Waiting waiting; /* visits to ephemerons */
     size_t scanned;
@@ -26,8 +27,11 @@ static Status reach(Walker *walker, Ref object, size_t parent, size_t slot) {
 
 static Status scan(Walker *walker, size_t index) {
     Ref object = walk_visit(walker->walk, index)->object;
-    Slots slots = heap_strong_slots(walker->heap, object);
-    for (uint32_t i = 0; i < slots.count; i++) TRY(reach(walker, slots.at[i], index, i));
+    const Vm *vm = walker->vm;
+    Slots slots = heap_strong_slots(&vm->heap, object);
+    /* A marker may ask while it has pointers reversed. The program's graph is the one before. */
+    for (uint32_t i = 0; i < slots.count; i++)
+        TRY(reach(walker, vm->marking ? hosted_original(vm, object, i) : slots.at[i], index, i));
 
     if (kind_of(object) != KIND_EPHEMERON || walker->walk->strong_only) return STATUS_OK;
     Ref key = slots.at[KEY];
@@ -64,7 +68,7 @@ static Status walk_from_roots(const Vm *vm, Walker *walker) {
 
 Status walk_run(const Vm *vm, Walk *walk) {
     if (!block_resize(&walk->seen, vm->heap.top * sizeof(uint64_t))) return STATUS_NO_MEMORY;
-    Walker walker = {.heap = &vm->heap, .walk = walk};
+    Walker walker = {.vm = vm, .walk = walk};
     Status status = walk_from_roots(vm, &walker);
     waiting_free(&walker.waiting);
     return status;
