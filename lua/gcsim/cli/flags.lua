@@ -65,13 +65,9 @@ end
 --- Declares the flags on an argparse command.
 ---@param command table
 ---@param title? string The heading of their part of the help.
----@param omitted? string[] Options that this command does not take.
-function flags.add(command, title, omitted)
+function flags.add(command, title)
   local declared = tables.map(OPTIONS, function(option)
     local name, kind = option.name, option.kind == "BOOL" and "[BOOL]" or option.kind
-    if tables.contains(omitted or {}, name) then
-      return nil
-    end
     local choices = option.choices and ": " .. table.concat(option.choices, ", ") or ""
     local help = option.help .. choices .. (ADDITIONS[name] or "") .. "."
     return command:option(flag_of(name), help):hidden_name("--" .. name):argname(kind):count("*")

@@ -73,10 +73,8 @@ end
 ---@return gcsim.Configuration[] plan
 ---@return string[] conflicts Why combinations were left out.
 function minheap.plan(experiment, grid)
-  grid = failure.optional_table(grid, "the grid")
-  if grid.heap_size ~= nil then
-    failure.usage("minheap looks for the heap_size, so it takes none")
-  end
+  grid = tables.merge(failure.optional_table(grid, "the grid"))
+  grid.heap_size = nil -- that is what it looks for
   local usable, conflicts = grids.usable(grid, experiment.definition.options)
   return tables.map(usable, function(options)
     return experiment.search:configure(options)

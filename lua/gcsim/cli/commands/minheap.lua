@@ -39,15 +39,18 @@ return {
   configure = function(command)
     scenario_args.add(command)
     scenario_args.add_tape(command)
-    flags.add(command, "Options of the VM (each takes a list, or all)", { "heap_size" })
+    flags.add(command, "Options of the VM (each takes a list, or all)")
     output.add_format(command)
   end,
 
   run = function(args, command_line)
     console.route_prints(args.format)
     local experiment <close> = scenario_args.open(args)
-    local plan, conflicts =
-      minheap.plan(experiment, flags.grid(args, experiment.definition.options))
+    local grid = flags.grid(args, experiment.definition.options)
+    local plan, conflicts = minheap.plan(experiment, grid)
+    if grid.heap_size then
+      console.note("--heap-size is ignored, as minheap tries sizes of its own.")
+    end
     local any_found = false
     local list = tables.map(plan, function(configuration)
       local found = minheap.find(experiment, configuration)
