@@ -2,7 +2,7 @@
 const path = require("node:path");
 const { gcsim, root, visit } = require("./harness");
 
-const viewport = { width: 1200, height: 740 };
+const viewport = { width: 1280, height: 720 };
 
 gcsim("show", "tour", "--strategy", "stack,reversal", "--html", "tour.html");
 visit(
