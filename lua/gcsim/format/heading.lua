@@ -33,7 +33,7 @@ function heading.scenario(result)
 end
 
 --- The scenario and its parameters.
----@param result gcsim.Result
+---@param result { scenario: string, params: table }
 ---@return string
 function heading.title(result)
   local params = next(result.params) and " " .. heading.params(result.params) or ""

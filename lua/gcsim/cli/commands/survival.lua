@@ -60,7 +60,8 @@ return {
     console.route_prints(args.format)
     local experiment <close> = scenario_args.open(args)
     local html = args.html and destinations.claim("--html", args.html, { args.scenario })
-    local name = heading.scenario { scenario = experiment.scenario.name }
+    local params = experiment:params(experiment.definition)
+    local name = heading.title { scenario = experiment.scenario.name, params = params }
     local curve, allocated = survival.measure(experiment)
     if args.format == "table" then
       console.write(render(name, curve, allocated))
