@@ -34,29 +34,29 @@ local function half_dead(shape, n, handles, refill)
 end
 
 local CASES = {
-  { "all live", all_live },
-  { "half dead", half_dead },
-  { "and refilled", half_dead, refill = true },
-  { "all handles", all_live, handles = true },
-  { "and half dead", half_dead, handles = true },
+  { "All live", all_live },
+  { "Half dead", half_dead },
+  { "Half dead, refilled", half_dead, refill = true },
+  { "A handle for each", all_live, handles = true },
+  { "Handles, half dead", half_dead, handles = true },
 }
+local SECONDS = 0.5
 
-local rows = { { "shape", "pairs" } }
+local rows = { { "Shape" } }
 for _, case in ipairs(CASES) do
   table.insert(rows[1], case[1])
 end
-for _, n in ipairs(bench.sizes) do
-  for _, shape in ipairs(bench.shapes) do
-    local trials, row = {}, { shape, units.count(n) }
-    for index, case in ipairs(CASES) do
-      trials[index] = function()
-        return case[2](shape, n, case.handles, case.refill)
-      end
+for _, shape in ipairs(bench.shapes) do
+  local trials, row = {}, { shape }
+  for index, case in ipairs(CASES) do
+    trials[index] = function()
+      return case[2](shape, bench.largest, case.handles, case.refill)
     end
-    for _, ns in ipairs(bench.interleave(trials)) do
-      table.insert(row, bench.figure(ns))
-    end
-    table.insert(rows, row)
   end
+  for _, ns in ipairs(bench.interleave(trials, bench.rounds, SECONDS)) do
+    table.insert(row, bench.figure(ns))
+  end
+  table.insert(rows, row)
 end
-bench.print("vm:collect(), in nanoseconds for each object in the heap, live or dead:", rows)
+local title = "vm:collect(), in nanoseconds for each of %s objects, live or dead:"
+bench.print(title:format(units.count(bench.largest)), rows)

@@ -4,6 +4,8 @@ local real_heaps = require "spec.bench.real_heaps"
 local units = require "gcsim.format.units"
 
 local BOEHM = "build/bench/boehm"
+local SECONDS = 1.5 -- a slower process runs in fewer rounds, and is still a median of five
+local REAL_TARGET = 5
 local TARGETS = {
   bdwgc = {
     [100000] = { list = 2.5, tree = 2.5, shuffled = 3, random = 4 },
@@ -38,32 +40,41 @@ local function measure(shape, n)
       return ns / n
     end
   end
-  return bench.interleave(trials), peaks
+  return bench.interleave(trials, bench.rounds, SECONDS), peaks
 end
 
-for _, n in ipairs(bench.sizes) do
-  local rows = { { "shape", "collector", "ns an object", "times gcsim's", "peak memory" } }
+local function rows_for(n)
+  local rows = {}
+  for index, peer in ipairs(peers) do
+    rows[index] = { index == 1 and units.count(n) or "", peer.name }
+  end
+  local times, peaks
   for _, shape in ipairs(bench.shapes) do
-    local times, peaks = measure(shape, n)
+    times, peaks = measure(shape, n)
     for index, peer in ipairs(peers) do
       local target = ((TARGETS[peer.name] or {})[n] or {})[shape]
-      table.insert(rows, {
-        index == 1 and shape or "",
-        peer.name,
-        bench.figure(times[index]),
-        bench.against(times[index] / times[1], ">=", target),
-        units.bytes(peaks[index]),
-      })
+      local ratio = index > 1 and " · " .. bench.against(times[index] / times[1], ">=", target)
+      table.insert(rows[index], bench.figure(times[index]) .. (ratio or ""))
     end
   end
-  bench.print(("A full collection of %s live pairs:"):format(units.count(n)), rows)
+  for index, row in ipairs(rows) do
+    table.insert(row, units.bytes(peaks[index]))
+  end
+  return rows
 end
-print("\nPeak memory is the whole process's, with what it used to build the graph.")
+
+local shape_rows = { { "Pairs", "Collector", table.unpack(bench.shapes) } }
+table.insert(shape_rows[1], "Peak memory")
+for _, n in ipairs(bench.sizes) do
+  table.move(rows_for(n), 1, #peers, #shape_rows + 1, shape_rows)
+end
+bench.print("A full collection: nanoseconds a live pair · the ratio to gcsim's:", shape_rows)
+print("\nPeak memory is the whole process's on random, with what it used to build the graph.")
 
 local function measure_real(heap)
   local graph = real_heaps.graph(heap)
   local live
-  local times = bench.interleave {
+  local times = bench.interleave({
     function()
       local ns, _, survivors = bench.child("default", heap.path)
       live = survivors
@@ -72,23 +83,24 @@ local function measure_real(heap)
     function()
       return bench.numbers_from(BOEHM .. " " .. graph)
     end,
-  }
+  }, bench.rounds, 2 * SECONDS)
   local ours, theirs = times[1] / live, times[2] / live
   return {
     heap.name,
     units.count(live),
     bench.figure(ours),
     bench.figure(theirs),
-    bench.figure(theirs / ours),
+    bench.against(theirs / ours, ">=", REAL_TARGET),
   }
 end
 
 if has_bdwgc then
-  local rows = { { "heap", "live objects", "gcsim", "bdwgc", "times gcsim's" } }
+  local rows = { { "Heap", "Live objects", "gcsim", "bdwgc", "Ratio" } }
   for _, heap in ipairs(real_heaps.list()) do
     table.insert(rows, measure_real(heap))
   end
   bench.print("A full collection of a real heap, in nanoseconds an object:", rows)
   print("\ngcsim's references are 4 bytes and exact; bdwgc's are 8 and conservative.")
-  print("Both are timed after 12 collections, which bdwgc needs to grow its mark stack.")
+  print("gcsim asks the system for huge pages, and bdwgc does not.")
+  print("bdwgc is timed after 12 collections, which it needs to grow its mark stack.")
 end

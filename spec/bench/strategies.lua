@@ -1,10 +1,11 @@
--- Every strategy on the same heap: the four shapes, and real heaps where ../shared has them.
+-- Every strategy on the same heap: the four shapes, and real heaps.
 local bench = require "spec.bench.support"
-local core = require "gcsim.core"
 local gcsim = require "gcsim"
+local real_heaps = require "spec.bench.real_heaps"
 local units = require "gcsim.format.units"
 
-local REAL_HEAPS = "../shared/data/heaps"
+local SECONDS = 0.3
+local LONG_NS = 4e8 -- beside so long a collection, growing a worklist is nothing
 local strategies = gcsim.strategies()
 local default = gcsim.new():strategy()
 
@@ -15,17 +16,18 @@ local function measure(vm)
   for index, strategy in ipairs(strategies) do
     trials[index] = function()
       vm:set_strategy(strategy)
-      local ok, problem = pcall(vm.collect, vm) -- so that each is timed with its own worklist warm
+      local ok, ns, record = pcall(bench.time_collect, vm, live)
       if not ok then
-        assert(problem:find("max_depth"), problem)
+        assert(tostring(ns):find("max_depth"), ns)
         return nil
+      elseif ns < LONG_NS then -- again, with its own worklist warm
+        ns, record = bench.time_collect(vm, live)
       end
-      local ns, record = bench.time_collect(vm, live)
       scratch[strategy] = record.scratch_bytes
       return ns / live
     end
   end
-  for index, ns in ipairs(bench.interleave(trials, bench.rounds * (live > 1000000 and 1 or 5))) do
+  for index, ns in ipairs(bench.interleave(trials, 5 * bench.rounds, SECONDS)) do
     times[strategies[index]] = ns
   end
   return { times = times, scratch = scratch }
@@ -45,7 +47,7 @@ local function compare(title, heaps, targets)
   for index, strategy in ipairs(strategies) do
     rows[index + 1] = { strategy }
   end
-  local to_best, to_parallel = { "default / best" }, { "default / parallel" }
+  local to_best, to_parallel = { "default / best" }, { "parallel / default" }
   for _, heap in ipairs(heaps) do
     local vm <close> = gcsim.new()
     heap.fill(vm)
@@ -53,42 +55,40 @@ local function compare(title, heaps, targets)
     table.insert(rows[1], heap.name)
     for index, strategy in ipairs(strategies) do
       local ns = found.times[strategy]
-      local cell = ns and ("%s %8s"):format(bench.figure(ns), units.bytes(found.scratch[strategy]))
+      local cell = ns
+        and ("%s · %s"):format(bench.figure(ns), units.bytes(found.scratch[strategy]))
       table.insert(rows[index + 1], cell or "too deep")
     end
     local ns = found.times[default]
-    local speedup = targets and ({ random = 1.4, list = 0.87 })[heap.name]
+    local limit = targets and heap.name == "random" and 0.71 or 1.1
     table.insert(
       to_best,
       bench.against(ns / best_on_one_thread(found.times), "<=", targets and 1.3)
     )
-    table.insert(to_parallel, bench.against(ns / found.times.parallel, ">=", speedup))
+    table.insert(to_parallel, bench.against(found.times.parallel / ns, "<=", limit))
   end
   table.insert(rows, to_best)
   table.insert(rows, to_parallel)
-  bench.print(title .. ": nanoseconds an object for vm:collect(), and scratch memory:", rows)
+  bench.print(title .. ": nanoseconds an object for vm:collect() · scratch memory:", rows)
 end
 
 for _, n in ipairs { 500, table.unpack(bench.sizes) } do
-  local heaps = {}
+  local shapes = {}
   for index, shape in ipairs(bench.shapes) do
     local function fill(vm)
       vm:build(shape, n)
     end
-    heaps[index] = { name = shape, fill = fill }
+    shapes[index] = { name = shape, fill = fill }
   end
-  compare(units.count(n) .. " pairs", heaps, n == 10000000)
+  compare(units.count(n) .. " pairs", shapes, n == 10000000)
 end
 
-local found, names = pcall(core.list_directory, REAL_HEAPS)
-if found then
-  table.sort(names)
-  local heaps = {}
-  for index, name in ipairs(names) do
-    local function fill(vm)
-      vm:load(REAL_HEAPS .. "/" .. name)
-    end
-    heaps[index] = { name = name:match("[^.]+"), fill = fill }
+local heaps = real_heaps.list()
+for _, heap in ipairs(heaps) do
+  function heap.fill(vm)
+    vm:load(heap.path)
   end
+end
+if heaps[1] then
   compare("Real heaps", heaps)
 end

@@ -30,12 +30,18 @@ function bench.time_collect(vm, survivors)
 end
 
 -- Runs each of `trials` in turn, `rounds` times over, and returns the medians of what they return.
-function bench.interleave(trials, rounds)
-  local samples, medians = {}, {}
+-- With `seconds`, a trial sits out once it has taken that long for each of ROUNDS.
+function bench.interleave(trials, rounds, seconds)
+  local samples, spent, medians = {}, {}, {}
+  local budget = (seconds or math.huge) * 1e9 * bench.rounds
   for _ = 1, rounds or bench.rounds do
     for index, trial in ipairs(trials) do
-      samples[index] = samples[index] or {}
-      table.insert(samples[index], (trial()))
+      samples[index], spent[index] = samples[index] or {}, spent[index] or 0
+      if spent[index] < budget then
+        local ns, sample = bench.time(trial)
+        spent[index] = spent[index] + ns
+        table.insert(samples[index], sample)
+      end
     end
   end
   for index, values in ipairs(samples) do

@@ -1,11 +1,11 @@
--- Full collections by gcsim, with every option at its default. It warms up as boehm.c does.
+-- Full collections by gcsim, with every option at its default.
 --
 --   default SHAPE N   of that graph of pairs
 --   default FILE      of a heap snapshot
 local bench = require "spec.bench.support"
 local gcsim = require "gcsim"
 
-local WARM_UPS = 12
+local WARM_UPS = 2
 
 local vm <close> = gcsim.new()
 local live = arg[2] and math.tointeger(tonumber(arg[2]))

@@ -8,7 +8,8 @@
  *   batches.h   One batch is prefetched while the one before it is scanned, and the children are
  *               marked and pushed without a branch.
  *   elevator.c  Passes in order of address, where many scattered pairs wait. Eight pairs share a
- *               cache line, so a pass can serve several with one wait. Records are too large.
+ *               cache line, so a pass can serve several with one wait. Records are too large,
+ *               and in a heap that is mostly garbage the survivors lie too far apart.
  *
  * Invariant: a marked object is on the stack, in a batch, grey in the elevator or being scanned,
  *            or has only marked children.
@@ -26,18 +27,44 @@ enum {
     SMALLEST_FOR_A_RIDE = 256, /* groups */
 };
 
+/* Scans a record, and goes straight on to its first new child, for as long as that is a record and
+ * few others wait. On a linked list, each step then waits for one load only. */
+HOT_INLINE Status follow_records(Marker *m, Ref record, size_t fewest) {
+    const char *cells = m->heap->cells.data;
+    for (;;) {
+        Slots slots = record_slots(cells, record);
+        Ref next = NIL;
+        m->edges += slots.count;
+        for (uint32_t i = 0; i < slots.count; i++) {
+            Ref child = slots.at[i];
+            if (test_bit(m->marks, cell_of(child))) continue;
+            if (!discover(m, child, via_slot(record, i))) continue;
+            if (next == NIL)
+                next = child;
+            else
+                TRY(push(m, child));
+        }
+        report_scanned(m, record);
+        if (next == NIL) return STATUS_OK;
+        if (kind_of(next) != KIND_RECORD || m->height + 1 >= fewest) return push(m, next);
+        record = next;
+    }
+}
+
 /* Takes one object at a time, until none or `fewest` wait. */
-__attribute__((noinline)) static Status mark_singly(Marker *marker, size_t fewest) {
+BIT_LOOP static Status mark_singly(Marker *marker, size_t fewest) {
     Marker m = *marker;
     while (m.height > 0 && m.height < fewest) {
         Ref object = pop(&m);
-        if (!has_near_child(m.heap, object)) {
+        if (kind_of(object) == KIND_RECORD) {
+            TRY(follow_records(&m, object, fewest));
+        } else if (!leads_to_near_pair(m.heap->cells.data, object)) {
             TRY(push_children(&m, object));
-            continue;
+        } else {
+            *marker = m;
+            TRY(follow_near(marker, object));
+            m = *marker;
         }
-        *marker = m;
-        TRY(follow_near(marker, object));
-        m = *marker;
     }
     *marker = m;
     return STATUS_OK;
@@ -66,20 +93,34 @@ static Status mark_from_stack(Marker *m, uint64_t until, size_t *most_held) {
     }
 }
 
-/* Whether the near loop could take over a fair share of the waiting objects, by a sample. */
+static bool has_neighbour(const Heap *heap, Ref object) {
+    Slots slots = heap_strong_slots(heap, object);
+    for (uint32_t i = 0; i < least(slots.count, WIDE); i++)
+        if (is_near(slots.at[i], object) && has_strong_slots(slots.at[i])) return true;
+    return false;
+}
+
+/* Whether most of the waiting objects lead on to a neighbour, by a sample. The stack then
+ * walks the heap in order by itself, where the elevator would need a pass for each level. */
 static bool is_in_order(const Marker *m) {
     size_t sample = least(m->height, 64), near = 0;
     for (size_t i = 0; i < sample; i++)
-        near += has_near_child(m->heap, m->stack[i * m->height / sample]);
-    return 4 * near > sample;
+        near += has_neighbour(m->heap, m->stack[i * m->height / sample]);
+    return 2 * near > sample;
+}
+
+/* A pass saves waits only if the objects that it finds share cache lines. */
+static bool is_crowded(const Elevator *e) {
+    size_t groups = e->end - e->first;
+    return groups >= SMALLEST_FOR_A_RIDE && e->job->expected_cells >= groups * GROUP_CELLS / 4;
 }
 
 /* The stack and the elevator take turns, as in elevator.c. */
 static Status mark_in_turns(Job *job, Passes *passes) {
     Marker m = begin_marking(job);
     Elevator e = elevator_for(job);
-    bool may_ride = passes && e.end - e.first >= SMALLEST_FOR_A_RIDE;
-    for (uint64_t turn = price_of_a_pass(&e);; turn *= 2) {
+    bool may_ride = passes && is_crowded(&e);
+    for (uint64_t turn = e.end - e.first;; turn *= 4) {
         TRY(mark_from_stack(&m, may_ride ? m.marked + turn : NO_LIMIT, &e.most_held));
         if (m.height == 0) break;
         if (!is_in_order(&m)) TRY(VARIANT(ride_elevator)(&m, &e, passes));

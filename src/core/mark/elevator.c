@@ -14,7 +14,7 @@
  * Space:     a second bit for each cell, two loads, and the stack. */
 #include "core/mark/support/loads.h"
 
-void VARIANT(pass_over)(Elevator *e, size_t from, size_t to) {
+BIT_LOOP static void pass(Elevator *e, size_t from, size_t to) {
     Loads loads;
     Load *load = &loads.both[0], *next = &loads.both[1];
     load->pairs.count = load->records.count = 0;
@@ -27,6 +27,10 @@ void VARIANT(pass_over)(Elevator *e, size_t from, size_t to) {
         load = next;
         next = scanned;
     } while (load_size(load) > 0);
+}
+
+void VARIANT(pass_over)(Elevator *e, size_t from, size_t to) {
+    pass(e, from, to);
 }
 
 uint64_t VARIANT(pass_once)(Elevator *e, uint64_t found_by_last) {

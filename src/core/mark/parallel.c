@@ -80,9 +80,9 @@ static void recruit(Team *team, const Elevator *e, size_t size) {
     }
 }
 
-/* One pass by as many of `size` threads as the system grants. Returns the objects that it found. */
-static uint64_t share_a_pass(Team *team, Elevator *e, size_t size) {
-    atomic_store(&team->unclaimed, e->first);
+/* A pass from that group on, by as many of `size` threads as the system grants. */
+static void share_a_pass(Team *team, Elevator *e, size_t size, size_t from) {
+    atomic_store(&team->unclaimed, from);
     Worker *workers = team->workers;
     size_t started = 1;
     while (started < size &&
@@ -101,26 +101,43 @@ static uint64_t share_a_pass(Team *team, Elevator *e, size_t size) {
     }
     e->found += found;
     e->most_held = most(e->most_held, held);
-    return found;
 }
 
-/* The last pass tells how much the next will find. */
-static size_t threads_for(const Elevator *e, uint64_t found_by_last) {
+static size_t threads_for(const Elevator *e, uint64_t expected) {
     uint64_t price = most(OBJECTS_TO_PAY_A_THREAD, price_of_a_pass(e));
-    return least(e->job->threads, 1 + found_by_last / price);
+    return least(e->job->threads, 1 + expected / price);
 }
 
-static uint64_t share_passes(Elevator *e, uint64_t found) {
-    if (threads_for(e, found) == 1) return VARIANT(pass_once)(e, found);
+/* The last pass tells how much the next will find. But where children tend to lie after their
+ * parents, the very first finds half the heap. So a pass that begins alone watches its own rate.
+ * Returns the group at which it has called for help, or the end. */
+static size_t begin_alone(Elevator *e, uint64_t *expected) {
+    size_t from = e->first;
+    for (uint64_t before = e->found; from < e->end && threads_for(e, *expected) == 1;) {
+        size_t to = least(from + STRETCH, e->end);
+        VARIANT(pass_over)(e, from, to);
+        from = to;
+        uint64_t found = e->found - before;
+        if (found >= OBJECTS_TO_PAY_A_THREAD) *expected = found * (e->end - to) / (to - e->first);
+    }
+    return from;
+}
+
+static uint64_t share_passes(Elevator *e, uint64_t expected) {
+    uint64_t before = e->found;
+    size_t from = begin_alone(e, &expected);
+    if (from == e->end) return e->found - before;
     Team team;
     team.size = 0;
-    for (size_t wanted; (wanted = threads_for(e, found)) > 1;) {
+    for (size_t wanted; (wanted = threads_for(e, expected)) > 1; from = e->first) {
         recruit(&team, e, wanted);
-        found = share_a_pass(&team, e, least(wanted, team.size));
+        share_a_pass(&team, e, least(wanted, team.size), from);
+        expected = e->found - before;
+        before = e->found;
     }
     copy_marks(&team, e->marks, e->first, e->end);
     e->scratch_bytes = most(e->scratch_bytes, team.size * elevator_bytes(e));
-    return found;
+    return expected;
 }
 
 static Status mark(Job *job) {

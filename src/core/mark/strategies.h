@@ -19,6 +19,7 @@ struct Job {
     const Heap *heap;
     uint64_t max_depth, worklist, threads; /* the options of those names */
     Cell first_unmarked;                   /* every object below it is marked already */
+    uint64_t expected_cells;               /* a guess at how many it will mark, or 0 */
 
     RootSet roots;
     size_t span, index; /* of the next root */

@@ -36,6 +36,15 @@ static Job blank_job(Vm *vm, Cell from) {
                  .other_work = &vm->pause.record.work};
 }
 
+/* A guess: there is as much garbage as the last pause found, in objects of the usual size. */
+static uint64_t expected_cells(const Vm *vm, Cell from) {
+    const Heap *heap = &vm->heap;
+    uint64_t used = heap_used_cells(heap), kept = least(vm->ledger.totals.pauses, MAX_HISTORY);
+    const PauseRecord *last = kept > 0 ? vm_history(vm, kept - 1) : NULL;
+    uint64_t freed = last ? last->before - least(last->live, last->before) : 0;
+    return used - least(used, from + freed * used / most(heap->live.objects, 1));
+}
+
 static bool host_marks(const Vm *vm) {
     return vm->config.strategy == STRATEGY_HOST;
 }
@@ -58,6 +67,7 @@ static Status drop_marks_on_failure(Vm *vm, Cell from, Status status) {
 Status mark_from_roots(Vm *vm, Region region) {
     log_phase(&vm->log, vm->pause.record.kind == PAUSE_MINOR ? PHASE_MARK_YOUNG : PHASE_MARK);
     Job job = blank_job(vm, region.from);
+    job.expected_cells = expected_cells(vm, region.from);
     job.roots = roots_into(vm, region.from);
     job.roots.spans[SPAN_REMEMBERED] = region.targets;
     job.roots.remembered_slots = region.slots;

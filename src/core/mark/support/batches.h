@@ -33,7 +33,7 @@ static inline Via find_via(const Marker *m, Batch parents, Ref child) {
 /* `discover` and `push` for many children of `parents`. Those that are marked are dropped first,
  * without a branch, and NIL with them: see mark_nil. So the test that remains fails only for
  * a repeat. */
-static Status discover_all(Marker *m, const Ref *refs, size_t count, Batch parents) {
+BIT_LOOP static Status discover_all(Marker *m, const Ref *refs, size_t count, Batch parents) {
     if (count == 0) return STATUS_OK;
     if (!block_reserve(m->job->scratch, (m->height + count) * sizeof(Ref))) return STATUS_NO_MEMORY;
     m->stack = m->job->scratch->data;
@@ -75,8 +75,7 @@ HOT_INLINE Batch take_batch(Marker *m, Ref *buffer, size_t limit, Batch scanning
 }
 
 /* Gathers the children of many objects, so that they are tested in one long loop. */
-__attribute__((noinline)) static Status scan_batch(Marker *m, Batch batch, const Ref *next,
-                                                   Ref *children) {
+BIT_LOOP static Status scan_batch(Marker *m, Batch batch, const Ref *next, Ref *children) {
     const char *cells = m->heap->cells.data;
     size_t gathered = 0;
     for (size_t i = 0; i < batch.count; i++) {
@@ -90,13 +89,12 @@ __attribute__((noinline)) static Status scan_batch(Marker *m, Batch batch, const
                 TRY(discover_all(m, slots.at, slots.count, (Batch){&batch.objects[i], 1}));
         } else {
             __builtin_prefetch(cells + next[i]);
-            const Ref *slots = (const Ref *)(cells + object);
-            if (UNLIKELY(is_near(slots[0], object) || is_near(slots[1], object))) {
+            if (UNLIKELY(leads_to_near_pair(cells, object))) {
                 TRY(follow_near(m, object));
                 if (WATCHED) batch.objects[i] = NIL;
                 continue;
             }
-            memcpy(children + gathered, slots, 2 * sizeof(Ref));
+            memcpy(children + gathered, cells + object, 2 * sizeof(Ref));
             gathered += 2;
         }
         if (UNLIKELY(gathered >= CHILDREN)) {

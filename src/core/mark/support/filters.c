@@ -1,6 +1,7 @@
 #include "core/mark/support/filters.h"
 
-static size_t copy_unmarked_plainly(const uint64_t *marks, const Ref *refs, size_t count, Ref *to) {
+BIT_LOOP static size_t copy_unmarked_plainly(const uint64_t *marks, const Ref *refs, size_t count,
+                                             Ref *to) {
     size_t kept = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
@@ -16,12 +17,17 @@ static size_t copy_unmarked_plainly(const uint64_t *marks, const Ref *refs, size
     !POISONING
 #include <immintrin.h>
 
-#define AVX512 __attribute__((target("avx512f,avx512bw,avx512vbmi,popcnt")))
+#define AVX512 __attribute__((target("avx512f,popcnt")))
 enum { LANES = 16 };
 
-/* VBMI implies F and BW. BF16 is not used, but only the processors that gather quickly have it. */
+/* Neither feature is used, but only the processors that gather quickly have both. To test the
+ * vector loop on the others, build with CPPFLAGS=-DGCSIM_ANY_AVX512. */
 static bool has_fast_vectors(void) {
+#ifdef GCSIM_ANY_AVX512
+    return __builtin_cpu_supports("avx512f");
+#else
     return __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512bf16");
+#endif
 }
 
 static __mmask16 first_lanes(size_t count) {

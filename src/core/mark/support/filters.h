@@ -4,6 +4,7 @@
 #define GCSIM_FILTERS_H
 
 #include "core/heap/heap.h"
+#include "core/mark/support/processor.h"
 
 /* Copies the Refs whose mark bits are clear, in order, and returns how many. `to` may be `refs`. */
 size_t copy_unmarked(const uint64_t *marks, const Ref *refs, size_t count, Ref *to);

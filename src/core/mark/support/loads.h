@@ -116,7 +116,7 @@ HOT_INLINE void shade_all(uint64_t *marks, const Ref *refs, size_t count) {
 
 /* Most slots of a real heap lead to a few shared objects, and stores to their words would wait for
  * each other. So the marked children of records are dropped first. */
-static void shade_unmarked(Elevator *e, const Ref *refs, size_t count, Ref *buffer) {
+BIT_LOOP static void shade_unmarked(Elevator *e, const Ref *refs, size_t count, Ref *buffer) {
     for (size_t done = 0; done < count; done += LOAD_CHILDREN) {
         size_t some = least(count - done, LOAD_CHILDREN);
         shade_all(e->marks, buffer, copy_unmarked(e->marks, refs + done, some, buffer));

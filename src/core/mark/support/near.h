@@ -3,6 +3,7 @@
 #define GCSIM_NEAR_H
 
 #include "core/mark/support/marker.h"
+#include "core/mark/support/processor.h"
 
 enum { NEAR_BYTES = 128, GROUP_BYTES = GROUP_CELLS * CELL_BYTES };
 
@@ -10,9 +11,14 @@ HOT_INLINE bool is_near(Ref ref, Ref object) {
     return ref - object + NEAR_BYTES <= 2 * NEAR_BYTES;
 }
 
-HOT_INLINE bool has_near_child(const Heap *heap, Ref object) {
-    const Ref *slots = heap_words(heap, object);
-    return kind_of(object) == KIND_PAIR && (is_near(slots[0], object) || is_near(slots[1], object));
+/* One test for both: a pair's Ref is its bare offset. */
+HOT_INLINE bool is_near_pair(Ref ref, Ref pair) {
+    return ((ref - pair + NEAR_BYTES) & ~(Ref)(2 * NEAR_BYTES - CELL_BYTES)) == 0;
+}
+
+HOT_INLINE bool leads_to_near_pair(const char *cells, Ref pair) {
+    const Ref *slots = (const Ref *)(cells + pair);
+    return is_near_pair(slots[0], pair) || is_near_pair(slots[1], pair);
 }
 
 HOT_INLINE bool is_in_group_of(Ref ref, Ref pair) {
@@ -65,7 +71,7 @@ HOT_INLINE Status follow(Marker *m, Ref pair) {
     const char *cells = m->heap->cells.data;
     Word word = word_of(m, pair);
     for (;;) {
-        const Ref *slots = (const Ref *)(cells + pair); /* a pair's Ref is its bare offset */
+        const Ref *slots = (const Ref *)(cells + pair);
         Ref left = slots[0], right = slots[1], next = NIL;
         m->edges += 2;
         TRY(visit(m, &word, pair, left, via_slot(pair, 0), &next));
@@ -75,7 +81,7 @@ HOT_INLINE Status follow(Marker *m, Ref pair) {
             if (m->height == 0) return STATUS_OK;
             Ref top = m->stack[m->height - 1];
             if (UNLIKELY(!is_pair_in_group_of(top, pair))) {
-                if (kind_of(top) != KIND_PAIR || !is_near(top, pair)) return STATUS_OK;
+                if (!is_near_pair(top, pair)) return STATUS_OK;
                 word = word_of(m, top);
             }
             next = pop(m);
@@ -87,7 +93,7 @@ HOT_INLINE Status follow(Marker *m, Ref pair) {
 /* `follow` as a function of its own, on a copy of the marker, so that the near and far loops do not
  * compete for registers. It is aligned, because its place in a cache line moves its time by a
  * tenth. */
-__attribute__((noinline, aligned(64))) static Status follow_near(Marker *marker, Ref pair) {
+BIT_LOOP __attribute__((aligned(64))) static Status follow_near(Marker *marker, Ref pair) {
     Marker m = *marker;
     Status status = follow(&m, pair);
     *marker = m;
