@@ -1,84 +1,86 @@
--- What heap_size costs: the same work with an address space and without one.
+-- What heap_size costs: the same work with an address space and without one, in processor time.
 local bench = require "spec.bench.support"
 local core = require "gcsim.core"
-local disturbance = require "gcsim.run.disturbance"
-local gcsim = require "gcsim"
+local experiments = require "gcsim.run.experiment"
+local tables = require "gcsim.tables"
 
 local PLACES = {}
 for _, allocator in ipairs(core.catalog().allocators) do
-  table.insert(PLACES, { allocator.name, { allocator = allocator.name } })
+  table.insert(PLACES, { name = allocator.name, options = { allocator = allocator.name } })
 end
 for _, collector in ipairs(core.catalog().collectors) do
-  if collector.moves then
-    table.insert(PLACES, { collector.name, { collector = collector.name } })
+  if collector.name ~= "mark-sweep" then
+    table.insert(PLACES, { name = collector.name, options = { collector = collector.name } })
   end
 end
-
-local function bundled(name, params)
-  return function(options)
-    return gcsim.run(name, options, params).samples[1].cpu_ns
-  end
-end
+table.insert(PLACES, { name = "size-classes, with the map", options = {}, is_mapped = true })
 
 -- Every other block of two million dies. Then a million more are placed among those holes.
-local function among_holes(options)
+local function among_holes(vm)
   local COUNT = 1000000
-  local vm <close> = gcsim.new(options)
   local kept = vm:push_record(COUNT)
-  math.randomseed(1)
-  return (
-    disturbance.time(function()
-      for slot = 1, COUNT do
-        vm:push_record(0, math.random(200))
-        vm:push_record(0, math.random(200))
-        vm:set(kept, slot, vm:pop(2))
-      end
-      vm:collect()
-      for _ = 1, COUNT do
-        vm:push_record(0, math.random(200))
-        vm:pop()
-      end
-      vm:collect()
-    end)
-  )
+  for slot = 1, COUNT do
+    vm:push_record(0, math.random(200))
+    vm:push_record(0, math.random(200))
+    vm:set(kept, slot, vm:pop(2))
+  end
+  vm:collect()
+  for _ = 1, COUNT do
+    vm:push_record(0, math.random(200))
+    vm:pop()
+  end
+  vm:collect()
 end
 
+local GROWING = { policy = "grow", threshold = 1000 }
 local WORK = {
-  {
-    "binary-trees",
-    bundled("binary-trees", { depth = 12 }),
-    { policy = "grow", threshold = 1000 },
-  },
-  { "lru-cache", bundled("lru-cache"), { policy = "grow", threshold = 1000 } },
-  { "fragments", bundled("fragments"), { policy = "grow", threshold = 1000 } },
-  { "a million holes", among_holes, { policy = "manual" } },
-  { "phases (churn)", bundled("phases"), { policy = "grow", threshold = 1000 } },
+  { name = "binary-trees", options = GROWING, params = { depth = 11 } },
+  { name = "lru-cache", options = GROWING, params = { requests = 50000 } },
+  { name = "fragments", options = GROWING },
+  { name = "phases", options = GROWING },
+  { name = "a million holes", options = { policy = "manual" }, program = among_holes },
 }
 
-local rows = { { "placed by" } }
-for _, work in ipairs(WORK) do
-  table.insert(rows[1], work[1])
-end
-for _, place in ipairs(PLACES) do
-  local row = { place[1] }
-  for _, work in ipairs(WORK) do
-    local function trial(heap_size)
-      return function()
-        local options = { heap_size = heap_size }
-        for _, more in ipairs { place[2], work[3] } do
-          for name, value in pairs(more) do
-            options[name] = value
-          end
-        end
-        return work[2](options)
-      end
+local function ratio(experiment, options, tape)
+  local function trial(heap_size)
+    local configuration = experiment:configure(tables.merge(options, { heap_size = heap_size }))
+    return function()
+      local result = experiment:run(configuration, tape)
+      assert(not result.error, result.error)
+      return result.samples[1].cpu_ns
     end
-    local without, with = table.unpack(bench.interleave { trial(nil), trial(1 << 40) })
-    table.insert(row, bench.against(with / without, "<=", 2))
   end
-  table.insert(rows, row)
+  local without, with = table.unpack(bench.interleave { trial(nil), trial(1 << 40) })
+  return with / without
 end
-bench.print(
-  "A run with heap_size over the same run without. Both collect at the same moments.",
-  rows
-)
+
+local function new_table()
+  local rows = tables.map(PLACES, function(place)
+    return { place.name }
+  end)
+  table.insert(rows, 1, { "" })
+  return rows
+end
+
+local scripts, tapes = new_table(), new_table()
+for _, work in ipairs(WORK) do
+  local experiment <close> = experiments.open(work.program or work.name, { tape = true })
+  experiment:set_params(work.params)
+  local tape = assert(experiment.taping:tape())
+  table.insert(scripts[1], work.name)
+  table.insert(tapes[1], work.name)
+  for index, place in ipairs(PLACES) do
+    experiment.maps_space = place.is_mapped
+    local options = tables.merge(work.options, place.options)
+    -- The holes take seconds, and are a test of the allocators.
+    local is_run = not work.program or options.allocator
+    local target = not place.is_mapped and 2 or nil
+    table.insert(
+      scripts[index + 1],
+      is_run and bench.against(ratio(experiment, options), "<=", target) or ""
+    )
+    table.insert(tapes[index + 1], is_run and bench.figure(ratio(experiment, options, tape)) or "")
+  end
+end
+bench.print("A run with heap_size over the same run without. From the script:", scripts)
+bench.print("From the tape:", tapes)

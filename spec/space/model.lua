@@ -49,6 +49,19 @@ local function itself(block)
   return block
 end
 
+-- For long programs: until the next collection, the list of gaps is kept and not made anew.
+function model:keep_gaps()
+  self.kept_gaps = self:gaps(0, self.size, itself)
+end
+
+function model:shorten_kept_gap(at, size)
+  for _, gap in ipairs(self.kept_gaps or {}) do
+    if gap.at == at then
+      gap.at, gap.size = at + size, gap.size - size
+    end
+  end
+end
+
 local function choose(gaps, size, is_better)
   local chosen
   for _, gap in ipairs(gaps) do
@@ -104,7 +117,7 @@ function model:find(size)
   elseif self.rule == "bump" or self.rule == "halves" then
     return self:find_at_top(size)
   end
-  local gaps = self:gaps(0, self.size // self.alignment * self.alignment, itself)
+  local gaps = self.kept_gaps or self:gaps(0, self.size // self.alignment * self.alignment, itself)
   return choose(gaps, size, function(gap, chosen)
     if self.rule == "next-fit" then
       return chosen.at + chosen.size <= self.rover and gap.at + gap.size > self.rover
@@ -126,6 +139,7 @@ function model:place(first, count, bytes)
       return false
     end
     self.blocks[id], self.rover = { at = at, size = size }, at + size
+    self:shorten_kept_gap(at, size)
   end
   return true
 end
@@ -137,7 +151,7 @@ function model:collect(survivors)
     kept[id] = self.blocks[id]
     moving[#moving + 1] = not self:is_large(kept[id].size) and kept[id] or nil
   end
-  self.blocks = kept
+  self.blocks, self.kept_gaps = kept, nil
   if self.rule == "bump" then
     table.sort(moving, function(a, b)
       return a.at < b.at

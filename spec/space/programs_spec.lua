@@ -101,12 +101,48 @@ local function run(configuration, seed, steps)
   return collections, refusals
 end
 
+-- Enough holes for a tree of several levels. Some sweeps free many blocks, and some a few.
+local function run_among_many_holes(configuration, seed)
+  local SLOTS = 1500
+  math.randomseed(seed)
+  local options = {
+    collector = configuration.collector,
+    allocator = configuration.allocator,
+    heap_size = 1 << 20,
+    alignment = 8,
+    policy = "manual",
+  }
+  local vm <close> = gcsim.new(options)
+  local expected = model.new(configuration.traits, options)
+  assert(expected:place(1, 1, 100))
+  local slots, next_id = vm:push_record(SLOTS, 100), 2
+  for _, count in ipairs { 3000, 80, 900, 10, 90, 2000, 300 } do
+    expected:keep_gaps()
+    for _ = 1, count do
+      local bytes = math.random(200)
+      assert(expected:place(next_id, 1, bytes))
+      vm:push_record(0, bytes)
+      vm:set(slots, math.random(SLOTS), vm:pop())
+      next_id = next_id + 1
+    end
+    expected:collect(breadth_first(vm))
+    vm:collect()
+    assert.same({ expected:addresses() }, { support.addresses(vm), vm:stats().occupied_bytes })
+  end
+end
+
 for _, configuration in ipairs(support.configurations) do
   describe(configuration.name, function()
     it("places every block where the model does", function()
       local collections = run(configuration, 3, 150)
       assert.is_true(collections > 0 or configuration.traits.counts)
     end)
+
+    if configuration.collector == "mark-sweep" and configuration.allocator:find("%-fit$") then
+      it("does so among hundreds of holes", function()
+        run_among_many_holes(configuration, 1)
+      end)
+    end
 
     it("does so in many longer programs, some of which run out of memory #long", function()
       local refusals = 0

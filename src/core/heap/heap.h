@@ -282,6 +282,10 @@ static inline Cell heap_find_cell(Heap *heap) {
     return (Cell)(heap->cursor * GROUP_CELLS + take_lowest_bit(&heap->free_at_cursor));
 }
 
+static inline Cell heap_find_cells(Heap *heap, uint32_t count) {
+    return count == 1 ? heap_find_cell(heap) : heap_find_run(heap, count);
+}
+
 /* Searches go on from this cell. They only move forwards, so rewind after freeing. */
 void heap_rewind(Heap *heap, Cell cell);
 

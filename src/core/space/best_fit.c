@@ -17,8 +17,9 @@ static bool open_both(Space *space) {
 
 static Status place(Space *space, uint64_t count, Run *run) {
     Cursor best, same;
+    if (run->block > largest_hole(space)) return STATUS_OK;
     if (!holes_reserve(&space->holes_by_size)) return STATUS_NO_MEMORY;
-    if (!holes_find(&space->holes_by_size, run->block, 0, &best)) return STATUS_OK;
+    holes_locate(&space->holes_by_size, (Hole){.size = run->block}, &best);
     holes_locate(&space->holes, hole_at(&best), &same);
     take_from_hole(&space->holes_by_size, &best, count, run);
     holes_take(&space->holes, &same, run->size);
@@ -42,10 +43,15 @@ static Status release(Space *space, Run *run) {
     return STATUS_OK;
 }
 
+static bool release_all(Space *space, const Runs *list) {
+    return holes_merge_all(&space->holes, &space->holes_by_size, list);
+}
+
 const Allocator best_fit_allocator = {
     .choice = {"best-fit", "The smallest hole that fits"},
     .open = open_both,
     .place = place,
     .release = release,
+    .release_all = release_all,
     .largest_block = largest_hole,
 };

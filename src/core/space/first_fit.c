@@ -26,6 +26,10 @@ Status release_to_holes(Space *space, Run *run) {
     return STATUS_OK;
 }
 
+bool release_all_to_holes(Space *space, const Runs *list) {
+    return holes_merge_all(&space->holes, NULL, list);
+}
+
 uint64_t largest_hole(const Space *space) {
     return space->holes.largest;
 }
@@ -35,5 +39,6 @@ const Allocator first_fit_allocator = {
     .open = open_one_hole,
     .place = place_first_fit,
     .release = release_to_holes,
+    .release_all = release_all_to_holes,
     .largest_block = largest_hole,
 };

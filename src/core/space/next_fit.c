@@ -23,5 +23,6 @@ const Allocator next_fit_allocator = {
     .open = open_one_hole,
     .place = place,
     .release = release_to_holes,
+    .release_all = release_all_to_holes,
     .largest_block = largest_hole,
 };

@@ -40,6 +40,9 @@ struct Allocator {
     /* Frees the run, and leaves in it whatever it had no memory to free. */
     Status (*release)(Space *space, Run *run);
 
+    /* May be NULL. Frees all of a long list in order of address, or else none. */
+    bool (*release_all)(Space *space, const Runs *list);
+
     uint64_t (*largest_block)(const Space *space); /* that would fit now */
 };
 
@@ -86,14 +89,11 @@ static inline void take_from_hole(Holes *holes, const Cursor *cursor, uint64_t c
     holes_take(holes, cursor, run->size);
 }
 
-static inline Hole hole_of(Run run) {
-    return (Hole){run.start + run.size, run.size};
-}
-
 /* first_fit.c: others build on these. They use `space->holes`. */
 bool open_one_hole(Space *space);
 Status place_first_fit(Space *space, uint64_t count, Run *run);
 Status release_to_holes(Space *space, Run *run);
+bool release_all_to_holes(Space *space, const Runs *list);
 uint64_t largest_hole(const Space *space);
 
 #endif

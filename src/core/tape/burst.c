@@ -131,8 +131,7 @@ __attribute__((noinline)) static const uint8_t *play_without_barrier(Burst *burs
 static const uint8_t *play_in_one_group(Player *player, const uint8_t *at) {
     Vm *vm = player->vm;
     Roots *roots = &vm->roots;
-    Offer offer = {0};
-    if (makes_pair(at)) offer_pairs(vm, &offer);
+    uint64_t offered = makes_pair(at) ? offer_pairs(vm) : 0;
     Ref *stack = roots->stack.data;
     Burst burst = {
         .player = player,
@@ -140,7 +139,7 @@ static const uint8_t *play_in_one_group(Player *player, const uint8_t *at) {
         .top = stack + roots->height,
         .lowest = stack + roots->height,
         .room = stack + least(vm->ledger.totals.peak_height, roots->stack.size / sizeof(Ref)),
-        .free = offer.cells,
+        .free = offered,
         .last_id = vm->last_id,
         .ids = heap_id(&vm->heap, make_ref(vm->heap.cursor * GROUP_CELLS, KIND_PAIR)),
         .first_cell = vm->heap.cursor * GROUP_CELLS,
@@ -148,8 +147,7 @@ static const uint8_t *play_in_one_group(Player *player, const uint8_t *at) {
     };
     at = burst.barrier ? play_calls(&burst, at, burst.barrier) : play_without_barrier(&burst, at);
 
-    if (offer.cells)
-        offer_close(vm, &offer, offer.cells & ~burst.free, burst.last_id - vm->last_id);
+    if (offered) offer_close(vm, offered & ~burst.free, burst.last_id - vm->last_id);
     roots->height = (size_t)(burst.top - stack);
     roots->old_entries = least(roots->old_entries, (size_t)(burst.lowest - stack));
     return at;

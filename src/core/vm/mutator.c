@@ -56,10 +56,6 @@ static Status refuse_growth(Vm *vm, uint64_t cells) {
                      "out of memory: a heap holds at most %" PRIu64 " cells of 8 bytes", MAX_CELLS);
 }
 
-static inline Cell find_cells(Heap *heap, uint32_t cells) {
-    return cells == 1 ? heap_find_cell(heap) : heap_find_run(heap, cells);
-}
-
 HOT_INLINE Status tell_of_allocation(Vm *vm) {
     return vm->collector.before_allocation ? vm->collector.before_allocation(vm) : STATUS_OK;
 }
@@ -104,7 +100,7 @@ HOT_INLINE Ref make_object(Vm *vm, Cell first, Kind kind, uint32_t slots, uint64
 static Status allocate_slowly(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes, Ref *object) {
     Request request = request_alike(1, (ObjectSize){kind, slots, bytes});
     Cell first;
-    TRY(find_room(vm, &request, find_cells, &first));
+    TRY(find_room(vm, &request, heap_find_cells, &first));
     *object = make_object(vm, first, kind, slots, bytes);
     if (vm->placement) vm->placement->place(vm, first, first + (Cell)request.cells);
     return STATUS_OK;
@@ -114,7 +110,10 @@ static Status allocate_slowly(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes,
 HOT_INLINE Status allocate(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes, Ref *object) {
     TRY(tell_of_allocation(vm));
     Cell first = 0;
-    if (LIKELY(can_be_quick(vm, bytes))) first = find_cells(&vm->heap, cells_for(kind, slots));
+    if (LIKELY(can_be_quick(vm, bytes)))
+        first = heap_find_cells(&vm->heap, cells_for(kind, slots));
+    else if (vm->addresses)
+        first = addresses_take_one(vm, kind, cells_for(kind, slots), bytes);
     if (UNLIKELY(first == 0)) {
         Ref made; /* so that the caller's `*object` can stay in a register */
         TRY(allocate_slowly(vm, kind, slots, bytes, &made));

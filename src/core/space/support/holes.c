@@ -2,31 +2,9 @@
  *
  * A full node is split, and an empty one is dropped. Nodes that are merely thin are left alone,
  * which keeps the code short and the tree no higher than its insertions made it. */
-#include "core/space/support/holes.h"
-
 #include <string.h>
 
-#define UNUSED ((Hole){.end = UINT64_MAX, .size = 0})
-
-static HoleNode *node_at(const Holes *holes, uint32_t number) {
-    return (HoleNode *)holes->nodes.data + number;
-}
-
-static void truncate_node(HoleNode *node, uint32_t count) {
-    node->count = count;
-    while (count < NODE_ENTRIES) node->entries[count++] = UNUSED;
-}
-
-/* Node 0 is never used, so that 0 can end the list of spare ones. */
-static uint32_t new_node(Holes *holes) {
-    uint32_t number = holes->first_spare;
-    if (number == 0)
-        number = ++holes->node_count;
-    else
-        holes->first_spare = node_at(holes, number)->children[0];
-    truncate_node(node_at(holes, number), 0);
-    return number;
-}
+#include "core/space/support/hole_nodes.h"
 
 static void drop_node(Holes *holes, uint32_t number) {
     node_at(holes, number)->children[0] = holes->first_spare;
@@ -73,36 +51,43 @@ bool holes_find(const Holes *holes, uint64_t size, uint64_t address, Cursor *cur
     }
 }
 
-static bool is_before(const Holes *holes, Hole first, Hole second) {
-    if (holes->by_size && first.size != second.size) return first.size < second.size;
-    return first.end < second.end;
+/* An unused entry comes last in either order, as its size wraps round. */
+HOT_INLINE bool is_before(bool by_size, Hole first, Hole second) {
+    bool is_lower = first.end < second.end;
+    return by_size ? first.size - 1 < second.size - 1 + is_lower : is_lower;
 }
 
-/* Counting has no branch to guess wrongly, which makes it faster than stopping early. */
-HOT_INLINE uint32_t count_before(const Holes *holes, const HoleNode *node, Hole hole) {
+/* Blocks are mostly taken and freed in order of address, so the node's last answer is tried first.
+ * Otherwise it counts, which has no branch to guess wrongly. The last entry is always unused. */
+HOT_INLINE uint32_t count_before(bool by_size, HoleNode *node, Hole hole) {
     const Hole *entries = node->entries;
-    uint32_t before = 0;
-    if (holes->by_size) {
+    uint32_t before = node->last_answer;
+    if (!is_before(by_size, entries[before], hole) &&
+        (before == 0 || is_before(by_size, entries[before - 1], hole)))
+        return before;
+    before = 0;
 #pragma GCC unroll 16
-        for (int i = 0; i < NODE_ENTRIES; i++)
-            before += entries[i].size < hole.size + (entries[i].end < hole.end);
-        return before - (NODE_ENTRIES - node->count); /* the unused ones are the smallest */
-    }
-#pragma GCC unroll 16
-    for (int i = 0; i < NODE_ENTRIES; i++) before += entries[i].end < hole.end;
-    return before;
+    for (int i = 0; i < NODE_ENTRIES - 1; i++) before += is_before(by_size, entries[i], hole);
+    return node->last_answer = before;
 }
 
-/* For a hole that is not in the set: the next one, or the place after the last. */
-void holes_locate(const Holes *holes, Hole hole, Cursor *cursor) {
+HOT_INLINE void locate(const Holes *holes, bool by_size, Hole hole, Cursor *cursor) {
     HoleNode *node = node_at(holes, holes->root);
     for (uint32_t level = holes->levels - 1; level > 0; level--) {
+        uint32_t index = (uint32_t)least(count_before(by_size, node, hole), node->count - 1);
         cursor->node[level] = node;
-        cursor->index[level] = (uint32_t)least(count_before(holes, node, hole), node->count - 1);
-        node = node_at(holes, node->children[cursor->index[level]]);
+        cursor->index[level] = index;
+        node = node_at(holes, node->children[index]);
     }
     cursor->node[0] = node;
-    cursor->index[0] = count_before(holes, node, hole);
+    cursor->index[0] = count_before(by_size, node, hole);
+}
+
+void holes_locate(const Holes *holes, Hole hole, Cursor *cursor) {
+    if (holes->by_size)
+        locate(holes, true, hole, cursor);
+    else
+        locate(holes, false, hole, cursor);
 }
 
 static bool is_at_hole(const Cursor *cursor) {
@@ -111,28 +96,35 @@ static bool is_at_hole(const Cursor *cursor) {
 
 /* ---- Changing ---- */
 
-HOT_INLINE Hole summary_of(const Holes *holes, const HoleNode *node) {
-    Hole summary = node->entries[most(node->count, 1) - 1];
-    if (holes->by_size) return summary;
-#pragma GCC unroll 16
-    for (int i = 0; i < NODE_ENTRIES; i++) summary.size = most(summary.size, node->entries[i].size);
-    return summary;
+/* An entry's size before and after, where 0 is no entry. */
+typedef struct Change {
+    uint64_t before, after;
+} Change;
+
+/* The node's entries need be read only if the largest has shrunk. */
+HOT_INLINE Hole summary_after(const Holes *holes, const HoleNode *node, uint64_t largest,
+                              Change change) {
+    if (holes->by_size || (change.before >= largest && change.after < largest))
+        return summary_of(holes, node);
+    return (Hole){last_of(node).end, most(largest, change.after)};
 }
 
 /* Carries a change in the node on this level up, as far as it makes a difference. */
-static void update_summaries(Holes *holes, const Cursor *cursor, uint32_t level) {
+static void update_summaries(Holes *holes, const Cursor *cursor, uint32_t level, Change change) {
     for (; level + 1 < holes->levels; level++) {
-        Hole summary = summary_of(holes, cursor->node[level]);
         Hole *entry = &cursor->node[level + 1]->entries[cursor->index[level + 1]];
+        Hole summary = summary_after(holes, cursor->node[level], entry->size, change);
         if (entry->end == summary.end && entry->size == summary.size) return;
+        change = (Change){entry->size, summary.size};
         *entry = summary;
     }
-    holes->largest = summary_of(holes, cursor->node[level]).size;
+    holes->largest = summary_after(holes, cursor->node[level], holes->largest, change).size;
 }
 
 static void replace(Holes *holes, const Cursor *cursor, Hole hole) {
+    Change change = {hole_at(cursor).size, hole.size};
     cursor->node[0]->entries[cursor->index[0]] = hole;
-    update_summaries(holes, cursor, 0);
+    update_summaries(holes, cursor, 0, change);
 }
 
 static void move_entries(HoleNode *to, uint32_t at, const HoleNode *from, uint32_t first) {
@@ -159,6 +151,7 @@ static void add_root(Holes *holes, Cursor *cursor) {
 /* A node that has become full gives its upper half to a new one, which its parent then gains. */
 static void insert_at(Holes *holes, Cursor *cursor, Hole hole) {
     uint32_t level = 0;
+    holes->count++;
     put_entry(cursor->node[0], cursor->index[0], hole, 0);
     for (HoleNode *node; (node = cursor->node[level])->count == NODE_ENTRIES;) {
         uint32_t upper = new_node(holes);
@@ -170,7 +163,7 @@ static void insert_at(Holes *holes, Cursor *cursor, Hole hole) {
         put_entry(parent, cursor->index[level] + 1, summary_of(holes, node_at(holes, upper)),
                   upper);
     }
-    update_summaries(holes, cursor, level);
+    update_summaries(holes, cursor, level, (Change){0, hole.size});
 }
 
 void holes_insert(Holes *holes, Hole hole) {
@@ -181,12 +174,14 @@ void holes_insert(Holes *holes, Hole hole) {
 
 void holes_remove(Holes *holes, const Cursor *cursor) {
     uint32_t level = 0;
+    Change change = {hole_at(cursor).size, 0};
+    holes->count--;
     for (; cursor->node[level]->count == 1 && level + 1 < holes->levels; level++)
         drop_node(holes, cursor->node[level + 1]->children[cursor->index[level + 1]]);
     HoleNode *node = cursor->node[level];
     move_entries(node, cursor->index[level], node, cursor->index[level] + 1);
     node->entries[node->count] = UNUSED;
-    update_summaries(holes, cursor, level);
+    update_summaries(holes, cursor, level, change);
 
     while (holes->levels > 1 && node_at(holes, holes->root)->count == 1) {
         uint32_t only_child = node_at(holes, holes->root)->children[0];
@@ -200,7 +195,7 @@ void holes_remove(Holes *holes, const Cursor *cursor) {
 static bool keeps_its_place(const Holes *holes, const Cursor *cursor, Hole smaller) {
     for (uint32_t level = 0; holes->by_size && level < holes->levels; level++) {
         uint32_t index = cursor->index[level];
-        if (index > 0) return is_before(holes, cursor->node[level]->entries[index - 1], smaller);
+        if (index > 0) return is_before(true, cursor->node[level]->entries[index - 1], smaller);
     }
     return true;
 }
@@ -228,8 +223,9 @@ Merger holes_merge(Holes *holes, Hole hole) {
     if (is_at_hole(&cursor) && hole_at(&cursor).end == start) {
         merger.below = hole_at(&cursor);
         merger.whole.size += merger.below.size;
-        holes_remove(holes, &cursor);
-        holes_locate(holes, hole, &cursor);
+        bool ends_leaf = cursor.index[0] + 1 == cursor.node[0]->count;
+        holes_remove(holes, &cursor); /* which otherwise leaves the cursor at the next hole */
+        if (ends_leaf) holes_locate(holes, hole, &cursor);
     }
     if (is_at_hole(&cursor) && hole_start(hole_at(&cursor)) == hole.end &&
         can_merge_at(holes, hole.end)) {

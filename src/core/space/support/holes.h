@@ -5,8 +5,7 @@
 #ifndef GCSIM_HOLES_H
 #define GCSIM_HOLES_H
 
-#include "core/base/bits.h"
-#include "core/base/memory.h"
+#include "core/space/support/runs.h"
 
 /* A hole goes by its end, which stays the same when a block takes its low part. */
 typedef struct Hole {
@@ -17,17 +16,22 @@ static inline uint64_t hole_start(Hole hole) {
     return hole.end - hole.size;
 }
 
+static inline Hole hole_of(Run run) {
+    return (Hole){run.start + run.size, run.size};
+}
+
 enum {
     NODE_ENTRIES = 16,
     MOST_LEVELS = 24, /* a further level takes eight times as many insertions as the last did */
 };
 
 /* An entry of an inner node sums up its child: the last end and the largest size in there.
- * The entries from `count` on are UNUSED, so a loop can pass over all without a branch. */
+ * The entries from `count` on are UNUSED, so a search need not know where they end. */
 typedef struct HoleNode {
     Hole entries[NODE_ENTRIES];
     uint32_t children[NODE_ENTRIES];
     uint32_t count;
+    uint32_t last_answer; /* of a search in this node; only a guess at the next */
 } HoleNode;
 
 /* All zeros is an empty set, in order of address. */
@@ -36,7 +40,7 @@ typedef struct Holes {
     uint64_t border; /* unless 0, holes do not merge across a multiple of this power of two */
     Block nodes;
     uint32_t node_count, first_spare, root, levels;
-    uint64_t largest;
+    uint64_t count, largest;
 } Holes;
 
 /* A place in the set: the way down to it, with the leaf at level 0. Any change spoils it. */
@@ -55,7 +59,7 @@ void holes_free(Holes *holes);
 /* The first hole of at least `size` bytes that ends above `address`. False if there is none. */
 bool holes_find(const Holes *holes, uint64_t size, uint64_t address, Cursor *cursor);
 
-/* The place of a hole that is in the set. */
+/* The place of a hole. If it is not in the set: of the next one, or the place after the last. */
 void holes_locate(const Holes *holes, Hole hole, Cursor *cursor);
 
 void holes_insert(Holes *holes, Hole hole);
@@ -71,5 +75,10 @@ typedef struct Merger {
 
 /* An insertion that merges the hole with those that it touches. It needs the order of address. */
 Merger holes_merge(Holes *holes, Hole hole);
+
+/* The same for every run of a list that join_runs has sorted with `any_size`. It does nothing, and
+ * returns false, if one by one is quicker or memory is short. `by_size`, unless it is NULL, gets
+ * the same holes. */
+bool holes_merge_all(Holes *holes, Holes *by_size, const Runs *freed);
 
 #endif

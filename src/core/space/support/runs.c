@@ -1,27 +1,52 @@
 #include "core/space/support/runs.h"
 
+#include <string.h>
+
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, FEWEST_TO_SORT = 64 };
 
-static void sort_by_digit(const Run *from, Run *to, size_t count, unsigned shift) {
+static uint64_t key_of(const Run *run, RunKey key) {
+    return key == BY_SIZE ? run->size : run->start;
+}
+
+HOT_INLINE void sort_by_digit(const Run *from, Run *to, size_t count, RunKey key, unsigned shift) {
     size_t next[DIGITS] = {0};
-    for (size_t i = 0; i < count; i++) next[(from[i].start >> shift) % DIGITS]++;
+    for (size_t i = 0; i < count; i++) next[(key_of(&from[i], key) >> shift) % DIGITS]++;
     for (size_t digit = 0, total = 0; digit < DIGITS; digit++) {
         size_t these = next[digit];
         next[digit] = total;
         total += these;
     }
-    for (size_t i = 0; i < count; i++) to[next[(from[i].start >> shift) % DIGITS]++] = from[i];
+    for (size_t i = 0; i < count; i++)
+        to[next[(key_of(&from[i], key) >> shift) % DIGITS]++] = from[i];
 }
 
-/* A radix sort of the bits in which the addresses differ. The result is in one of the two arrays.
- */
-static const Run *sort(Run *runs, Run *spare, size_t count) {
-    uint64_t differing = 0;
-    for (size_t i = 0; i < count; i++) differing |= runs[i].start ^ runs[0].start;
+/* The bits in which keys differ, or 0 if they are in order. Those that already follow all the rest
+ * in order, as the hole at the end of a space does, are taken off `count`. */
+static uint64_t bits_to_sort(const Run *runs, size_t *count, RunKey key) {
+    size_t unsorted = 0;
+    uint64_t highest = 0, differing = 0, so_far = 0;
+    for (size_t i = 0; i < *count; i++) {
+        uint64_t value = key_of(&runs[i], key);
+        so_far |= value ^ key_of(runs, key);
+        if (value < highest) {
+            unsorted = i + 1;
+            differing = so_far;
+        }
+        highest = most(highest, value);
+    }
+    *count = unsorted;
+    return differing;
+}
+
+/* A radix sort. */
+const Run *sort_runs(Run *runs, Run *spare, size_t count, RunKey key) {
+    size_t unsorted = count;
+    uint64_t differing = bits_to_sort(runs, &unsorted, key);
+    if (differing != 0) memcpy(spare + unsorted, runs + unsorted, (count - unsorted) * sizeof(Run));
     while (differing != 0) {
         unsigned shift = lowest_bit(differing);
         differing &= ~((uint64_t)(DIGITS - 1) << shift);
-        sort_by_digit(runs, spare, count, shift);
+        sort_by_digit(runs, spare, unsorted, key, shift);
         Run *sorted = spare;
         spare = runs;
         runs = sorted;
@@ -29,15 +54,17 @@ static const Run *sort(Run *runs, Run *spare, size_t count) {
     return runs;
 }
 
-void join_runs(Runs *list, bool any_size) {
+bool join_runs(Runs *list, bool any_size) {
     size_t count = list->count;
-    if (count < FEWEST_TO_SORT || !block_reserve(&list->runs, 2 * count * sizeof(Run))) return;
+    if (count < FEWEST_TO_SORT || !block_reserve(&list->runs, 2 * count * sizeof(Run)))
+        return false;
     Run *runs = list->runs.data;
-    const Run *sorted = sort(runs, runs + count, count);
+    const Run *sorted = sort_runs(runs, runs + count, count, BY_START);
     list->count = 0;
     for (size_t i = 0; i < count; i++) {
         Run run = sorted[i];
-        if (any_size) run.block = 1;
+        if (any_size) run.block = ANY_BLOCK;
         append_run(list, run);
     }
+    return true;
 }

@@ -11,6 +11,8 @@ typedef struct Run {
     uint64_t block; /* the size of each */
 } Run;
 
+enum { ANY_BLOCK = 1 }; /* as a run's `block`, where the sizes no longer matter */
+
 typedef struct Runs {
     Block runs;
     size_t count;
@@ -28,8 +30,13 @@ HOT_INLINE void append_run(Runs *list, Run run) {
     }
 }
 
+typedef enum RunKey { BY_START, BY_SIZE } RunKey;
+
+/* Keeps equals in their order. The result is in one of the two arrays. */
+const Run *sort_runs(Run *runs, Run *spare, size_t count, RunKey key);
+
 /* Sorts a long list by address and joins neighbours, with `any_size` also those whose blocks
- * differ. That only saves time, so it does nothing when memory is short. */
-void join_runs(Runs *list, bool any_size);
+ * differ. That only saves time, so it returns false for a short list, or when memory is short. */
+bool join_runs(Runs *list, bool any_size);
 
 #endif

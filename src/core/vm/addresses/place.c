@@ -89,19 +89,6 @@ static Status refuse(Vm *vm, const Request *request) {
                      what, vm->config.heap_size, figures.free_bytes, figures.largest_block, remark);
 }
 
-/* What the collector's own triggers need to know. */
-static void watch_occupancy(Vm *vm, const Addresses *addresses) {
-    if (vm->collector.traits.slices && !vm->in_cycle) {
-        uint64_t due = addresses->occupied >= addresses->cycle_due ? AT_ONCE : NO_LIMIT;
-        if (vm->step_due != due) {
-            vm->step_due = due;
-            policy_update(vm);
-        }
-    }
-    /* Counts free objects between pauses, so no pause need see the heap at its fullest. */
-    if (vm->collector.traits.counts && addresses->fullest) space_map_keep_if_much_fuller(vm);
-}
-
 static Status make_room(Vm *vm, const Request *request) {
     const Addresses *addresses = vm->addresses;
     uint64_t pauses = vm->ledger.totals.pauses;
@@ -117,27 +104,6 @@ static Status make_room(Vm *vm, const Request *request) {
         TRY(take(vm, request));
     }
     return addresses->wanted == 0 ? STATUS_OK : refuse(vm, request);
-}
-
-/* A group of cells at a time, so that the cells of the new ints are known. */
-uint64_t addresses_place_ints(Vm *vm, uint64_t count, uint64_t first_value, uint64_t first_id) {
-    Addresses *addresses = vm->addresses;
-    Heap *heap = &vm->heap;
-    uint64_t made = 0;
-    while (made < count && (heap->free_at_cursor || heap_advance_cursor(heap))) {
-        uint64_t cells = heap->free_at_cursor, wanted = least(count - made, count_bits(cells));
-        Run run = {.block = addresses->block_of_kind[KIND_INT]};
-        if (prepare(vm, addresses, wanted, 0) != STATUS_OK ||
-            addresses->space.allocator->place(&addresses->space, wanted, &run) != STATUS_OK ||
-            run.size == 0)
-            break;
-        uint64_t *table = address_of(addresses, make_ref(heap->cursor * GROUP_CELLS, 0));
-        for (uint64_t address = run.start; address < run.start + run.size; address += run.block)
-            table[take_lowest_bit(&cells)] = address;
-        addresses->occupied += run.size;
-        made += heap_place_ints(heap, run.size / run.block, first_value + made, first_id + made);
-    }
-    return made;
 }
 
 static uint64_t address(const Vm *vm, Ref object) {

@@ -14,12 +14,25 @@ HOT_INLINE void release(Vm *vm, Addresses *addresses, Ref object) {
     append_run(&addresses->released, (Run){*address_of(addresses, object), block, block});
 }
 
+/* Without a branch, so that the compiler can test several at a time. */
+static bool is_one_run(const uint64_t table[GROUP_CELLS], uint64_t block) {
+    uint64_t expected = table[0], differing = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < GROUP_CELLS; i++, expected += block) differing |= table[i] ^ expected;
+    return differing == 0;
+}
+
 /* The same for some objects of a group that are all of one small size, without reading them. */
 static void release_alike(const Vm *vm, size_t group, uint64_t objects, uint64_t block) {
     Addresses *addresses = vm->addresses;
     addresses->occupied -= count_bits(objects) * block;
+    if (!leaves_a_hole(vm, block)) return;
     const uint64_t *table = address_of(addresses, make_ref(group * GROUP_CELLS, 0));
-    while (objects && leaves_a_hole(vm, block)) {
+    if (objects == UINT64_MAX && is_one_run(table, block)) {
+        append_run(&addresses->released, (Run){table[0], GROUP_CELLS * block, block});
+        return;
+    }
+    while (objects) {
         uint64_t start = table[take_lowest_bit(&objects)], end = start + block;
         for (; objects && table[lowest_bit(objects)] == end; end += block)
             take_lowest_bit(&objects);
@@ -66,6 +79,12 @@ static void lay_end_to_end(Vm *vm, Addresses *addresses) {
         uint64_t objects = group_objects(heap_group(heap, group));
         if (group == addresses->first_moved / GROUP_CELLS)
             objects &= bits_from(addresses->first_moved);
+        uint64_t pair_block = addresses->block_of_kind[KIND_PAIR];
+        if (objects == (objects & heap_group(heap, group)->starts[KIND_PAIR]) &&
+            !stays_put(vm, pair_block)) {
+            next = address_in_turn(addresses, group, objects, next, pair_block);
+            continue;
+        }
         while (objects) {
             Ref object = heap_take_object(heap, group, &objects);
             uint64_t block = block_of(addresses, heap, object);
