@@ -27,7 +27,8 @@ local function measure(vm)
       return ns / live
     end
   end
-  for index, ns in ipairs(bench.interleave(trials, 5 * bench.rounds, SECONDS)) do
+  local rounds = bench.rounds * math.max(5, 100000 // live)
+  for index, ns in ipairs(bench.interleave(trials, rounds, SECONDS)) do
     times[strategies[index]] = ns
   end
   return { times = times, scratch = scratch }

@@ -24,7 +24,7 @@ enum {
     FEWEST_FOR_A_BATCH = 4, /* with fewer objects waiting, there are no waits to overlap */
     CACHED_CELLS = 4096,    /* nor are there in a heap that fits the first-level cache */
     FEWEST_FOR_A_RIDE = 8,
-    SMALLEST_FOR_A_RIDE = 256, /* groups */
+    SMALLEST_FOR_A_RIDE = 256, /* groups: a smaller heap is cached, in whatever order */
 };
 
 /* Scans a record, and goes straight on to its first new child, for as long as that is a record and
@@ -115,7 +115,8 @@ static bool is_crowded(const Elevator *e) {
     return groups >= SMALLEST_FOR_A_RIDE && e->job->expected_cells >= groups * GROUP_CELLS / 4;
 }
 
-/* The stack and the elevator take turns, as in elevator.c. */
+/* The stack and the elevator take turns, as in elevator.c. Here the stack's turns are longer, since
+ * batches leave less to gain. */
 static Status mark_in_turns(Job *job, Passes *passes) {
     Marker m = begin_marking(job);
     Elevator e = elevator_for(job);
@@ -137,6 +138,7 @@ Status VARIANT(mark_adaptively)(Job *job, Passes *passes) {
     return status;
 }
 
+/* Records take further cells, so this tells a heap that is mostly pairs. */
 Passes *VARIANT(passes_for)(const Heap *heap) {
     return heap->tail_cells <= heap->live.objects / 4 ? VARIANT(pass_once) : NULL;
 }

@@ -6,14 +6,15 @@
  * A child that lies behind the pass waits for the next one.
  *
  * A pass reads the whole bitmap, however little is grey, and a list would need one for each link.
- * So passes go on only while they find enough, and a stack does the rest.
+ * So a ride, which is a run of passes, lasts only while they find enough. A stack does the rest.
  *
  * Invariant: a marked object is grey, in a load or on the stack, or has only marked children.
- * Time:      one visit to each object. A pass reads at most 4 words for each object that it finds,
- *            but for a few at the start and the end of a ride, and the rides grow ever rarer.
+ * Time:      one visit to each object. A pass reads 64 words, and 4 for each object that it finds.
+ *            Only a few at the start and the end of a ride read more, and rides grow ever rarer.
  * Space:     a second bit for each cell, two loads, and the stack. */
 #include "core/mark/support/loads.h"
 
+/* One load is scanned while the next is fetched. */
 BIT_LOOP static void pass(Elevator *e, size_t from, size_t to) {
     Loads loads;
     Load *load = &loads.both[0], *next = &loads.both[1];

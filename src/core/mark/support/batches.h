@@ -6,7 +6,7 @@
 #include "core/mark/support/gather.h"
 #include "core/mark/support/near.h"
 
-enum { BATCH = 128, CHILDREN = 2 * BATCH };
+enum { BATCH = 128, CHILDREN = 8 * BATCH };
 
 typedef struct Batch {
     Ref *objects;
@@ -42,11 +42,12 @@ BIT_LOOP static Status discover_all(Marker *m, const Ref *refs, size_t count, Ba
     size_t unmarked = copy_unmarked(marks, refs, count, top), repeats = 0;
     for (const Ref *fresh = top, *end = top + unmarked; fresh < end; fresh++) {
         Ref ref = *fresh;
-        if (UNLIKELY(test_bit(marks, cell_of(ref)))) {
+        uint64_t *word = &marks[ref / GROUP_BYTES], before = *word;
+        *word = before | bit_at(cell_of(ref));
+        if (UNLIKELY(*word == before)) {
             repeats++;
             continue;
         }
-        set_bit(marks, cell_of(ref));
         if (WATCHED) report_mark(m, ref, find_via(m, parents, ref));
         *top = ref;
         top += has_strong_slots(ref);
@@ -80,7 +81,7 @@ BIT_LOOP static Status scan_batch(Marker *m, Batch batch, const Ref *next, Ref *
     size_t gathered = 0;
     for (size_t i = 0; i < batch.count; i++) {
         Ref object = batch.objects[i];
-        if (kind_of(object) == KIND_RECORD) {
+        if (LIKELY(kind_of(object) == KIND_RECORD)) {
             prefetch_record(cells, next[i]);
             Slots slots = record_slots(cells, object);
             if (LIKELY(gather(slots, children + gathered)))

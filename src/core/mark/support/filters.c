@@ -1,14 +1,27 @@
 #include "core/mark/support/filters.h"
 
+HOT_INLINE ptrdiff_t mark_bit(const uint64_t *marks, size_t ref) {
+    return (ptrdiff_t)(marks[ref / CELL_BYTES / 64] >> ref / CELL_BYTES % 64 & 1);
+}
+
+/* Every Ref is written, and a marked one is overwritten by the next. */
 BIT_LOOP static size_t copy_unmarked_plainly(const uint64_t *marks, const Ref *refs, size_t count,
                                              Ref *to) {
-    size_t kept = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        Ref ref = to[kept] = refs[i];
-        kept += ~marks[cell_of(ref) / 64] >> cell_of(ref) % 64 & 1;
+    enum { BLOCK = 8 };
+    const Ref *end = refs + count;
+    ptrdiff_t lag = 0; /* minus the number dropped */
+    for (; end - refs >= BLOCK; refs += BLOCK, to += BLOCK) {
+#pragma GCC unroll 8
+        for (int i = 0; i < BLOCK; i++) {
+            Ref ref = to[lag + i] = refs[i];
+            lag -= mark_bit(marks, ref);
+        }
     }
-    return kept;
+    for (; refs < end; refs++, to++) {
+        Ref ref = to[lag] = *refs;
+        lag -= mark_bit(marks, ref);
+    }
+    return count + (size_t)lag;
 }
 
 /* AddressSanitizer cannot see into the vector loop, so its builds test the plain one. Older

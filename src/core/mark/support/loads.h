@@ -18,7 +18,6 @@ typedef struct Load {
     List pairs, records;
 } Load;
 
-/* One load is prefetched while the other is scanned. */
 typedef struct Loads {
     Load both[2];
     Ref children[LOAD_CHILDREN + WIDE + SPARE_SLOTS];
