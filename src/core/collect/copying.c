@@ -11,7 +11,7 @@
 #include "core/phases/semispaces.h"
 #include "core/phases/weak.h"
 
-static void scan_ephemeron(Copier *c, Ref copy);
+static void forward_ephemeron(Copier *c, Ref copy);
 
 /* ---- Cheney's algorithm ---- */
 
@@ -35,18 +35,17 @@ HOT_INLINE void scan(Copier *c, Ref copy) {
 #pragma GCC unroll 2
     for (uint32_t i = 0; i < slots.count; i++)
         slots.at[i] = forward(c, slots.at[i], via_slot(copy, i));
-    if (kind_of(copy) == KIND_EPHEMERON) scan_ephemeron(c, copy);
+    if (kind_of(copy) == KIND_EPHEMERON) forward_ephemeron(c, copy);
     c->scan += cells_for(kind_of(copy), slots.count);
     end_scan(c, copy, slots);
 }
 
 static void scan_copies(Copier *c) {
     while (c->scan < c->free) {
-        Ref copy = begin_scan(c);
-        if (kind_of(copy) == KIND_PAIR) /* a constant kind makes `scan` much shorter */
-            scan(c, make_ref(cell_of(copy), KIND_PAIR));
+        if (can_scan_pairs_of_pairs(c))
+            scan_pairs_of_pairs(c); /* the same, but quicker */
         else
-            scan(c, copy);
+            scan(c, begin_scan(c));
     }
 }
 
@@ -54,7 +53,7 @@ static void scan_copies(Copier *c) {
 
 /* Copies the value if the key has been copied, and otherwise waits for that. Weak slots themselves
  * are updated last, in the flip. */
-static void scan_ephemeron(Copier *c, Ref copy) {
+static void forward_ephemeron(Copier *c, Ref copy) {
     const Ref *slots = heap_words(c->to, copy);
     c->effort.edges++;
     if (slots[KEY] == NIL) return;
@@ -67,7 +66,7 @@ static void scan_ephemeron(Copier *c, Ref copy) {
 /* Those that still wait at the end have dead keys, which no finalizer may bring back. */
 static void copy_values_of_late_keys(Copier *c) {
     while (c->waiting.ready) {
-        scan_ephemeron(c, waiting_take_ready(&c->waiting));
+        forward_ephemeron(c, waiting_take_ready(&c->waiting));
         scan_copies(c);
     }
     c->effort.scratch_bytes = waiting_bytes(&c->waiting);
@@ -80,7 +79,6 @@ static void copy_for_finalizers(Copier *c) {
     queue_finalizers_and_clear(vm, FIRST_CELL); /* its memory is reserved */
     forward_roots(c, roots_added_since(vm, table_size));
     scan_copies(c);
-    vm->finalizers.held = false;
 }
 
 /* ---- A collection ---- */

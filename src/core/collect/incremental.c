@@ -53,10 +53,14 @@ static Cycle *cycle_of(const Vm *vm) {
 
 /* ---- Barriers ---- */
 
-/* The collector's own writes need no barrier. */
+/* The collector's own writes, in a pause, need no barrier. */
+static bool is_mutator_running(const Vm *vm) {
+    return vm->pause.clock == CLOCK_STOPPED;
+}
+
 static bool barrier_is_on(const Vm *vm) {
     Stage stage = cycle_of(vm)->stage;
-    return stage >= MARK && stage <= MARK_FOR_FINALIZERS && vm->pause.clock == CLOCK_STOPPED;
+    return stage >= MARK && stage <= MARK_FOR_FINALIZERS && is_mutator_running(vm);
 }
 
 static bool is_white(const Vm *vm, Ref ref) {
@@ -128,7 +132,7 @@ static void weak_write_barrier(Vm *vm, Ref object, uint32_t slot, Ref value) {
 }
 
 static void slot_barrier(Vm *vm, Ref object, Ref *slot, Ref value) {
-    if (is_weak(object) && vm->pause.clock == CLOCK_STOPPED) clear_if_due(vm, object);
+    if (is_weak(object) && is_mutator_running(vm)) clear_if_due(vm, object);
     if (!barrier_is_on(vm)) return;
     uint32_t index = (uint32_t)(slot - heap_slots(&vm->heap, object).at);
     if (is_weak(object))
@@ -244,7 +248,7 @@ static Status end_marking(Vm *vm) {
     begin_sweep(vm, FIRST_CELL);
     vm->heap.live = cycle_of(vm)->tracer.survivors;
     vm->heap.unswept = 0;
-    vm->finalizers.held = false;
+    vm->finalizers.are_postponed = false;
     return STATUS_OK;
 }
 
@@ -275,7 +279,7 @@ static Status advance(Vm *vm, Cycle *cycle) {
         break;
     case QUEUE_FINALIZERS:
         if (!queue_finalizers(tracer)) break;
-        cycle->stage = vm->finalizers.held ? CLEAR_FOR_FINALIZERS : CLEAR;
+        cycle->stage = vm->finalizers.are_postponed ? CLEAR_FOR_FINALIZERS : CLEAR;
         if (cycle->stage == CLEAR) TRY(end_marking(vm));
         break;
     case CLEAR_FOR_FINALIZERS:
@@ -340,8 +344,9 @@ static Status slice(Vm *vm) {
     return STATUS_OK;
 }
 
-/* Marks that a cycle made earlier may keep garbage, so a full collection starts afresh. Past MARK,
- * the program may have seen the cycle's verdicts, so it must be finished first. */
+/* An object that a slice has marked may have died since, so a full collection starts afresh. A
+ * cycle that is past MARK has begun to clear weak slots and to free, so it must be finished first.
+ */
 static Status collect(Vm *vm) {
     if (cycle_of(vm)->stage == MARK) {
         abandon_cycle(vm);

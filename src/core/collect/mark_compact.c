@@ -1,7 +1,8 @@
 /* mark-compact: mark and sweep, then slide the survivors together, keeping their order.
  *
- * Afterwards the heap has no gaps, so objects allocated together stay together. The price is a
- * second visit to each live object, whenever any has to move. */
+ * Invariant: after a collection the heap has no gaps, and objects lie in the order of their births.
+ * Time:      that of mark-sweep, and a second visit to each live object whenever any has to move.
+ * Space:     that of mark-sweep, and 16 bytes for each 64 cells while it slides. */
 #include "core/phases/phases.h"
 
 static Status collect(Vm *vm) {

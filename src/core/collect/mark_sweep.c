@@ -1,7 +1,9 @@
 /* mark-sweep: stop the world, mark what is reachable, and free the rest where it lies.
  *
- * It needs no barrier and moves nothing. A pause costs a visit to each live object and a few
- * instructions for each 64 cells of the heap. */
+ * Invariant: when marking ends, a marked object has only marked children, so nothing that stays
+ *            points at what the sweep frees. It needs no barrier, and moves nothing.
+ * Time:      a visit to each live object, and a few instructions for each 64 cells of the heap.
+ * Space:     a bit for each cell, and the strategy's worklist. */
 #include "core/phases/phases.h"
 
 static Status collect(Vm *vm) {

@@ -98,7 +98,6 @@ static Status mark_weakly_held(Vm *vm, Cell from) {
     TRY(mark_through_ephemerons(vm, from));
     TRY(queue_finalizers_and_clear(vm, from));
     if (vm->roots.table_size > table_size) TRY(mark_from_new_roots(vm, from, table_size));
-    vm->finalizers.held = false;
 
     /* An ephemeron is one edge, however many passes it took: those count as other work. */
     if (vm->heap.weak_objects > 0)

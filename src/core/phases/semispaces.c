@@ -1,6 +1,7 @@
 #include "core/phases/semispaces.h"
 
 #include "core/base/invariant.h"
+#include "core/mark/support/processor.h"
 #include "core/vm/trim.h"
 
 #define SPACE_BYTES (MAX_CELLS * CELL_BYTES)
@@ -29,6 +30,61 @@ bool begin_copying(Vm *vm, Copier *c) {
         waiting_free(&c->waiting);
     return reserved;
 }
+
+/* ---- Pairs of pairs ---- */
+
+/* A Copier's tables and `free`, which as local variables stay in the processor. */
+typedef struct PairCopier {
+    uint64_t *from_cells, *from_ids, *marks, *to_cells, *to_ids;
+    size_t free;
+} PairCopier;
+
+HOT_INLINE Ref forward_pair(PairCopier *p, Ref pair) {
+    if (pair == NIL) return NIL;
+    size_t cell = cell_of(pair);
+    Ref *forwarding_address = (Ref *)&p->from_cells[cell];
+    if (test_bit(p->marks, cell)) return *forwarding_address;
+    set_bit(p->marks, cell);
+    UNPOISON(&p->to_cells[p->free], CELL_BYTES);
+    memcpy(&p->to_cells[p->free], &p->from_cells[cell], CELL_BYTES);
+    p->to_ids[p->free] = p->from_ids[cell];
+    return *forwarding_address = make_ref(p->free++, KIND_PAIR);
+}
+
+/* The next cell of its group that an object other than a pair has claimed, or the group's end. */
+static size_t end_of_pairs(const Heap *to, size_t cell) {
+    uint64_t claimed = heap_group(to, cell / GROUP_CELLS)->used & bits_from(cell);
+    return cell - cell % GROUP_CELLS + (claimed ? lowest_bit(claimed) : GROUP_CELLS);
+}
+
+BIT_LOOP static void scan_pairs(Copier *c) {
+    PairCopier p = {c->from->cells.data, heap_id(c->from, NIL), heap_marks(c->from),
+                    c->to->cells.data,   heap_id(c->to, NIL),   c->free};
+    size_t scan = c->scan, end = end_of_pairs(c->to, scan), widest = 0;
+    for (; scan < end && scan < p.free; scan++) {
+        Ref *slots = (Ref *)&p.to_cells[scan], left = slots[0], right = slots[1];
+        if (!are_pairs_or_nil(left, right)) break;
+        if (scan + PREFETCH_AHEAD < p.free) {
+            const Ref *ahead = (Ref *)&p.to_cells[scan + PREFETCH_AHEAD];
+            prefetch_children(p.from_cells, p.from_ids, ahead);
+        }
+        widest = most(widest, p.free - scan);
+        slots[0] = forward_pair(&p, left);
+        slots[1] = forward_pair(&p, right);
+    }
+    uint64_t tail_cells = c->free - c->scan - c->waiting_for_scan; /* in the queue, all along */
+    c->effort.worklist_peak = most(c->effort.worklist_peak, widest - tail_cells);
+    c->effort.edges += 2 * (scan - c->scan);
+    c->waiting_for_scan = p.free - scan - tail_cells;
+    c->scan = (Cell)scan;
+    c->free = (Cell)p.free;
+}
+
+void scan_pairs_of_pairs(Copier *c) {
+    scan_pairs(c);
+}
+
+/* ---- The flip ---- */
 
 static void claim_pairs(const Copier *c) {
     for (size_t index = 0; index * GROUP_CELLS < c->free; index++) {

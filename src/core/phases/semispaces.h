@@ -73,22 +73,41 @@ HOT_INLINE Ref copy_object(Copier *c, Ref object, Via via) {
 
 /* The queue says long before which objects will be copied, so they can be fetched meanwhile. If the
  * cell ahead holds no slots, the addresses are wrong, which does no harm. */
-HOT_INLINE void prefetch_ahead(const Copier *c) {
-    enum { AHEAD = 16 };
-    if (c->scan + AHEAD >= c->free) return;
-    const Ref *slots = heap_words(c->to, make_ref(c->scan + AHEAD, KIND_PAIR));
+enum { PREFETCH_AHEAD = 16 };
+
+HOT_INLINE void prefetch_children(const uint64_t *cells, const uint64_t *ids, const Ref slots[2]) {
+#pragma GCC unroll 2
     for (int i = 0; i < 2; i++) {
-        __builtin_prefetch(heap_words(c->from, slots[i]));
-        __builtin_prefetch(heap_id(c->from, slots[i]));
+        __builtin_prefetch(&cells[cell_of(slots[i])]);
+        __builtin_prefetch(&ids[cell_of(slots[i])]);
     }
+}
+
+static inline bool are_pairs_or_nil(Ref left, Ref right) {
+    return kind_of(left | right) == KIND_PAIR;
+}
+
+static inline bool is_pair_at_scan(const Copier *c) {
+    return !(heap_group(c->to, c->scan / GROUP_CELLS)->used & bit_at(c->scan));
+}
+
+/* The commonest case has a loop of its own: the next copies are pairs that hold only pairs, nothing
+ * is logged and no ephemeron waits. It scans one or more of them, just as copying.c would. */
+void scan_pairs_of_pairs(Copier *c);
+
+HOT_INLINE bool can_scan_pairs_of_pairs(const Copier *c) {
+    const Ref *slots = heap_words(c->to, make_ref(c->scan, KIND_PAIR));
+    return is_pair_at_scan(c) && are_pairs_or_nil(slots[0], slots[1]) && !c->is_watched &&
+           c->waiting.key_count == 0;
 }
 
 /* The copy at `scan`. These two keep the figures and the log. */
 HOT_INLINE Ref begin_scan(Copier *c) {
-    prefetch_ahead(c);
+    if (c->scan + PREFETCH_AHEAD < c->free)
+        prefetch_children(c->from->cells.data, heap_id(c->from, NIL),
+                          heap_words(c->to, make_ref(c->scan + PREFETCH_AHEAD, KIND_PAIR)));
     c->effort.worklist_peak = most(c->effort.worklist_peak, c->waiting_for_scan--);
-    bool is_pair = !(heap_group(c->to, c->scan / GROUP_CELLS)->used & bit_at(c->scan));
-    Ref copy = is_pair ? make_ref(c->scan, KIND_PAIR) : heap_object_at(c->to, c->scan);
+    Ref copy = is_pair_at_scan(c) ? make_ref(c->scan, KIND_PAIR) : heap_object_at(c->to, c->scan);
     if (UNLIKELY(c->is_watched)) log_event(&c->vm->log, c->to, EVENT_POP, copy);
     return copy;
 }

@@ -4,6 +4,7 @@
  * for each group, and counting bits gives the rest. So no object holds a forwarding address, and
  * a slot can be updated whether or not its target has moved yet. */
 #include "core/base/invariant.h"
+#include "core/mark/support/processor.h"
 #include "core/phases/phases.h"
 
 /* An entry of that table. */
@@ -86,14 +87,44 @@ HOT_INLINE void move(Vm *vm, Ref from, Ref to, uint32_t cells) {
     if (UNLIKELY(vm->log.watched)) log_number(&vm->log, heap, EVENT_MOVE, to, vm_address(vm, to));
 }
 
+/* The same for a group's pairs that have no handle and no finalizer, with few changes to bitmaps.
+ */
+HOT_INLINE Cell move_plain_pairs(Vm *vm, size_t index, uint64_t pairs, Cell first) {
+    Heap *heap = &vm->heap;
+    heap_group(heap, index)->used &= ~pairs;
+    heap_group(heap, index)->starts[KIND_PAIR] &= ~pairs;
+    uint64_t *cells = heap->cells.data, *ids = heap_id(heap, NIL);
+    size_t to = first;
+    for (; pairs; to++) {
+        size_t from = index * GROUP_CELLS + take_lowest_bit(&pairs);
+        UNPOISON(&cells[to], CELL_BYTES);
+        memcpy(&cells[to], &cells[from], CELL_BYTES);
+        POISON(&cells[from], CELL_BYTES);
+        ids[to] = ids[from];
+    }
+    for (size_t group = first / GROUP_CELLS; group * GROUP_CELLS < to; group++) {
+        uint64_t filled = group_cells_from(group, first) & ~group_cells_from(group, (Cell)to);
+        heap_group(heap, group)->used |= filled;
+        heap_group(heap, group)->starts[KIND_PAIR] |= filled;
+    }
+    vm->pause.record.moved += to - first;
+    vm->pause.record.moved_bytes += (to - first) * PAIR_BYTES;
+    return (Cell)to;
+}
+
 /* They keep their order, so each goes to the cell after the last. Returns the next such cell. */
-static Cell move_objects(Vm *vm, size_t group, uint64_t objects, Cell to) {
+HOT_INLINE Cell move_objects(Vm *vm, size_t index, uint64_t objects, Cell to) {
     const Heap *heap = &vm->heap;
-    uint64_t pairs = heap_group(heap, group)->starts[KIND_PAIR];
+    const Group *group = heap_group(heap, index);
+    uint64_t pairs = group->starts[KIND_PAIR], ints = group->starts[KIND_INT];
+    uint64_t plain = vm->log.watched ? 0 : pairs & ~(group->tracked | group->finalizable);
+    if (objects && (objects & ~plain) == 0) return move_plain_pairs(vm, index, objects, to);
     while (objects) {
-        size_t cell = group * GROUP_CELLS + take_lowest_bit(&objects);
-        if (pairs & bit_at(cell)) {
+        size_t cell = index * GROUP_CELLS + take_lowest_bit(&objects);
+        if (pairs & bit_at(cell)) { /* a constant kind makes `move` much shorter */
             move(vm, make_ref(cell, KIND_PAIR), make_ref(to++, KIND_PAIR), 1);
+        } else if (ints & bit_at(cell)) {
+            move(vm, make_ref(cell, KIND_INT), make_ref(to++, KIND_INT), 1);
         } else {
             Ref object = heap_object_at(heap, cell);
             uint32_t cells = heap_cell_count(heap, object);
@@ -104,7 +135,7 @@ static Cell move_objects(Vm *vm, size_t group, uint64_t objects, Cell to) {
     return to;
 }
 
-static void slide_objects(Vm *vm, Plan plan, Cell from) {
+BIT_LOOP static void slide_objects(Vm *vm, Plan plan, Cell from) {
     const Heap *heap = &vm->heap;
     Cell to = plan.first_gap;
     FOR_EACH_GROUP(group, heap, plan.first_group) {

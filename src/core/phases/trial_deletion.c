@@ -133,7 +133,9 @@ Status collect_cycles(Vm *vm) {
     try_suspects(&trial);
     try_ephemeron_values(&trial);
     try_descendants(&trial);
-    pause_add_effort(vm, (Effort){0, trial.edges, trial.count, trial.count * sizeof(Ref)});
+    pause_add_effort(vm, (Effort){.edges = trial.edges,
+                                  .worklist_peak = trial.count,
+                                  .scratch_bytes = trial.count * sizeof(Ref)});
 
     Status status = mark_what_is_held(&trial);
     if (status == STATUS_OK) status = finish_marking(vm, FIRST_CELL);

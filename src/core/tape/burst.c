@@ -3,6 +3,7 @@
  * It does what mutator.c does, in the same cells and with the same ids. But it takes its cells from
  * an offer, and brings the VM up to date only once for each. It ends before any
  * call that could pause, fail or need more memory, and play.c makes that one. */
+#include "core/mark/support/processor.h"
 #include "core/tape/offer.h"
 #include "core/tape/player.h"
 
@@ -123,9 +124,12 @@ HOT_INLINE const uint8_t *play_calls(Burst *burst, const uint8_t *at, SlotBarrie
 }
 
 /* Compiled by itself and without a call in it, the loop keeps all it needs in the processor. */
-__attribute__((noinline)) static const uint8_t *play_without_barrier(Burst *burst,
-                                                                     const uint8_t *at) {
+BIT_LOOP static const uint8_t *play_without_barrier(Burst *burst, const uint8_t *at) {
     return play_calls(burst, at, NULL);
+}
+
+BIT_LOOP static const uint8_t *play_with_barrier(Burst *burst, const uint8_t *at) {
+    return play_calls(burst, at, burst->barrier);
 }
 
 static const uint8_t *play_in_one_group(Player *player, const uint8_t *at) {
@@ -145,7 +149,7 @@ static const uint8_t *play_in_one_group(Player *player, const uint8_t *at) {
         .first_cell = vm->heap.cursor * GROUP_CELLS,
         .barrier = vm->collector.traits.slices ? NULL : vm->collector.before_slot_write,
     };
-    at = burst.barrier ? play_calls(&burst, at, burst.barrier) : play_without_barrier(&burst, at);
+    at = burst.barrier ? play_with_barrier(&burst, at) : play_without_barrier(&burst, at);
 
     if (offered) offer_close(vm, offered & ~burst.free, burst.last_id - vm->last_id);
     roots->height = (size_t)(burst.top - stack);

@@ -41,9 +41,11 @@ static void note_ids(Player *player) {
     player->is_current = false;
 }
 
-/* It stands in for the collector's `before_pause`. */
+/* It stands in for the collector's `before_pause`. A chunk may hold thousands of long pauses, so
+ * the host is polled before each. */
 static Status prepare_for_pause(Vm *vm) {
     Player *player = vm->player;
+    TRY(player->poll(vm->host.context));
     if (player->is_current) note_ids(player);
     if (vm->collector.traits.moves) {
         for (unsigned reg = FIRST_REGISTER; reg < player->tape->registers; reg++)
@@ -71,25 +73,26 @@ HOT_INLINE Status read_value(Player *player, const uint8_t **at, Op op, Value *v
     return set_error(&vm->error, ERROR_FREED, player->ids[reg], "the tape uses a freed object");
 }
 
-HOT_INLINE Status read_call(Player *player, const uint8_t **at, TapeCall *call) {
-    Format format = formats[call->op];
-    for (unsigned i = 0; i < format.values; i++)
-        TRY(read_value(player, at, call->op, &call->values[i]));
+HOT_INLINE Status read_call(Player *player, const uint8_t **at, Op op, TapeCall *call) {
+    Format format = formats[op];
+    if (format.values > 0) TRY(read_value(player, at, op, &call->values[0]));
+    if (format.values > 1) TRY(read_value(player, at, op, &call->values[1]));
+#pragma GCC unroll 4
     for (unsigned i = 0; i < format.numbers; i++) call->numbers[i] = read_number(at);
     return STATUS_OK;
 }
 
 /* ---- Making it ---- */
 
-static Status change_root(Player *player, const TapeCall *call) {
+static Status change_root(Player *player, TapeCall call) {
     Vm *vm = player->vm;
-    const uint64_t *n = call->numbers;
+    const uint64_t *n = call.numbers;
     if (!block_reserve(&player->roots, (n[0] + 1) * sizeof(RootId))) return STATUS_NO_MEMORY;
     RootId *id = (RootId *)player->roots.data + n[0];
-    if (call->op == OP_ADD_ROOT)
-        return vm_add_root(vm, (Root){(RootKind)n[1], call->values[0].ref, n[2], n[3]}, id);
+    if (call.op == OP_ADD_ROOT)
+        return vm_add_root(vm, (Root){(RootKind)n[1], call.values[0].ref, n[2], n[3]}, id);
     if (player->pins.locks > 0) TRY(pins_keep_if_locked(&player->pins, vm_root(vm, *id)));
-    if (call->op == OP_SET_ROOT) return vm_set_root(vm, id, call->values[0]);
+    if (call.op == OP_SET_ROOT) return vm_set_root(vm, id, call.values[0]);
     vm_remove_root(vm, *id);
     *id = NO_ROOT;
     return STATUS_OK;
@@ -113,12 +116,12 @@ HOT_INLINE Status top_after(const Vm *vm, Status status, Ref *result) {
 
 HOT_INLINE Status make_call(Player *player, TapeCall *call) {
     Vm *vm = player->vm;
-    const Value *values = call->values, nil = {.ref = NIL};
+    const Value *values = call->values;
     const uint64_t *n = call->numbers;
     Ref *result = &call->result;
     PauseRecord record;
     switch (call->op) {
-    case OP_EMPTY_PAIR: return top_after(vm, vm_push_two(vm, KIND_PAIR, nil, nil), result);
+    case OP_EMPTY_PAIR: return top_after(vm, vm_push_empty_pair(vm), result);
     case OP_JOIN: return top_after(vm, vm_join_top_two(vm), result);
     case OP_PUSH: return top_after(vm, vm_push(vm, values[0]), result);
     case OP_TWO: return top_after(vm, vm_push_two(vm, (Kind)n[0], values[0], values[1]), result);
@@ -134,7 +137,7 @@ HOT_INLINE Status make_call(Player *player, TapeCall *call) {
     case OP_SET: return set_slot(player, values[0].ref, (uint32_t)n[0], values[1]);
     case OP_ADD_ROOT:
     case OP_SET_ROOT:
-    case OP_REMOVE_ROOT: return change_root(player, call);
+    case OP_REMOVE_ROOT: return change_root(player, *call);
     case OP_ROOT: *result = vm_root(vm, ((RootId *)player->roots.data)[n[0]]); break;
     case OP_PAUSE: return vm_pause(vm, (PauseKind)n[0], &record);
     case OP_SET_THRESHOLD: vm_set_threshold(vm, n[0]); break;
@@ -155,7 +158,7 @@ HOT_INLINE Status play_as(Player *player, const uint8_t **at, Op op) {
     bool needs_handle = *(*at)++ & NEEDS_HANDLE;
     unsigned reg = formats[op].has_result ? *(*at)++ : UNUSED_REGISTER;
     TapeCall call = {.op = op};
-    TRY(read_call(player, at, &call));
+    TRY(read_call(player, at, op, &call));
     TRY(make_call(player, &call));
     if (needs_handle) handles_track(heap, call.result);
     if (reg == UNUSED_REGISTER) return STATUS_OK;
@@ -173,6 +176,9 @@ HOT_INLINE Status play_call(Player *player, const uint8_t **at) {
     case OP_POP: return play_as(player, at, OP_POP);
     case OP_GET: return play_as(player, at, OP_GET);
     case OP_SET: return play_as(player, at, OP_SET);
+    case OP_TOUCH: return play_as(player, at, OP_TOUCH);
+    case OP_TWO: return play_as(player, at, OP_TWO);
+    case OP_RECORD: return play_as(player, at, OP_RECORD);
     case OP_LOAD: return play_as(player, at, OP_LOAD);
     case OP_ALLOCATE: return play_as(player, at, OP_ALLOCATE);
     default: return play_as(player, at, op);
@@ -182,20 +188,19 @@ HOT_INLINE Status play_call(Player *player, const uint8_t **at) {
 /* ---- The whole ---- */
 
 /* Between its cycles, a collector that works in slices has nothing to watch for. */
-static bool allows_burst(const Player *player) {
-    const Vm *vm = player->vm;
-    const Collector *collector = &vm->collector;
-    if (player->pins.locks > 0) return false;
-    if (collector->traits.slices) return !vm->in_cycle;
-    return !collector->before_allocation && !collector->after_allocation &&
-           !collector->before_root_write;
+static bool ever_allows_burst(const Collector *collector) {
+    return collector->traits.slices ||
+           (!collector->before_allocation && !collector->after_allocation &&
+            !collector->before_root_write);
 }
 
 /* Where a burst is allowed, only a pause frees or moves an object. */
 static Status play_chunk(Player *player, const uint8_t **position) {
     const uint8_t *at = *position;
+    const Vm *vm = player->vm;
+    bool may_burst = ever_allows_burst(&vm->collector);
     while (*at != OP_END_CHUNK) {
-        if (*at <= LAST_BURST_OP && allows_burst(player)) {
+        if (may_burst && *at <= LAST_BURST_OP && !vm->in_cycle && player->pins.locks == 0) {
             if (!player->is_current) update_registers(player);
             at = play_burst(player, at);
             if (*at == OP_END_CHUNK) break;
@@ -206,11 +211,11 @@ static Status play_chunk(Player *player, const uint8_t **position) {
     return STATUS_OK;
 }
 
-static Status play_chunks(Player *player, Status (*poll)(void *context)) {
+static Status play_chunks(Player *player) {
     const uint8_t *at = player->tape->code.data, *end = at + player->tape->size;
     while (at < end) {
         TRY(play_chunk(player, &at));
-        TRY(poll(player->vm->host.context));
+        TRY(player->poll(player->vm->host.context));
     }
     return STATUS_OK;
 }
@@ -220,12 +225,15 @@ bool vm_is_new(const Vm *vm) {
 }
 
 Status vm_play(Vm *vm, const Tape *tape, Status (*poll)(void *context)) {
-    Player player = {
-        .vm = vm, .tape = tape, .pins.vm = vm, .before_pause = vm->collector.before_pause};
+    Player player = {.vm = vm,
+                     .tape = tape,
+                     .pins.vm = vm,
+                     .poll = poll,
+                     .before_pause = vm->collector.before_pause};
     for (unsigned reg = NIL_REGISTER + 1; reg < REGISTERS; reg++) player.refs[reg] = FREED;
     vm->player = &player;
     vm->collector.before_pause = prepare_for_pause;
-    Status status = play_chunks(&player, poll);
+    Status status = play_chunks(&player);
     vm->collector.before_pause = player.before_pause;
     vm->player = NULL;
     pins_close(&player.pins);

@@ -18,6 +18,7 @@ typedef struct Player {
     uint64_t ids[REGISTERS];
     bool is_current; /* from a burst to the next pause: every Ref is right, and `ids` is not kept */
 
+    Status (*poll)(void *context);
     Status (*before_pause)(Vm *vm); /* the collector's own */
 
     Block roots; /* for each RootId of the recording: the one in this VM, or NO_ROOT */

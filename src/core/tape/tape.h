@@ -92,8 +92,9 @@ void recorder_close(Recorder *recorder);
 
 bool vm_is_new(const Vm *vm); /* it has had no object and no root */
 
-/* Replays a tape in a new VM. Every few milliseconds it gives the host's context to `poll`, whose
- * failure stops it. ERROR_FREED names an object that the tape uses and this VM has given up. */
+/* Replays a tape in a new VM. Before each pause and after each chunk it gives the host's context to
+ * `poll`, whose failure stops it. ERROR_FREED names an object that the tape uses and this VM has
+ * given up. */
 Status vm_play(Vm *vm, const Tape *tape, Status (*poll)(void *context));
 
 #endif

@@ -26,7 +26,7 @@ Status finalizers_queue(Vm *vm, Ref object) {
     Finalizers *finalizers = &vm->finalizers;
     Due due = {.id = vm_id(vm, object)};
     TRY(finalizers_reserve(vm, 1));
-    finalizers->held = true;
+    finalizers->are_postponed = true;
     TRY(vm_add_root(vm, (Root){.kind = ROOT_FINALIZER, .ref = object}, &due.root));
     ((Due *)finalizers->due.data)[finalizers->count++] = due;
     flag_finalizable(&vm->heap, object, false);
@@ -35,7 +35,7 @@ Status finalizers_queue(Vm *vm, Ref object) {
 }
 
 size_t vm_finalizers_due(const Vm *vm) {
-    return vm->finalizers.held ? 0 : vm->finalizers.count;
+    return vm->finalizers.are_postponed ? 0 : vm->finalizers.count;
 }
 
 /* ---- Their order ----

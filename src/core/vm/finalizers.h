@@ -8,8 +8,8 @@
 typedef struct Finalizers {
     Block due;
     size_t count;
-    size_t ordered; /* so many at the start form a binary heap, with the lowest id first */
-    bool held;      /* none may run yet: the cycle that found them has not marked from them */
+    size_t ordered;     /* so many at the start form a binary heap, with the lowest id first */
+    bool are_postponed; /* a cycle has found some, and has yet to mark from them */
 } Finalizers;
 
 /* After this, `count` objects can be queued without fail. */

@@ -235,6 +235,15 @@ HOT_INLINE void release_operands(Vm *vm) {
     set_operand(vm, 1, NIL);
 }
 
+Status vm_push_empty_pair(Vm *vm) {
+    Ref pair;
+    TRY(reserve_entry(vm));
+    TRY(allocate(vm, KIND_PAIR, 0, PAIR_BYTES, &pair));
+    announce(vm, pair);
+    push(vm, pair);
+    return STATUS_OK;
+}
+
 Status vm_push_two(Vm *vm, Kind kind, Value first, Value second) {
     Ref object = NIL;
     TRY(reserve_entry(vm));
@@ -286,17 +295,20 @@ Ref vm_get(Vm *vm, Ref object, uint32_t slot) {
     return heap_slots(&vm->heap, object).at[slot];
 }
 
-Status vm_set(Vm *vm, Ref object, uint32_t slot, Value value) {
-    if (!value.is_integer) {
-        store_slot(vm, object, &heap_slots(&vm->heap, object).at[slot], value.ref);
-        return STATUS_OK;
-    }
+__attribute__((noinline)) static Status set_new_int(Vm *vm, Ref object, uint32_t slot,
+                                                    Value value) {
     Status status = hold_operands(vm, (Value){.ref = object}, value);
     const Ref *held = operands(vm);
     if (status == STATUS_OK)
         store_slot(vm, held[0], &heap_slots(&vm->heap, held[0]).at[slot], held[1]);
     release_operands(vm);
     return status;
+}
+
+Status vm_set(Vm *vm, Ref object, uint32_t slot, Value value) {
+    if (value.is_integer) return set_new_int(vm, object, slot, value);
+    store_slot(vm, object, &heap_slots(&vm->heap, object).at[slot], value.ref);
+    return STATUS_OK;
 }
 
 Status vm_set_root(Vm *vm, RootId *id, Value value) {

@@ -53,6 +53,7 @@ static void close_record(Vm *vm) {
     if (record->kind != PAUSE_STEP) log_phase(&vm->log, PHASE_IDLE);
     pause_switch(vm, CLOCK_STOPPED);
     addresses_after_pause(vm);
+    if (!vm->in_cycle) vm->finalizers.are_postponed = false;
     record->live = vm->heap.live.objects;
     record->live_bytes = vm->heap.live.bytes;
     if (record->ends_cycle) vm->next_threshold = policy_next_threshold(vm, vm->pause.cycle_work);
@@ -89,7 +90,7 @@ Status pause_run(Vm *vm, PauseKind kind, Cause cause) {
     if (status != STATUS_OK) {
         pause_switch(vm, CLOCK_STOPPED);
         log_via(&vm->log, &vm->heap, EVENT_ABANDON, NIL, because(REASON_FAILED));
-        vm->finalizers.held = false;
+        vm->finalizers.are_postponed = false;
         policy_update(vm);
         return status;
     }

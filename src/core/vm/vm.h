@@ -81,6 +81,8 @@ static inline void vm_log(Vm *vm, EventType type, Ref object) {
     log_event(&vm->log, &vm->heap, type, object);
 }
 
+Status vm_push_empty_pair(Vm *vm); /* vm_push_two, for a pair of nils */
+
 /* ---- Many objects at once (mutator.c) ----
  *
  * A reservation is a run of cells for them. It may collect once, as it begins. After that only
