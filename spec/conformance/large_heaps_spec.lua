@@ -40,7 +40,8 @@ local function add_tangle(vm, n, records, seed)
 end
 
 -- The second tangle is young, and lies above marked objects.
-local function figures_of_tangles(options, n, records)
+local function figures_of_tangles(options, records)
+  local n = 18000
   options.policy, options.verify = "manual", true
   local vm <close> = gcsim.new(options)
   local figures = {}
@@ -53,11 +54,11 @@ local function figures_of_tangles(options, n, records)
   return figures
 end
 
-local function agree_with_stack(collector, strategies, n, records, threads)
-  local wanted = figures_of_tangles({ collector = collector, strategy = "stack" }, n, records)
+local function agree_with_stack(collector, strategies, records)
+  local wanted = figures_of_tangles({ collector = collector, strategy = "stack" }, records)
   for _, strategy in ipairs(strategies) do
-    local options = { collector = collector, strategy = strategy, threads = threads }
-    assert.same(wanted, figures_of_tangles(options, n, records), strategy)
+    local options = { collector = collector, strategy = strategy }
+    assert.same(wanted, figures_of_tangles(options, records), strategy)
   end
 end
 
@@ -69,17 +70,36 @@ for _, configuration in ipairs(configurations.collectors) do
       local tag = collector == "generational" and "" or " #long"
 
       it(title .. " is marked alike in batches, passes and pages" .. tag, function()
-        agree_with_stack(collector, { "adaptive", "elevator", "green-tea" }, 18000, records)
+        agree_with_stack(collector, { "adaptive", "elevator", "green-tea" }, records)
       end)
-
-      if collector ~= "mark-compact" then
-        it(title .. " is marked alike on three threads #threads #long", function()
-          agree_with_stack(collector, { "parallel" }, 260000, records, 3)
-        end)
-      end
     end
   end
 end
+
+-- The list makes the heap large enough for threads, and lies below the tangle, marked already.
+describe("parallel #threads #long", function()
+  for name, records in pairs { pairs = 1, records = 80 } do
+    it("shares the passes over young " .. name, function()
+      local function collect(strategy, threads)
+        local vm <close> = gcsim.new {
+          collector = "generational",
+          strategy = strategy,
+          threads = threads,
+          policy = "manual",
+          verify = true,
+        }
+        vm:build("list", 250000)
+        vm:collect()
+        add_tangle(vm, records > 50 and 100000 or 200000, records, 1)
+        local record = vm:collect("minor")
+        return { record.live, record.marked, record.edges }, record.scratch_bytes
+      end
+      local figures, scratch_of_three = collect("parallel", 3)
+      assert.same(collect("stack", 1), figures)
+      assert.is_true(scratch_of_three > select(2, collect("parallel", 2)))
+    end)
+  end
+end)
 
 describe("the words of bitmaps that a strategy searches", function()
   local N = 30000
