@@ -25,7 +25,7 @@ end
 local PROGRAMS = {
   { "luacheck", script_of("luacheck"), "--no-cache --quiet lua/gcsim/cli lua/gcsim/report" },
   { "dkjson", JSON, "8" },
-  { "busted", script_of("busted"), "spec/vm/objects_spec.lua spec/report/parts_spec.lua" },
+  { "busted", script_of("busted"), "--repeat 4 spec/vm/objects_spec.lua" },
 }
 
 -- Debian installs luacheck for Lua 5.1 alone, though it runs on 5.4.

@@ -47,7 +47,7 @@ static void push_site(lua_State *L, const Profiler *profiler, uint32_t number) {
     set_integer(L, "bytes", site->bytes);
     set_integer(L, "peak_live_bytes", site->peak_live_bytes);
     set_integer(L, "lifetime_p50", site->median_lifetime);
-    set_integer(L, "survivors", site->survivors);
+    set_integer(L, "surviving_bytes", site->held_bytes);
     if (site->peak_live_bytes < SMALLEST_WITH_HISTORY) return;
     lua_newtable(L);
     for (size_t i = 0; i <= PERIODS; i++) {

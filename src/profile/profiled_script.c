@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/machine.h"
 #include "profile/script.h"
 
 enum { KILLED_BY = 128 }; /* plus the signal is the status that a shell would give */
@@ -17,7 +18,8 @@ static struct {
     bool is_closing, owes_generational_mode;
     jmp_buf way_out;
     int status;
-    volatile sig_atomic_t interrupts, fatal_signal;
+    volatile sig_atomic_t signals, fatal_signal;
+    uint64_t signalled_ns;
     lua_CFunction collectgarbage, sethook, gethook;
 } run;
 
@@ -38,20 +40,25 @@ _Noreturn static void leave(lua_State *L, int status, bool closes) {
 
 /* ---- Signals ---- */
 
-static void handle_with(int signal, void (*handler)(int), struct sigaction *earlier) {
+static void handle_with(int signal, void (*handler)(int)) {
     struct sigaction action = {.sa_handler = handler}; /* no SA_RESTART: a read must give up */
-    sigemptyset(&action.sa_mask);
-    sigaction(signal, &action, earlier);
+    sigfillset(&action.sa_mask);
+    sigaction(signal, &action, NULL);
 }
 
 /* The first Ctrl-C is an error, which the script may catch. The second ends it, as SIGTERM does.
  * Should it be stuck in C, where no hook runs, one more ends the process. */
 static void note_signal(int signal) {
-    if (signal != SIGINT || ++run.interrupts > 1) {
-        run.fatal_signal = signal;
-        handle_with(signal, SIG_DFL, NULL);
+    enum { ECHO_NS = 200000000 }; /* timeout(1) signals both a process and its group */
+    uint64_t now = now_ns();
+    if (run.signals > 0 && now - run.signalled_ns < ECHO_NS) return;
+    run.signalled_ns = now;
+    if (run.fatal_signal) {
+        handle_with(signal, SIG_DFL);
+        raise(signal);
     }
-    if (run.profiler->root) profiler_signal(run.profiler);
+    if (++run.signals > 1 || signal != SIGINT) run.fatal_signal = signal;
+    if (run.profiler && run.profiler->root) profiler_signal(run.profiler);
 }
 
 /* The error is raised again and again, until it has left every coroutine. */
@@ -150,11 +157,9 @@ int profile_script(Profiler *profiler, CommandLine line) {
     profiler->lacks_memory = !run.state;
     if (!run.state) return run.status;
 
-    struct sigaction on_interrupt, on_termination;
-    handle_with(SIGINT, note_signal, &on_interrupt);
-    handle_with(SIGTERM, note_signal, &on_termination);
+    handle_with(SIGINT, note_signal);
+    handle_with(SIGTERM, note_signal);
     run_script();
-    sigaction(SIGINT, &on_interrupt, NULL);
-    sigaction(SIGTERM, &on_termination, NULL);
+    run.profiler = NULL; /* the handlers stay, so that a hasty Ctrl-C spares the report */
     return run.status;
 }

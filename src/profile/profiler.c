@@ -113,6 +113,15 @@ static uint64_t age_of(const Profiler *profiler, uint64_t stamp) {
     return (profiler->clock - stamp) & TIME_MASK;
 }
 
+/* Once in each step, from its middle on. */
+static void clear_dead_registers_soon(Profiler *profiler, uintptr_t block, size_t tag) {
+    lua_State *thread = profiler->running;
+    if (profiler->is_collecting || !profiler_has_hook(thread)) return;
+    if (!newborn_note(&profiler->newborn, thread, (const void *)block, tag)) return;
+    profiler->next_clearing = NO_LIMIT;
+    hook_next_instruction(thread);
+}
+
 static void note_birth(Profiler *profiler, uintptr_t block, size_t tag, size_t size) {
     uint32_t site = sites_find(&profiler->sites, present_place(profiler), type_of(tag));
     need_memory(profiler, site != NO_SITE);
@@ -121,6 +130,7 @@ static void note_birth(Profiler *profiler, uintptr_t block, size_t tag, size_t s
     site_at(&profiler->sites, site)->objects++;
     grow(profiler, site, size);
     track(profiler, block, stamp_of(site, profiler->clock), size);
+    if (profiler->clock >= profiler->next_clearing) clear_dead_registers_soon(profiler, block, tag);
 }
 
 static void note_resize(Profiler *profiler, uintptr_t from, uintptr_t to, size_t old_size,
@@ -219,6 +229,7 @@ static void plan_collection(Profiler *profiler, lua_State *L) {
     profiler->step = profiler->fixed_step ? profiler->fixed_step : step;
     profiler->longest_step = most(profiler->longest_step, profiler->step);
     profiler->next_collection = profiler->clock + profiler->step;
+    profiler->next_clearing = profiler->clock + profiler->step / 2;
 }
 
 static void note_survivors(Profiler *profiler, bool is_last) {
@@ -280,6 +291,7 @@ static void hook(lua_State *L, lua_Debug *event) {
         return;
     }
     profiler->running = L;
+    if (UNLIKELY(profiler->newborn.object)) newborn_clear_above(&profiler->newborn, L, event);
     if (event->event == LUA_HOOKCOUNT) {
         profiler_set_hook(L);
     } else if (event->event == LUA_HOOKRET) {
@@ -329,7 +341,6 @@ static void count_survivors(Profiler *profiler) {
     for (size_t i = 0; i < map_capacity(&profiler->blocks); i++) {
         uint32_t site = site_in(blocks[i].value);
         if (site == NO_SITE || site == SITE_EARLIER) continue;
-        site_at(&profiler->sites, site)->survivors++;
         uint64_t age = age_of(profiler, blocks[i].value);
         need_memory(profiler, ages_count(&profiler->ages, site, age, profiler->step));
     }

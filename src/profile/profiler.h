@@ -7,6 +7,7 @@
 #include "core/formats/graph.h"
 #include "profile/ages.h"
 #include "profile/history.h"
+#include "profile/registers.h"
 #include "profile/trace.h"
 
 typedef struct Hook {
@@ -36,6 +37,8 @@ typedef struct Profiler {
     bool is_muted; /* what is allocated now is not the program's */
     Map blocks;    /* by address: the stamp of each block's site and birth */
     uint64_t held_bytes, step, last_collection, next_collection;
+    uint64_t next_clearing; /* of dead registers */
+    Newborn newborn;
     uint32_t first_grown; /* a list of sites */
 
     /* The findings */

@@ -44,7 +44,7 @@ typedef struct Site {
     uint64_t held_bytes; /* garbage included, except right after a collection */
     uint64_t peak_live_bytes;
     uint64_t died_young; /* before their first collection */
-    uint64_t survivors, median_lifetime;
+    uint64_t median_lifetime;
     bool has_grown; /* since the last collection; then it is on the list of those that have */
     uint32_t next_grown;
 } Site;

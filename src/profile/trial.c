@@ -22,7 +22,7 @@ enum { COMMAND = 1, SETTINGS }; /* the arguments */
 /* In memory that the parent shares, so it is there however the child ends. */
 typedef struct Outcome {
     uint64_t peak_bytes;
-    bool has_begun, has_too_much;
+    bool has_raised, has_too_much;
     char own_call[2 * LUA_IDSIZE]; /* the script's first change to the collector */
 } Outcome;
 
@@ -89,7 +89,6 @@ static int run_protected(lua_State *L) {
     if (luaL_loadstring(L, trial.setting) != LUA_OK) lua_error(L);
     lua_call(L, 0, 0);
     collectgarbage = script_replace(L, "_G", "collectgarbage", note_own_setting);
-    trial.outcome->has_begun = true;
     return lua_pcall(L, lua_gettop(L) - handler - 1, 0, handler) == LUA_OK ? 0 : lua_error(L);
 }
 
@@ -116,6 +115,7 @@ _Noreturn static void run_child(int input) {
     lua_setallocf(L, count_bytes, NULL);
     lua_pushcfunction(L, run_protected);
     bool failed = lua_pcall(L, 0, 0, 0) != LUA_OK;
+    trial.outcome->has_raised = failed;
     if (failed) script_complain(L, trial.line);
     lua_close(L);
     fflush(NULL);
@@ -203,8 +203,8 @@ static void push_outcome(lua_State *L, const Outcome *outcome, int status, struc
     set_integer(L, "cpu_ns", nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime));
     set_integer(L, "peak_bytes", outcome->peak_bytes);
     if (*outcome->own_call) set_string(L, "own_call", outcome->own_call);
-    lua_pushboolean(L, outcome->has_begun);
-    lua_setfield(L, -2, "has_begun");
+    lua_pushboolean(L, outcome->has_raised);
+    lua_setfield(L, -2, "has_raised");
     if (outcome->has_too_much)
         set_string(L, "exceeded", "most_bytes");
     else if (signal == SIGPROF && trial.most_cpu_ns)

@@ -26,7 +26,7 @@
 ---@class gcsim.TrialOutcome
 ---@field cpu_ns integer
 ---@field peak_bytes integer
----@field has_begun boolean
+---@field has_raised boolean Whether an error ended it.
 ---@field status? integer
 ---@field signal? string
 ---@field exceeded? "most_bytes"|"most_cpu_ns"|"most_ns"

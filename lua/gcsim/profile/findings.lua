@@ -15,7 +15,7 @@ local findings = {}
 ---@field bytes integer
 ---@field peak_live_bytes integer
 ---@field lifetime_p50 integer In bytes allocated; 0 if most never survived a collection.
----@field survivors integer The objects that were live at the end.
+---@field surviving_bytes integer Those that were left at the end.
 ---@field growth_bytes integer Its part of its line's leak, or 0.
 
 ---@class gcsim.Leak: gcsim.Line
@@ -52,29 +52,56 @@ end
 
 --- Such as "list.lua:3 < app.lua:12".
 ---@param line gcsim.Line
+---@param aliases? table<string, string> Other names for the sources.
 ---@return string
-function findings.full_name(line)
-  local lines = tables.append({ line }, line.callers or {})
-  return table.concat(tables.map(lines, findings.name), " < ")
+function findings.full_name(line, aliases)
+  local names = tables.map(tables.append({ line }, line.callers or {}), function(one)
+    return findings.name { source = aliases and aliases[one.source] or one.source, line = one.line }
+  end)
+  return table.concat(names, " < ")
 end
 
---- Ties stay in the order of their first allocation.
+--- For each source, the shortest end of its path that no other has.
+---@param sites gcsim.Site[]
+---@return table<string, string>
+function findings.short_sources(sites)
+  local endings, sharers = {}, {}
+  for _, site in ipairs(sites) do
+    for _, line in ipairs(tables.append({ site }, site.callers or {})) do
+      endings[line.source] = {}
+    end
+  end
+  for source, list in pairs(endings) do
+    for start in (source:find("%.lua$") and source or ""):gmatch("/()") do
+      local ending = source:sub(start)
+      table.insert(list, 1, ending)
+      sharers[ending] = (sharers[ending] or 0) + 1
+    end
+  end
+  local aliases = {}
+  for source, list in pairs(endings) do
+    aliases[source] = tables.map(list, function(ending)
+      return sharers[ending] == 1 and not endings[ending] and ending ~= "init.lua" and ending or nil
+    end)[1]
+  end
+  return aliases
+end
+
+--- Ties stay in their order.
 ---@generic T
 ---@param list T[]
----@param size_of fun(item: T): integer
+---@param field string
 ---@return T[]
-local function largest_first(list, size_of)
-  local sorted, rank, size = {}, {}, {}
+function findings.largest_first(list, field)
+  local sorted, rank = {}, {}
   for index, item in ipairs(list) do
-    sorted[index], rank[item], size[item] = item, index, size_of(item)
+    sorted[index], rank[item] = item, index
   end
   table.sort(sorted, function(a, b)
-    return size[a] > size[b] or size[a] == size[b] and rank[a] < rank[b]
+    return a[field] > b[field] or a[field] == b[field] and rank[a] < rank[b]
   end)
   return sorted
 end
-
-findings.largest_first = largest_first
 
 ---@param site gcsim.Line
 ---@param more table
@@ -146,12 +173,8 @@ function findings.complete(counted)
   for _, site in ipairs(counted.sites) do
     site.place, site.history, site.growth_bytes = nil, nil, site.growth_bytes or 0
   end
-  profile.sites = largest_first(counted.sites, function(site)
-    return site.bytes
-  end)
-  profile.leaks = largest_first(found, function(leak)
-    return leak.growth_bytes
-  end)
+  profile.sites = findings.largest_first(counted.sites, "bytes")
+  profile.leaks = findings.largest_first(found, "growth_bytes")
   return profile, histories
 end
 

@@ -3,22 +3,24 @@
 local leaks = {}
 
 local TEARDOWN = 0.05 -- of the run: what is dropped this late was still a leak
+local DROPPED = 0.2 -- of the live bytes: a smaller fall at the end is no teardown
 local WARM_UP = 0.25 -- of the run: what is built this early is no leak by itself
 local LEAST_GROWTH = 4000 -- bytes, after the warm-up
 local EIGHTHS_WITH_GROWTH, FEWEST_RISES = 3, 4
 local LONGEST_REST = 0.2 -- of the run
 
---- The last sample that counts: the highest of those in the teardown, or the one before them.
+--- The last sample that counts: the final one, or the one before a late drop.
 ---@param times integer[]
 ---@param live integer[]
 ---@return integer
 local function last_before_teardown(times, live)
-  local last = #times
-  for index = #times - 1, 1, -1 do
-    if times[index + 1] < times[#times] * (1 - TEARDOWN) then
-      break
-    end
-    last = live[index] > live[last] and index or last
+  local first, last = #times, #times
+  while first > 1 and times[first] >= times[last] * (1 - TEARDOWN) do
+    first = first - 1
+  end
+  local highest = math.max(table.unpack(live, first, last))
+  while live[last] < (1 - DROPPED) * highest do
+    last = last - 1
   end
   return last
 end

@@ -46,6 +46,7 @@ local MOST_BALLAST, BALLAST_PER_PEAK = 60000, 0.05
 ---@return string
 local function ending(outcome)
   return outcome.signal and ("was killed (%s)"):format(outcome.signal)
+    or outcome.has_raised and "ended in an error"
     or ("ended with status %s"):format(outcome.status)
 end
 
@@ -80,19 +81,18 @@ local function run_first(plan)
   })
   if first.exceeded then
     failure.input("%s was stopped at %s, half of all memory", plan.words[2], units.bytes(ceiling))
-  elseif first.signal or not first.has_begun then
-    local what = first.has_begun and ending(first) or "did not start"
-    failure.input("%s %s, so there is nothing to tune", plan.words[2], what)
+  elseif first.signal or first.has_raised then
+    failure.input("%s %s, so there is nothing to tune", plan.words[2], ending(first))
   end
   local usual = { most_bytes = first.peak_bytes, most_cpu_ns = first.cpu_ns }
   usual.most_ns = core.now_ns() - start
-  local limits = { input = input }
+  local limits = {}
   for name, least in pairs(LEAST_LIMITS) do
     limits[name] = math.max(RUNAWAY * usual[name], least)
   end
   local allowed = math.max(limits.most_bytes, (plan.max_heap or 0) + MOST_BALLAST)
   limits.most_bytes = math.floor(math.min(allowed, ceiling))
-  return first, limits
+  return first, tables.merge(limits, { input = input })
 end
 
 ---@param outcome gcsim.TrialOutcome
@@ -107,7 +107,7 @@ local function fault_of(outcome, first, limits)
     return ("ran away: stopped after %s of processor time"):format(units.time(limit))
   elseif outcome.exceeded then
     return ("hung: stopped after %s"):format(units.time(limit))
-  elseif outcome.status ~= first.status then
+  elseif outcome.has_raised or outcome.status ~= first.status then
     return ending(outcome) .. ", unlike the first run"
   end
 end
@@ -135,6 +135,7 @@ function tuning.choose(rows, has_limit)
   if has_limit or default.error then
     return lowest(fitting, has_limit and "cpu_ns" or "peak_bytes")
   end
+  ---@param row gcsim.Tuned
   local better = tables.map(fitting, function(row)
     local is_smaller = row.peak_bytes < default.peak_bytes * (1 - MARGIN)
     return is_smaller and row.cpu_ns <= default.cpu_ns * (1 + MARGIN) and row or nil

@@ -15,7 +15,7 @@ words.SITE_COLUMNS = { "type", "objects", "bytes", "live peak", "median lifetime
 local function lifetime(site, profile)
   if site.objects == 0 or profile.collections == 0 then
     return "-"
-  elseif 2 * site.survivors > site.objects then
+  elseif 2 * site.surviving_bytes > site.bytes then
     return "to the end"
   end
   return site.lifetime_p50 == 0 and "brief" or units.bytes(site.lifetime_p50)
@@ -61,9 +61,7 @@ function words.holders(profile, histories)
   local holders = tables.map(histories, function(line)
     return line.live[peak] > 0 and { line = line, bytes = line.live[peak] } or nil
   end)
-  return findings.largest_first(holders, function(holder)
-    return holder.bytes
-  end)
+  return findings.largest_first(holders, "bytes")
 end
 
 --- What the figures leave out, because of what the program did.

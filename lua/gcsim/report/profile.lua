@@ -3,6 +3,7 @@ local axes = require "gcsim.report.axis"
 local charts = require "gcsim.report.chart"
 local document = require "gcsim.report.document"
 local findings = require "gcsim.profile.findings"
+local page = require "gcsim.format.page"
 local scrolling_table = require "gcsim.report.scrolling_table"
 local stacked = require "gcsim.report.stacked"
 local survival = require "gcsim.report.survival"
@@ -14,28 +15,31 @@ local words = require "gcsim.profile.words"
 local profile_page = {}
 
 local FEWEST_ROWS = 50
+local MOST_LAYERS = 7 -- the eighth colour is grey, like the rest
+local LEAK_FOR_HEADLINE = 0.1 -- of the live peak
 local THINNEST_LAYER = 0.005 -- of the live peak
 
+---@class gcsim.NamedRun: gcsim.ScriptRun
+---@field aliases table<string, string> Short names for the sources.
+
 --- A layer for each line that leaks, then for those that ever hold most, and one for the rest.
----@param run gcsim.ScriptRun
+---@param run gcsim.NamedRun
 ---@return gcsim.Layer[]
 local function layers_of(run)
   local profile, leaking = run.profile, {}
   for _, leak in ipairs(profile.leaks) do
-    leaking[findings.full_name(leak)] = true
+    leaking[findings.full_name(leak, run.aliases)] = true
   end
   local candidates = tables.map(run.histories, function(line)
-    local name, highest = findings.full_name(line), math.max(table.unpack(line.live))
+    local name, highest = findings.full_name(line, run.aliases), math.max(table.unpack(line.live))
     local key = leaking[name] and name .. " (keeps growing)"
     local rank = highest + (key and profile.peak_live_bytes or 0)
     return highest >= THINNEST_LAYER * profile.peak_live_bytes
         and { name = name, key = key, values = line.live, rank = rank }
       or nil
   end)
-  candidates = findings.largest_first(candidates, function(layer)
-    return layer.rank
-  end)
-  local layers = { table.unpack(candidates, 1, math.min(#candidates, charts.MOST_SERIES)) }
+  candidates = findings.largest_first(candidates, "rank")
+  local layers = { table.unpack(candidates, 1, math.min(#candidates, MOST_LAYERS)) }
   local rest = {}
   for index, point in ipairs(profile.timeline) do
     rest[index] = point.live_bytes
@@ -46,7 +50,7 @@ local function layers_of(run)
   return tables.append(layers, { { name = "other lines", class = "reserve", values = rest } })
 end
 
----@param run gcsim.ScriptRun
+---@param run gcsim.NamedRun
 ---@return gcsim.Markup
 local function heap_figure(run)
   local profile, suffixes = run.profile, axes.BYTES.suffixes
@@ -70,15 +74,16 @@ end
 
 ---@param title string
 ---@param list any[]
----@param most integer
+---@param look { most: integer, aliases: table<string, string> }
 ---@param headings string[]
 ---@param cells_of fun(item: any): string[]
 ---@return gcsim.Content
-local function line_table(title, list, most, headings, cells_of)
-  local rows = {}
+local function line_table(title, list, look, headings, cells_of)
+  local rows, most = {}, look.most
   for index = 1, math.min(#list, most) do
-    rows[index] =
-      { cells = { findings.full_name(list[index]), table.unpack(cells_of(list[index])) } }
+    local line = list[index]
+    local name = { title = findings.full_name(line), findings.full_name(line, look.aliases) }
+    rows[index] = { cells = { page.element("span", name), table.unpack(cells_of(line)) } }
   end
   if #list > most then
     title = ("%s: the first %d of %s"):format(title, most, units.count(#list))
@@ -89,19 +94,19 @@ local function line_table(title, list, most, headings, cells_of)
   return scrolling_table.render(title, columns, rows)
 end
 
----@param run gcsim.ScriptRun
+---@param run gcsim.NamedRun
 ---@return string
 local function finding(run)
   local profile = run.profile
   local leak, holder = profile.leaks[1], words.holders(profile, run.histories)[1]
-  if leak then
+  if leak and leak.growth_bytes >= LEAK_FOR_HEADLINE * profile.peak_live_bytes then
     local sentence = "The live bytes from %s keep growing, to %s."
-    return sentence:format(findings.name(leak), units.bytes(leak.growth_bytes))
+    return sentence:format(findings.full_name(leak, run.aliases), units.bytes(leak.growth_bytes))
   elseif holder then
     return ("The live heap peaks at %s, of which %s comes from %s."):format(
       units.bytes(profile.peak_live_bytes),
       units.percent(holder.bytes / profile.peak_live_bytes),
-      findings.name(holder.line)
+      findings.full_name(holder.line, run.aliases)
     )
   end
   return ("The program allocated %s."):format(units.bytes(profile.bytes))
@@ -111,7 +116,10 @@ end
 ---@param about { subject: string, command: string, top: integer }
 ---@return string html
 function profile_page.render(run, about)
-  local profile, most = run.profile, math.max(about.top, FEWEST_ROWS)
+  local profile = run.profile
+  local aliases = findings.short_sources(profile.sites)
+  local named = tables.merge(run, { aliases = aliases })
+  local look = { most = math.max(about.top, FEWEST_ROWS), aliases = aliases }
   local content = {
     document.tiles {
       { "allocated", units.bytes(profile.bytes) },
@@ -126,14 +134,14 @@ function profile_page.render(run, about)
       return document.note((caveat:gsub("^%l", string.upper)))
     end),
     charts.row {
-      #profile.timeline > 1 and heap_figure(run),
+      #profile.timeline > 1 and heap_figure(named),
       #profile.survival > 0 and survival.figure(profile.survival),
     },
     #profile.leaks == 0 and document.note(words.no_leak(profile))
-      or line_table("Lines that keep growing", profile.leaks, most, { "growth" }, function(leak)
+      or line_table("Lines that keep growing", profile.leaks, look, { "growth" }, function(leak)
         return { units.bytes(leak.growth_bytes) }
       end),
-    line_table("Lines that allocate most", profile.sites, most, words.SITE_COLUMNS, function(site)
+    line_table("Lines that allocate most", profile.sites, look, words.SITE_COLUMNS, function(site)
       return words.site_cells(site, profile)
     end),
     document.note(
@@ -141,7 +149,7 @@ function profile_page.render(run, about)
     ),
   }
   local section = document.section {
-    finding = finding(run),
+    finding = finding(named),
     subject = about.subject,
     options = run.status ~= 0 and "ended with status " .. run.status or nil,
     content = content,

@@ -14,7 +14,7 @@ local words = require "gcsim.profile.words"
 
 local FIELDS = { "allocations", "bytes", "peak_live_bytes", "leaks", "sites" }
 local COLUMNS = { "source", "line", "type", "objects", "bytes", "peak_live_bytes", "lifetime_p50" }
-tables.append(COLUMNS, { "growth_bytes", "survivors", "callers" })
+tables.append(COLUMNS, { "growth_bytes", "surviving_bytes", "callers" })
 
 --- None may be another, the script, or an argument of the script, which it may well read.
 ---@param args table

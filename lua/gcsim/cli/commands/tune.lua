@@ -68,7 +68,7 @@ return {
       return row.recommended and row or nil
     end)[1] or failure.input("%s", view.nothing_fits(rows, plan.max_heap))
     if args.format == "table" then
-      console.write(view.advice(rows, chosen, plan.max_heap))
+      console.write(view.advice(rows, chosen --[[@as gcsim.Tuned]], plan.max_heap))
     end
   end,
 }

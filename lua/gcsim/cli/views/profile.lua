@@ -18,8 +18,11 @@ local MOST_HOLDERS = 5
 ---@return string
 local function short_name(line)
   local name = text.line(findings.name(line))
-  return text.width(name) <= NAME_WIDTH and name
-    or "…" .. name:sub(utf8.offset(name, 1 - NAME_WIDTH))
+  if text.width(name) <= NAME_WIDTH then
+    return name
+  end
+  local ending = name:sub(utf8.offset(name, 1 - NAME_WIDTH))
+  return "…" .. (ending:match("/.*") or ending)
 end
 
 --- A table of lines, each with its callers below it.

@@ -51,10 +51,12 @@ local function against_default(row, default)
   end
   local times, usual = row.samples.cpu_ns, default.samples.cpu_ns
   local differs = statistics.is_slower(times, usual, 2) or statistics.is_slower(usual, times, 2)
-  return ("Against the default its peak is %s, and its time %s%s."):format(
+  local is_no_better = default.fits and not differs and row.peak_bytes >= default.peak_bytes
+  return ("Against the default its peak is %s, and its time %s%s%s."):format(
     change(row.peak_bytes, default.peak_bytes),
     change(row.cpu_ns, default.cpu_ns),
-    differs and "" or ", which is within the noise"
+    differs and "" or ", which is within the noise",
+    is_no_better and ": no setting is clearly better than the default" or ""
   )
 end
 

@@ -1,0 +1,190 @@
+local dkjson = require "dkjson"
+local files = require "spec.support.files"
+local process = require "spec.support.process"
+local support = require "spec.profile.support"
+
+describe("a profiled program does just what it does under lua5.4 when it", function()
+  for name, case in pairs {
+    ["reads its arguments"] = {
+      "print(arg[0], #arg, arg[-1] ~= nil, ...) print(table.unpack(arg))",
+      [[--help --format=csv -5 '' 'a b' "it's" é -- '$HOME']],
+    },
+    ["reads standard input"] = { "for line in io.lines() do print(#line) end", "< app.lua" },
+    ["has a BOM, a shebang and CRLF"] = {
+      "\u{FEFF}#!/usr/bin/env lua\r\nprint(debug.getinfo(1).currentline)\r\n",
+    },
+    ["requires itself from beside it"] = { "print(...) if not ... then require 'app' end" },
+    ["looks at its state"] = {
+      "print(package.path, debug.gethook(), coroutine.isyieldable(), debug.traceback())\n"
+        .. "print(collectgarbage('isrunning'), collectgarbage('incremental'))\n"
+        .. "for name in pairs(package.loaded) do assert(not name:find('gcsim')) end",
+    },
+    ["starts a child"] = { "io.write('a') io.flush() os.execute('echo b') print 'c'" },
+    ["warns"] = { "warn('@on') warn('careful')" },
+    ["raises an error"] = { "local function f() error('no') end\nf()" },
+    ["raises a table"] = { "error({})" },
+    ["raises objects"] = { "error(setmetatable({}, { __tostring = function() return 'x' end }))" },
+    ["misuses what the profiler replaces"] = {
+      "print(pcall(os.exit, {})) print(pcall(debug.sethook, 1)) collectgarbage('nonsense')",
+    },
+    ["exits from a coroutine, within pcall"] = {
+      "local t <close> = setmetatable({}, { __close = function() print 'closed' end })\n"
+        .. "io.write('unflushed') pcall(coroutine.wrap(os.exit), 9)",
+    },
+    ["exits and closes its state"] = {
+      "KEPT = setmetatable({}, { __gc = function() print 'finalized' end }) os.exit(false, true)",
+    },
+    ["exits from its last finalizer"] = {
+      "KEPT = setmetatable({}, { __gc = function() os.exit(4) end })",
+    },
+    ["exits from an early finalizer"] = {
+      "setmetatable({}, { __gc = function() os.exit(5) end }) while true do local t = {} end",
+    },
+    ["wrecks its globals"] = { "local G = _G for name in pairs(G) do G[name] = nil end" },
+    ["is empty"] = { "" },
+  } do
+    it(name, function()
+      local source, rest = case[1], " app.lua " .. (case[2] or "")
+      local alone = support.run(source, "lua5.4" .. rest)
+      local profiled = support.run(source, "gcsim profile" .. rest)
+      local printed, report = profiled.stdout:match("^(.-)\n(app.lua: [^\n]* allocated in .*)$")
+      assert.same({ alone.status, alone.stdout }, { profiled.status, printed })
+      assert.equal(alone.stderr, profiled.stderr)
+      assert.matches("allocates most", report)
+    end)
+  end
+end)
+
+describe("gcsim profile", function()
+  local LEAK = "local t = {}\nfor i = 1, 3000 do t[i] = ('x'):rep(200) end\n"
+
+  it("shows the sites, the live heap and the leaks, within 100 columns", function()
+    local path = ("long folder, "):rep(8)
+    local line = ("mkdir '%s' && mv app.lua '%s' && gcsim profile '%s/app.lua'"):gsub("%%s", path)
+    local shown = support.run(LEAK, line).stdout:match("\n\n(.*)")
+    assert.matches("…[^\n]*/app.lua:2 +string +3,000 +675 kB +675 kB +to the end\n", shown)
+    assert.matches("live heap\n7%d%d kB +│ +▁", shown)
+    assert.matches("a leak%? +growth\n[^\n]*app.lua:2 +741 kB\n$", shown)
+    for row in shown:gmatch("[^\n]+") do
+      assert.is_true(utf8.len(row) <= 100, row)
+    end
+  end)
+
+  it("shortens paths on its page as far as they stay apart", function()
+    local sites = {}
+    local sources = "a/x/util.lua b/x/util.lua lib/net/init.lua c/app.lua app.lua d/e/f.lua"
+    for source in sources:gmatch("%S+") do
+      table.insert(sites, { source = source })
+    end
+    assert.same(
+      { ["lib/net/init.lua"] = "net/init.lua", ["d/e/f.lua"] = "f.lua" },
+      require("gcsim.profile.findings").short_sources(sites)
+    )
+  end)
+
+  it("sends all that the program prints to standard error, for JSON and CSV", function()
+    local source = LEAK .. "print 'a' io.stdout:write 'b' io.flush() os.execute 'echo c'"
+    assert.equal("a\nbc\n", select(2, support.profile(source)).stderr)
+    local result = support.run(source, "gcsim profile --format csv app.lua")
+    assert.matches(
+      "^source,line,type,objects,bytes,[^\n]*\napp.lua,2,string,3000,675000,",
+      result.stdout
+    )
+  end)
+
+  it("takes the script from standard input, and obeys LUA_INIT", function()
+    local options = { stdin = "print(GIVEN, ...)", env = { LUA_INIT = "GIVEN = 5" } }
+    assert.matches("^5\tx\n\n%-: ", process.run("gcsim profile - x", options).stdout)
+  end)
+
+  it("keeps an odd name as text in every output", function()
+    local name, folder = '=<b>"a,\n\27[1m\255.lua', files.folder()
+    files.write(folder .. "/" .. name, LEAK)
+    local function run(...)
+      local result = process.gcsim({ "profile", ... }, { cwd = folder })
+      assert.equal(0, result.status, result.stderr)
+      return result.stdout
+    end
+    assert.is_nil(run("--html=p", "--trace=t", "--snapshot=s", name):find("[\27\255]"))
+    assert.is_nil(files.read(folder .. "/p"):find("<b>", 1, true))
+    assert.equal(
+      name:gsub("\255", "\u{FFFD}"),
+      dkjson.decode(run("--format=json", name)).leaks[1].source
+    )
+    assert.matches('\n"\'=<b>""a,', run("--format=csv", name), 1, true)
+    assert.equal(0, process.run("gcsim run t && gcsim inspect s", { cwd = folder }).status)
+  end)
+
+  it("writes its files where it was started, though the program moves", function()
+    local result = support.run(
+      LEAK .. "require('lfs').chdir('/')",
+      "gcsim profile --html p --trace t --snapshot s app.lua"
+    )
+    assert.equal(0, result.status, result.stderr)
+    assert.equal(4, #files.list(result.folder, "*"))
+  end)
+
+  it("gives no profile of a script that does not start, and keeps the old files", function()
+    for script, message in pairs { ["app.lua"] = "app.lua:1:", ["none.lua"] = "cannot open" } do
+      local result = support.run("x = = 1", "echo old > t; gcsim profile --trace t " .. script)
+      assert.same({ 1, "" }, { result.status, result.stdout })
+      assert.matches(message, result.stderr, 1, true)
+      assert.equal("old\n", files.read(result.folder .. "/t"))
+    end
+  end)
+
+  for flags, message in pairs {
+    ["--frames 17 app.lua"] = "frames must be an integer from 1 to 16",
+    ["--top 0 app.lua"] = "--top must be",
+    ["--step much app.lua"] = "--step takes a number",
+    ["--html app.lua app.lua"] = "would overwrite app.lua",
+    ["--html same --trace ./same app.lua"] = "would overwrite",
+    ["--frames 2"] = "missing argument 'script'",
+  } do
+    it("refuses " .. flags .. " before the program runs", function()
+      local result = support.run("print 'ran'", "gcsim profile " .. flags)
+      assert.same({ 2, "" }, { result.status, result.stdout })
+      assert.matches(message, result.stderr, 1, true)
+    end)
+  end
+end)
+
+describe("a program that is stopped still gets its profile", function()
+  -- The shell that io.popen starts is a child of the program, and signals it a moment later.
+  local SIGNALLER = [[
+local function signal(name) SH = io.popen("sleep 0.1; kill -" .. name .. " $PPID; cat", "w") end
+local kept = {}
+for i = 1, 500 do kept[i] = {} end        -- expect: table 500
+local function spin() while true do end end
+]]
+
+  for name, case in pairs {
+    ["by Ctrl-C"] = { "signal 'INT' spin()", 1, "interrupted!" },
+    ["by Ctrl-C in a coroutine"] = {
+      "signal 'INT' while true do coroutine.resume(coroutine.create(spin)) end",
+      1,
+      "interrupted!",
+    },
+    ["by Ctrl-C under its own hook"] = { "signal 'INT' debug.sethook(type, 'l') spin()", 1, "" },
+    ["by a Ctrl-C it catches"] = { "signal 'INT' print(pcall(spin))", 0, "false.*interrupted" },
+    ["by a second Ctrl-C"] = { "while true do signal 'INT' pcall(spin) end", 130, "^$" },
+    ["by a signal that comes twice"] = { "signal 'TERM $PPID' spin()", 143, "^$" },
+    ["by SIGTERM"] = { "signal 'TERM' while true do pcall(spin) end", 143, "^$" },
+  } do
+    it(name, function()
+      local profile, result = support.profile(SIGNALLER .. case[1])
+      assert.equal(case[2], result.status, result.stderr)
+      assert.matches(case[3], result.stderr)
+      support.assert_counts(SIGNALLER, profile)
+      assert.equal(500 * 56, support.site(profile, 3, "table").surviving_bytes)
+    end)
+  end
+
+  it("by a lack of memory #long", function()
+    local source = "local t = {} for i = 1, math.huge do t[i] = ('x'):rep(4000000) end"
+    local result = support.run(source, "gcsim profile app.lua", { ulimit = { v = 200000 } })
+    assert.equal(1, result.status)
+    assert.matches("not enough memory", result.stderr)
+    assert.matches("app.lua:1 +string", result.stdout)
+  end)
+end)

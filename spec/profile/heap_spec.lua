@@ -1,0 +1,200 @@
+local dkjson = require "dkjson"
+local files = require "spec.support.files"
+local gcsim = require "gcsim"
+local process = require "spec.support.process"
+local support = require "spec.profile.support"
+
+-- Each string is 500 bytes with its header, so a round allocates 1,500.
+local RINGS = [[
+local near, far = {}, {}
+for i = 1, 800 do near[i], far[i] = 0, 0 end
+for round = 0, 11999 do
+  local _ = #("a"):rep(475)
+  near[round % 80 + 1] = ("b"):rep(475)
+  far[round % 800 + 1] = ("c"):rep(475)
+end
+]]
+
+describe("lifetimes", function()
+  local profile
+  setup(function()
+    profile = support.profile(RINGS)
+  end)
+
+  it("are right to within a step", function()
+    assert.is_true(profile.step_bytes < 26000)
+    for line, lifetime in pairs { [4] = 0, [5] = 80 * 1500, [6] = 800 * 1500 } do
+      assert.near(lifetime, support.site(profile, line, "string").lifetime_p50, profile.step_bytes)
+    end
+  end)
+
+  it("give the live peak of each site, and of all", function()
+    assert.near(800 * 500, support.site(profile, 6, "string").peak_live_bytes, 500)
+    assert.equal(800 * 500, support.site(profile, 6, "string").surviving_bytes)
+    assert.near(880 * 500 + 2 * 1024 * 16, profile.peak_live_bytes, 3000)
+  end)
+
+  it("give the survival curve", function()
+    local shares = {}
+    for _, point in ipairs(profile.survival) do
+      shares[point.age] = point.share
+    end
+    assert.is_nil(shares[1 << 14], "below a step nothing is known")
+    assert.near(2 / 3, shares[1 << 16], 0.01)
+    assert.near(1 / 3, shares[1 << 19], 0.01)
+    assert.near(880 / 36000, shares[1 << 21], 0.01)
+  end)
+
+  it("leave a timeline of bounded length that has the peak", function()
+    local highest, before = 0, 0
+    for _, point in ipairs(profile.timeline) do
+      assert.is_true(point.bytes >= before)
+      highest, before = math.max(highest, point.live_bytes), point.bytes
+    end
+    assert.is_true(profile.collections > 700 and #profile.timeline <= 257)
+    assert.same({ profile.peak_live_bytes, profile.bytes }, { highest, before })
+  end)
+
+  it("are those of the contract's program, where that is at hand #long", function()
+    local path = support.CONTRACT .. "/lifetimes.lua"
+    if not files.exists(path) then
+      return pending("the contract is not beside this checkout")
+    end
+    local found = support.profile(files.read(path))
+    for line, lifetime in pairs { [7] = 0, [8] = 300000, [9] = 3000000 } do
+      assert.near(lifetime, support.site(found, line, "string").lifetime_p50, found.step_bytes)
+    end
+    assert.same({}, found.leaks)
+  end)
+end)
+
+describe("a leak", function()
+  -- `work` runs for i from 1 to 8,000, on line 6, beside steady garbage.
+  local function leaks_of(work, ending)
+    local source = ([[
+local function text(bytes) return ("x"):rep(bytes - 25) end
+local function main()
+  local t = {} math.randomseed(1)
+  for i = 1, 8000 do
+    local garbage = text(1000)
+    %s
+  end
+end
+main()
+%s]]):format(work, ending or "")
+    return support.profile(source, "--frames 2").leaks
+  end
+
+  for name, case in pairs {
+    ["that is steady"] = { "t[i] = text(100)", 800000 },
+    ["that is slow"] = { "if i % 40 == 0 then t = { t } end", 200 * 72 },
+    ["that begins halfway"] = { "if i > 4000 then t = { t } end", 4000 * 72 },
+    ["that comes in bursts"] = { "if i % 1000 == 900 then t[i] = text(9025) end", 8 * 9025 },
+    ["of numbers, in a table that doubles"] = { "t[i] = i", 8192 * 16 },
+    ["that is gone before a last report"] = { "t = { t }", 8000 * 72, "text(200000)" },
+    ["on a line that also fills a ring"] = {
+      "t[i % 4 == 0 and -i or i % 20] = text(200)",
+      2015 * 200,
+    },
+  } do
+    it(name .. " is found within 5%", function()
+      local leak = assert(leaks_of(case[1], case[3])[1])
+      assert.equal(6, leak.line == 1 and leak.callers[1].line or leak.line)
+      assert.near(case[2], leak.growth_bytes, 0.05 * case[2])
+    end)
+  end
+
+  for name, work in pairs {
+    ["data that is built first"] = "if i < 1500 then t[i] = text(500) end",
+    ["a result that is built last"] = "if i > 7000 then t[i] = text(100) end",
+    ["a ring"] = "t[i % 300 + 1] = text(500)",
+    ["a ring that fills by halfway"] = "t[i % 4000 + 1] = text(100)",
+    ["a ring of random sizes"] = "t[i % 50 + 1] = text(math.random(70, 1000))",
+    ["a cache of random keys"] = "local k = math.random(1000) t[k] = t[k] or text(100)",
+    ["batches"] = "if i % 2700 == 1 then t = {} end t[#t + 1] = text(100)",
+    ["a weak table"] = "t[i] = setmetatable(t, { __mode = 'v' }) and {}",
+  } do
+    it("is not found in " .. name, function()
+      assert.same({}, leaks_of(work))
+    end)
+  end
+
+  it("is found in the contract's program, and none of its decoys, where that is at hand", function()
+    local path = support.CONTRACT .. "/leak.lua"
+    if not files.exists(path) then
+      return pending("the contract is not beside this checkout")
+    end
+    local source = files.read(path)
+    local profile = support.profile(source)
+    assert.equal(1, #profile.leaks)
+    assert.equal(support.line_of(source, "-- LEAK"), profile.leaks[1].line)
+    assert.near(2050000, profile.leaks[1].growth_bytes, 0.05 * 2050000)
+  end)
+end)
+
+describe("--trace", function()
+  local profile, result
+  setup(function()
+    profile, result = support.profile((RINGS:gsub("11999", "2999")), "--trace app.trace")
+  end)
+
+  it("replays to the same live heap, with each site as a class", function()
+    local vm <close> = gcsim.new()
+    vm:replay(result.folder .. "/app.trace")
+    assert.equal(profile.timeline[#profile.timeline].live_bytes, vm:collect().live_bytes)
+    local trace = files.read(result.folder .. "/app.trace")
+    local class = trace:match("%% (C%d+) is app.lua:5, string\n")
+    assert.equal(3000, select(2, trace:gsub("S500 N0 " .. class .. "\n", "")))
+  end)
+
+  for _, command in ipairs { "run", "compare --repeat 1 --collector all", "minheap" } do
+    it("makes " .. command .. " say what means nothing without edges", function()
+      local replayed = process.run("gcsim " .. command .. " app.trace", { cwd = result.folder })
+      assert.equal(0, replayed.status, replayed.stderr)
+      assert.matches("has no edges.*Mark times.* mean nothing", replayed.stderr)
+    end)
+  end
+
+  it("reports a full disk", function()
+    if not files.exists("/dev/full") then
+      return pending("there is no /dev/full")
+    end
+    local full = support.run(RINGS, "gcsim profile --trace /dev/full app.lua")
+    assert.equal(1, full.status)
+    assert.matches("cannot write /dev/full: No space", full.stderr)
+  end)
+end)
+
+describe("--snapshot", function()
+  it("has the heap near its peak, named by line, also where a coroutine holds it", function()
+    local source = [[
+local early = {}
+for i = 1, 300 do early[i] = { i } end
+coroutine.wrap(function()
+  local spike = {}
+  for i = 1, 2000 do spike[i] = ("s"):rep(475) end
+end)()
+for _ = 1, 20000 do local t = {} end      -- expect: table 20000
+]]
+    local profile, result = support.profile(source, "--snapshot app.heapsnapshot")
+    support.assert_counts(source, profile)
+    assert.equal(support.profile(source).sites[1].bytes, profile.sites[1].bytes)
+    local inspected = process.run(
+      "gcsim inspect app.heapsnapshot --by label --format json",
+      { cwd = result.folder }
+    )
+    local counts = {}
+    for _, label in ipairs(dkjson.decode(inspected.stdout).labels) do
+      counts[label.label] = label.count
+    end
+    assert.equal(300, counts["app.lua:2"])
+    assert.is_true(counts["app.lua:5"] > 2000 * 0.85)
+    assert.is_true(profile.snapshot_live_bytes * 1.1 >= profile.peak_live_bytes)
+  end)
+
+  it("says why there is none of a program that stops the collector", function()
+    local _, result = support.profile("collectgarbage 'stop'", "--snapshot s")
+    assert.matches("s was not written", result.stderr)
+    assert.is_false(files.exists(result.folder .. "/s"))
+  end)
+end)

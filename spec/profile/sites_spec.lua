@@ -1,0 +1,365 @@
+local dkjson = require "dkjson"
+local files = require "spec.support.files"
+local gcsim = require "gcsim"
+local support = require "spec.profile.support"
+
+local PROGRAMS = {
+  ["every type, after lines that allocate nothing"] = [[
+local function idle() end
+for n = 1, 900 do
+  idle()
+  local empty = {}                          -- expect: table 900
+  n = n * 2
+  local full = { n, x = n }                 -- expect: table 900
+  local get = function() return empty end   -- expect: function 900
+  local long = ("-"):rep(50)                -- expect: string 900
+  long = long .. long                       -- expect: string 900
+  local each = long:gmatch(".")             -- expect: userdata 900
+end
+local function fresh() return {} end        -- expect: table 250
+local function by_tail_call() return fresh() end
+for _ = 1, 250 do by_tail_call() end
+]],
+  ["coroutines that nest, fail and are closed"] = [[
+local function inner()
+  while true do
+    coroutine.yield()
+    local mine = {}                         -- expect: table 600
+  end
+end
+local function outer()
+  local step = coroutine.wrap(inner)        -- expect: thread 20
+  for _ = 0, 30 do
+    step()
+    local between = {}                      -- expect: table 620
+  end
+  error({})                                 -- expect: table 20
+end
+for _ = 1, 20 do
+  assert(not pcall(coroutine.wrap(outer)))  -- expect: thread 20
+  collectgarbage()
+  local after = {}                          -- expect: table 20
+  local closer = { __close = function()
+    local closing = {}                      -- expect: table 20
+  end }
+  local co = coroutine.create(function()
+    local guard <close> = setmetatable({}, closer)
+    coroutine.yield()
+  end)
+  coroutine.resume(co)
+  coroutine.close(co)
+  coroutine.wrap(string.rep)("c", 77)       -- expect: string 20
+end
+]],
+  ["finalizers, also ones that resume a coroutine"] = [[
+local count, ping = 0, coroutine.wrap(function()
+  while true do coroutine.yield() end
+end)
+local class = { __gc = function()
+  ping()
+  count = count + 1
+end }
+local noisy = { __gc = function()
+  local scrap = {}                          -- expect: table 800
+end }
+for _ = 1, 800 do
+  setmetatable({}, class)                   -- expect: table 800
+  setmetatable({}, noisy)                   -- expect: table 800
+end
+collectgarbage() collectgarbage()
+assert(count == 800)
+]],
+  ["stacks that move, and overflow"] = [[
+local function descend(depth)
+  local here = {}                           -- expect: table 9003
+  return depth > 0 and descend(depth - 1) + 1 or 0
+end
+descend(3000)
+collectgarbage()
+coroutine.wrap(descend)(3000)
+descend(3000)
+local function endless(a, b, c, d, e, f, g, h) return 1 + endless(a, b, c, d, e, f, g, h) end
+assert(select(2, pcall(endless)):find("stack overflow"))
+]],
+  ["a collector that the program controls"] = [[
+collectgarbage("stop")
+local was_finalized = false
+setmetatable({}, { __gc = function() was_finalized = true end })
+for _ = 1, 9000 do local t = {} end         -- expect: table 9000
+assert(not was_finalized and not collectgarbage("isrunning"))
+collectgarbage("restart")
+local mode = collectgarbage("generational")
+for _ = 1, 9000 do local t = {} end         -- expect: table 9000
+assert(was_finalized and collectgarbage(mode) == "generational")
+]],
+  ["a hook of the program's own"] = [[
+local events = 0
+debug.sethook(function() events = events + 1 end, "l")
+for _ = 1, 60 do local t = {} end           -- expect: table 60
+debug.sethook()
+assert(events >= 60)
+type({})
+for _ = 1, 500 do
+  events = events + 1
+  local later = {}                          -- expect: table 500
+end
+]],
+}
+
+describe("the counts by line are exact for", function()
+  for name, source in pairs(PROGRAMS) do
+    it(name .. ", as a script", function()
+      local profile, result = support.profile(source)
+      assert.equal(0, result.status, result.stderr)
+      support.assert_counts(source, profile)
+    end)
+
+    it(name .. ", as a function", function()
+      support.assert_counts(source, gcsim.profile(assert(load(source, "=app")), { step = 100000 }))
+    end)
+  end
+
+  for _, path in ipairs(files.list(support.CONTRACT, "*.lua")) do
+    local source = files.read(path)
+    if source:find("-- expect:", 1, true) then
+      it("the contract's " .. path:match("[^/]*$") .. " #long", function()
+        local profile, result = support.profile(source)
+        assert.equal(source:find("os.exit(3)", 1, true) and 3 or 0, result.status, result.stderr)
+        support.assert_counts(source, profile)
+      end)
+    end
+  end
+end)
+
+describe("a profile", function()
+  it("counts the bytes that Lua itself counts, with a resized block at its first site", function()
+    local profile, result = support.profile [[
+collectgarbage("stop")
+local before = collectgarbage("count")
+local list = { false }
+for i = 1, 5000 do list[i] = i % 2 == 0 and {} or ("x"):rep(50 + i % 100) end
+local bytes = (collectgarbage("count") - before) * 1024
+io.write(("%d\n"):format(bytes))
+]]
+    local all, objects, between = 0, 0, 0
+    for _, site in ipairs(profile.sites) do
+      all, objects = all + site.bytes, objects + site.objects
+      between = between + ((site.line == 3 or site.line == 4) and site.bytes or 0)
+    end
+    assert.same({ profile.bytes, profile.allocations }, { all, objects })
+    assert.equal(tonumber(result.stderr:match("%d+")), between)
+    local array = support.site(profile, 3, "other")
+    assert.same({ 1, 8192 * 16 }, { array.objects, array.bytes })
+  end)
+
+  for garbage, statement in pairs {
+    tables = "local t = { x = 1 }",
+    closures = "local f = function() return is_gone end",
+    strings = "local s = long .. long",
+  } do
+    it("lets go of what only a dead register holds, among " .. garbage, function()
+      local source = [[
+local is_gone, long, rounds = false, ("l"):rep(50), 0
+type(0, 0, 0, 0, 0, 0, setmetatable({}, { __gc = function() is_gone = true end }))
+repeat
+  rounds = rounds + 1
+  STATEMENT
+until is_gone or rounds == 2000
+assert(is_gone and #long == 50)
+]]
+      local _, result = support.profile((source:gsub("STATEMENT", statement)))
+      assert.equal(0, result.status, result.stderr)
+    end)
+  end
+
+  it("holds nothing of gcsim's own", function()
+    local profile = support.profile "assert(not package.loaded.gcsim and not package.loaded.dkjson)"
+    assert.is_true(profile.bytes < 4000)
+    for _, site in ipairs(profile.sites) do
+      assert.equal("app.lua", site.source)
+    end
+  end)
+
+  it("tells the callers of one constructor apart", function()
+    local source = [[
+local function new() return {} end
+local function point() local p = new() return p end
+for _ = 1, 300 do point() end
+for _ = 1, 200 do pcall(point) end
+for _ = 1, 100 do new() end
+]]
+    local function counts(frames)
+      local found = {}
+      for _, site in ipairs(support.profile(source, "--frames " .. frames).sites) do
+        if site.type == "table" and site.line == 1 then
+          local lines = { 1 }
+          for index, caller in ipairs(site.callers or {}) do
+            lines[index + 1] = caller.line
+          end
+          found[table.concat(lines, "<")] = site.objects
+        end
+      end
+      return found
+    end
+    assert.same({ ["1"] = 600 }, counts(1))
+    assert.same({ ["1<2"] = 500, ["1<5"] = 100 }, counts(2))
+    assert.same({ ["1<2<3"] = 300, ["1<2<4"] = 200, ["1<5"] = 100 }, counts(16))
+  end)
+
+  it("keeps chunks apart although one takes the memory of another", function()
+    local profile = support.profile [[
+for i = 1, 50 do
+  load(("for _ = 1, %d do local t = {} end"):format(i), ("@chunk%02d"):format(i))()
+  collectgarbage()
+end
+string.dump(load("return {}"), true)
+load(string.dump(load("for _ = 1, 77 do local t = {} end"), true))()
+]]
+    local chunks = 0
+    for _, site in ipairs(profile.sites) do
+      if site.type == "table" and site.source ~= "app.lua" then
+        chunks = chunks + 1
+        assert.equal(site.source == "?" and 77 or tonumber(site.source:match("%d+")), site.objects)
+      end
+    end
+    assert.equal(51, chunks)
+  end)
+
+  it("gathers the lines beyond its limit in one site #long", function()
+    local result = support.run(
+      "for i = 1, 41000 do load('return {}', '=' .. i)() end",
+      "gcsim profile --format csv app.lua"
+    )
+    local further = tonumber(result.stdout:match("\n%(further lines%),0,table,(%d+)"))
+    assert.equal(41000, further + select(2, result.stdout:gsub("\n%d+,1,table,1,", "")))
+  end)
+
+  it("says what the program kept from view", function()
+    local profile, result = support.profile(PROGRAMS["a hook of the program's own"])
+    assert.near(60, profile.hooked_allocations, 3)
+    assert.matches("debug.sethook .* 6%d allocations", result.stderr)
+
+    profile, result = support.profile(PROGRAMS["a collector that the program controls"])
+    assert.near(9000 * 56, profile.stopped_bytes, 2 * profile.step_bytes)
+    assert.matches("stopped the collector", result.stderr)
+
+    result = select(2, support.profile "debug.sethook(coroutine.create(print), print, 'l')")
+    assert.matches("on a coroutine 1 time", result.stderr)
+    assert.equal("", select(2, support.profile "local t = {}").stderr)
+  end)
+end)
+
+describe("gcsim.profile", function()
+  local function churn()
+    for _ = 1, 1000 do
+      local _ = {}
+    end
+  end
+
+  it("returns the fields that the command writes", function()
+    local function keys(t)
+      return require("gcsim.tables").keys(t)
+    end
+    local called, written = gcsim.profile(churn), support.profile "local t = {}"
+    assert.same(keys(written), keys(called))
+    assert.same(keys(written.sites[1]), keys(called.sites[1]))
+  end)
+
+  it("counts only the function, and none of its callers", function()
+    local profile = gcsim.profile(churn, { frames = 5 })
+    assert.same({ 1000, 56000 }, { profile.sites[1].objects, profile.sites[1].bytes })
+    assert.is_nil(profile.sites[1].callers)
+    assert.equal(0, gcsim.profile(function() end).peak_live_bytes // 1000)
+  end)
+
+  it("follows a coroutine from before, and leaves no hook on one that outlives it", function()
+    local function body()
+      while true do
+        coroutine.yield(churn())
+      end
+    end
+    local wrapped, created, young = coroutine.wrap(body), coroutine.create(body), nil
+    wrapped()
+    local profile = gcsim.profile(function()
+      wrapped()
+      coroutine.resume(created)
+      young = coroutine.create(body)
+    end)
+    assert.equal(2000, profile.sites[1].objects)
+    assert.equal(debug.getinfo(churn, "S").linedefined + 2, profile.sites[1].line)
+    assert(coroutine.resume(young))
+    assert.is_nil(debug.gethook(young))
+  end)
+
+  it("counts only the growth of a block from before", function()
+    local list = {}
+    for i = 1, 1024 do
+      list[i] = i
+    end
+    local profile = gcsim.profile(function()
+      for i = 1025, 4096 do
+        list[i] = i
+      end
+    end)
+    local site = profile.sites[1]
+    assert.same({ "(earlier blocks)", 0, 3072 * 16 }, { site.source, site.objects, site.bytes })
+    assert.same({ site.bytes, 4096 }, { site.peak_live_bytes, #list })
+  end)
+
+  it("passes an error on, and puts back the hook that was there", function()
+    local function hook() end
+    debug.sethook(hook, "r", 5000)
+    local problem = {}
+    local ok, raised = pcall(gcsim.profile, function()
+      error(problem)
+    end)
+    local restored = { debug.gethook() }
+    debug.sethook()
+    assert.is_true(not ok and raised == problem)
+    assert.same({ hook, "r", 5000 }, restored)
+    assert.equal(1000, gcsim.profile(churn).sites[1].objects)
+  end)
+
+  it("lets the function close the state with os.exit", function()
+    local source = 'require("gcsim").profile(function() local t = {} os.exit(7, true) end)'
+    assert.equal(7, support.run(source, "lua5.4 app.lua").status)
+  end)
+
+  it("works within a coroutine", function()
+    assert.equal(1000, coroutine.wrap(gcsim.profile)(churn).sites[1].objects)
+  end)
+
+  it("writes a trace and a snapshot", function()
+    local folder, kept = files.folder(), {}
+    local profile = gcsim.profile(function()
+      for i = 1, 100 do
+        kept[i] = ("k"):rep(975)
+      end
+    end, { trace = folder .. "/t", snapshot = folder .. "/s" })
+    local vm <close> = gcsim.new()
+    vm:replay(folder .. "/t")
+    assert.equal(profile.peak_live_bytes, vm:collect().live_bytes)
+    local strings = dkjson.decode(files.read(folder .. "/s")).strings
+    local name = profile.sites[1].source .. ":" .. profile.sites[1].line
+    assert.is_true(#kept == 100 and require("gcsim.tables").contains(strings, name))
+  end)
+
+  for message, arguments in pairs {
+    ["must be a function, not a string"] = { "app.lua" },
+    ["frames must be an integer from 1 to 16, not 0"] = { churn, { frames = 0 } },
+    ["unknown setting 'frame'"] = { churn, { frame = 2 } },
+    ["trace must be a path"] = { churn, { trace = true } },
+    ["cannot write /no/such/folder"] = { churn, { trace = "/no/such/folder" } },
+    ["already being taken"] = {
+      function()
+        gcsim.profile(churn)
+      end,
+    },
+  } do
+    it("refuses with: " .. message, function()
+      assert.error_matches(function()
+        gcsim.profile(table.unpack(arguments))
+      end, message, 1, true)
+    end)
+  end
+end)
