@@ -152,7 +152,7 @@ end)
 describe("a program that is stopped still gets its profile", function()
   -- The shell that io.popen starts is a child of the program, and signals it a moment later.
   local SIGNALLER = [[
-local function signal(name) SH = io.popen("sleep 0.1; kill -" .. name .. " $PPID; cat", "w") end
+local function signal(name) SH = io.popen("sleep 0.15; kill -" .. name .. " $PPID; cat", "w") end
 local kept = {}
 for i = 1, 500 do kept[i] = {} end        -- expect: table 500
 local function spin() while true do end end

@@ -49,7 +49,7 @@ static void handle_with(int signal, void (*handler)(int)) {
 /* The first Ctrl-C is an error, which the script may catch. The second ends it, as SIGTERM does.
  * Should it be stuck in C, where no hook runs, one more ends the process. */
 static void note_signal(int signal) {
-    enum { ECHO_NS = 200000000 }; /* timeout(1) signals both a process and its group */
+    enum { ECHO_NS = 100000000 }; /* timeout(1) signals both a process and its group */
     uint64_t now = now_ns();
     if (run.signals > 0 && now - run.signalled_ns < ECHO_NS) return;
     run.signalled_ns = now;
