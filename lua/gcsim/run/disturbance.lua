@@ -22,14 +22,15 @@ function disturbance.time(f)
 end
 
 --- Whether the time lost may have changed a figure. A little is enough if it fell in a pause, and
---- the longest pause bounds how much of it one pause can hold.
+--- the longest pause bounds how much of it one pause can hold. None of it is in `cpu_ns`.
 ---@param sample table<string, integer>
 ---@param measure string The time that matters.
 ---@return boolean
 function disturbance.spoils(sample, measure)
   local lost_ns = sample.lost_ns
   local in_a_pause_ns = math.min(lost_ns, sample.pause_max_ns)
-  return lost_ns > RESOLUTION_NS
+  return measure ~= "cpu_ns"
+    and lost_ns > RESOLUTION_NS
     and (
       lost_ns > TOLERATED * (sample.cpu_ns + lost_ns)
       or in_a_pause_ns > TOLERATED * sample[measure]

@@ -5,7 +5,7 @@ local units = require "gcsim.format.units"
 
 local tapes = {}
 
-tapes.MAX_BYTES = 512 << 20
+tapes.MAX_BYTES = 500000000
 tapes.MAX_OBJECTS = 50000000
 
 -- The program runs in this VM while it is recorded. Its limit stops one that counts on `max_heap`.

@@ -200,7 +200,7 @@ static bool keeps_its_place(const Holes *holes, const Cursor *cursor, Hole small
     return true;
 }
 
-void holes_take(Holes *holes, const Cursor *cursor, uint64_t size) {
+void holes_take_among_many(Holes *holes, const Cursor *cursor, uint64_t size) {
     Hole rest = hole_at(cursor);
     rest.size -= size;
     if (rest.size > 0 && keeps_its_place(holes, cursor, rest)) {

@@ -66,7 +66,14 @@ void holes_insert(Holes *holes, Hole hole);
 void holes_remove(Holes *holes, const Cursor *cursor);
 
 /* Takes `size` bytes from the low end of a hole. In order of size, that may be an insertion. */
-void holes_take(Holes *holes, const Cursor *cursor, uint64_t size);
+void holes_take_among_many(Holes *holes, const Cursor *cursor, uint64_t size);
+
+static inline void holes_take(Holes *holes, const Cursor *cursor, uint64_t size) {
+    if (holes->count == 1 && size < holes->largest) /* as in a fresh heap or page */
+        holes->largest = cursor->node[0]->entries[0].size -= size;
+    else
+        holes_take_among_many(holes, cursor, size);
+}
 
 /* A neighbour that was not there has size 0. */
 typedef struct Merger {

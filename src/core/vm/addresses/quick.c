@@ -52,7 +52,7 @@ Cell addresses_take_one(Vm *vm, Kind kind, uint32_t cells, uint64_t bytes) {
     }
     *address_of(addresses, make_ref(first, kind)) = run.start;
     addresses->occupied += run.size;
-    addresses->latest = run;
+    if (vm->collector.traits.counts) addresses->latest = run;
     return first;
 }
 
