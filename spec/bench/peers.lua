@@ -4,7 +4,8 @@ local real_heaps = require "spec.bench.real_heaps"
 local units = require "gcsim.format.units"
 
 local BOEHM = "build/bench/boehm"
-local SECONDS = 1.5 -- a slower process runs in fewer rounds, and is still a median of five
+local ROUNDS = 3 * bench.rounds
+local SECONDS = 1 -- a slower process runs in fewer rounds, and is still a median of five
 local REAL_TARGET = 5
 local TARGETS = {
   bdwgc = {
@@ -40,7 +41,7 @@ local function measure(shape, n)
       return ns / n
     end
   end
-  return bench.interleave(trials, bench.rounds, SECONDS), peaks
+  return bench.interleave(trials, ROUNDS, SECONDS), peaks
 end
 
 local function rows_for(n)
@@ -83,7 +84,7 @@ local function measure_real(heap)
     function()
       return bench.numbers_from(BOEHM .. " " .. graph)
     end,
-  }, bench.rounds, 2 * SECONDS)
+  }, ROUNDS, 2 * SECONDS)
   local ours, theirs = times[1] / live, times[2] / live
   return {
     heap.name,

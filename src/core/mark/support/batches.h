@@ -6,7 +6,7 @@
 #include "core/mark/support/gather.h"
 #include "core/mark/support/near.h"
 
-enum { BATCH = 128, CHILDREN = 8 * BATCH };
+enum { BATCH = 128, CHILDREN = 6 * BATCH };
 
 typedef struct Batch {
     Ref *objects;
