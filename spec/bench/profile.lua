@@ -35,22 +35,17 @@ local environment = ("LUA_PATH_5_4='%s;%s' "):format(package.path, DEBIAN_PATH)
 local times = { { "program", "allocated", "live peak", "alone", "profiled", "ratio" } }
 for _, program in ipairs(PROGRAMS) do
   local name, script, arguments = table.unpack(program)
-  local profile
   local function run(runner)
-    local ns, printed = bench.time(
-      output_of,
-      ("%s%s %s %s 2>/dev/null"):format(environment, runner, script, arguments)
-    )
-    profile = dkjson.decode(printed:match('^{"allocations".*') or "") or profile
-    return ns
+    return output_of(("%s%s %s %s 2>/dev/null"):format(environment, runner, script, arguments))
   end
   if script then
+    local profile = assert(dkjson.decode(run(profiler .. " --format json")))
     local alone, profiled = table.unpack(bench.interleave {
       function()
-        return run(lua)
+        return bench.time(run, lua)
       end,
       function()
-        return run(profiler .. " --format json")
+        return bench.time(run, profiler)
       end,
     })
     table.insert(times, {

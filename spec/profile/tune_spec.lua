@@ -167,6 +167,14 @@ describe("the advice", function()
     assert.matches("no setting is clearly better than the default.* s2 $", advice)
   end)
 
+  it("comes with a warning if the times vary much", function()
+    local function caveats(...)
+      return view.caveats({ { samples = { cpu_ns = { ... } } } }, { status = 0, cpu_ns = 1e9 })
+    end
+    assert.same({}, caveats(95, 100, 105))
+    assert.matches("vary by ±30%", caveats(80, 100, 140)[1], 1, true)
+  end)
+
   it("is the default if none is better, with what a smaller one would cost", function()
     local advice = advise({ 100, 100 }, { 90, 97 }, { 110, 40 }, { 300, 30 })
     assert.matches("^No setting is better .* s3 changes the peak by %-60%% .* s1 $", advice)

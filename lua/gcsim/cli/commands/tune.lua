@@ -61,7 +61,7 @@ return {
     else
       output.rows(args.format, COLUMNS, rows)
     end
-    for _, caveat in ipairs(view.caveats(first)) do
+    for _, caveat in ipairs(view.caveats(rows, first)) do
       console.note("%s", caveat)
     end
     local chosen = tables.map(rows, function(row)

@@ -8,6 +8,7 @@ local units = require "gcsim.format.units"
 local view = {}
 
 local SHORTEST_TIMED_NS = 20000000
+local WIDEST_SPREAD = 0.1 -- of the typical setting's times
 local MUCH_SMALLER = 0.85
 
 ---@param value number
@@ -114,9 +115,13 @@ local function advice(rows, chosen, max_heap)
 end
 
 --- What makes the advice less sure.
+---@param rows gcsim.Tuned[]
 ---@param first gcsim.TrialOutcome
 ---@return string[]
-function view.caveats(first)
+function view.caveats(rows, first)
+  local spread = statistics.median(tables.map(rows, function(row)
+    return row.error and 0 or statistics.spread(row.samples.cpu_ns)
+  end))
   local caveats = {}
   local function add(applies, sentence, detail)
     caveats[#caveats + 1] = applies and sentence:format(detail) or nil
@@ -136,6 +141,12 @@ function view.caveats(first)
     first.cpu_ns < SHORTEST_TIMED_NS,
     "a run takes only %s, so its time is mostly noise. Give the program more work.",
     units.time(first.cpu_ns)
+  )
+  add(
+    first.cpu_ns >= SHORTEST_TIMED_NS and spread > WIDEST_SPREAD,
+    "times vary by ±%s from run to run, so the choice may be chance. Try a quieter machine, or a "
+      .. "higher --repeat.",
+    units.percent(spread)
   )
   return caveats
 end
