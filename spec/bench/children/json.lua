@@ -12,5 +12,7 @@ for _ = 1, tonumber(arg[1]) do
 end
 assert(#orders == 2000)
 
-local status = arg[2] and io.open("/proc/self/status")
-print(status and 1024 * tonumber(status:read("a"):match("VmHWM:%s*(%d+)")) or 0)
+if arg[2] then
+  local status = io.open("/proc/self/status")
+  print(status and 1024 * tonumber(status:read("a"):match("VmHWM:%s*(%d+)")) or 0)
+end
