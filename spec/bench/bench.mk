@@ -10,7 +10,7 @@ bench: $(MODULE) $(YARDSTICKS)/textbook $(YARDSTICKS)/boehm
 
 $(YARDSTICKS)/textbook: spec/bench/textbook.c spec/bench/yardstick.h
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $< -o $@
+	$(CC) $(PADDING) $(CFLAGS) $< -o $@
 
 # Without bdwgc this leaves no program, and the benchmark says so.
 $(YARDSTICKS)/boehm: spec/bench/boehm.c spec/bench/yardstick.h

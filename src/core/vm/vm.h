@@ -34,7 +34,7 @@ struct Vm {
     Collector collector;
     Block collector_state;
     Block scratch;           /* a strategy's worklist, kept between collections */
-    Block thread_scratch;    /* likewise: a Block for each thread, once any has run */
+    Block thread_scratch;    /* likewise: a Block of bitmaps for each thread */
     struct Marking *marking; /* while the host marks */
     struct Player *player;   /* while a tape is replayed */
 
