@@ -29,11 +29,33 @@ uint64_t vm_block_size(const Vm *vm, Ref object) {
     return vm->addresses ? block_of(vm->addresses, &vm->heap, object) : 0;
 }
 
-static void paint(SpaceMap *map, Use use, uint64_t from, uint64_t to) {
+/* Neighbours mostly share a bin, which saves a division. */
+typedef struct Brush {
+    SpaceMap *map;
+    uint64_t bin;
+} Brush;
+
+HOT_INLINE void paint(Brush *brush, Use use, uint64_t from, uint64_t to) {
+    uint64_t width = brush->map->bin_bytes;
     while (from < to) {
-        uint64_t bin = from / map->bin_bytes, end = least(to, (bin + 1) * map->bin_bytes);
-        map->bytes[use][bin] += end - from;
+        if (from - brush->bin * width >= width) brush->bin = from / width;
+        uint64_t end = least(to, (brush->bin + 1) * width);
+        brush->map->bytes[use][brush->bin] += end - from;
         from = end;
+    }
+}
+
+static void paint_objects(const Vm *vm, const Walk *walk, Brush *brush) {
+    const Heap *heap = &vm->heap;
+    FOR_EACH_GROUP(group, heap, 0) {
+        for (uint64_t rest = group_objects(heap_group(heap, group)); rest;) {
+            Ref object = heap_take_object(heap, group, &rest);
+            if (heap_is_condemned(heap, object)) continue;
+            uint64_t start = *address_of(vm->addresses, object),
+                     end = start + heap_bytes(heap, object);
+            paint(brush, walk_has_seen(walk, object) ? USE_LIVE : USE_GARBAGE, start, end);
+            paint(brush, USE_PADDING, end, start + block_of(vm->addresses, heap, object));
+        }
     }
 }
 
@@ -45,14 +67,11 @@ static void draw(const Vm *vm, const Walk *walk, SpaceMap *map) {
                       .occupied_bytes = figures.occupied_bytes,
                       .largest_block = figures.largest_block};
     map->bin_bytes = most(map->size / MAP_BINS + (map->size % MAP_BINS != 0), 1);
-    FOR_EACH_OBJECT(object, &vm->heap, 0) {
-        uint64_t start = vm_address(vm, object), end = start + vm_bytes(vm, object);
-        paint(map, walk_has_seen(walk, object) ? USE_LIVE : USE_GARBAGE, start, end);
-        paint(map, USE_PADDING, end, start + vm_block_size(vm, object));
-    }
+    Brush brush = {.map = map};
+    paint_objects(vm, walk, &brush);
     if (layout.region_count == 1) return;
     SpaceRegion idle = layout.regions[vm->addresses->space.base == 0 ? 1 : 0];
-    paint(map, USE_RESERVE, idle.from, idle.to);
+    paint(&brush, USE_RESERVE, idle.from, idle.to);
 }
 
 /* Without memory for the walk, the older map stays. */
@@ -72,12 +91,10 @@ static void keep_if_above(Vm *vm, uint64_t parts) {
     ledger_leave_out(&vm->ledger, now_ns() - start);
 }
 
+/* A heap that grew by a hundredth from map to map would be walked a hundred times over. One that
+ * has run full cannot grow much further. */
 void space_map_keep_if_fuller(Vm *vm) {
-    keep_if_above(vm, 100);
-}
-
-void space_map_keep_if_much_fuller(Vm *vm) {
-    keep_if_above(vm, 10);
+    keep_if_above(vm, vm->addresses->wanted != 0 ? 100 : 10);
 }
 
 Status vm_keep_space_map(Vm *vm) {
@@ -90,6 +107,6 @@ Status vm_keep_space_map(Vm *vm) {
 
 const SpaceMap *vm_space_map(Vm *vm) {
     if (!vm->addresses || !vm->addresses->fullest) return NULL;
-    space_map_keep_if_fuller(vm);
+    keep_if_above(vm, 100);
     return vm->addresses->fullest->bin_bytes > 0 ? vm->addresses->fullest : NULL;
 }

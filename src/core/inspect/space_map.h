@@ -26,9 +26,8 @@ typedef struct SpaceMap {
 Status vm_keep_space_map(Vm *vm);
 const SpaceMap *vm_space_map(Vm *vm); /* NULL if none is kept */
 
-/* A map costs a walk of the heap, so a new one needs a hundredth more, or a tenth. */
+/* A map costs a walk of the heap, so a new one needs a tenth more: a hundredth, if it is full. */
 void space_map_keep_if_fuller(Vm *vm);
-void space_map_keep_if_much_fuller(Vm *vm);
 
 typedef struct SpaceRegion {
     const char *name;

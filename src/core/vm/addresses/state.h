@@ -98,7 +98,7 @@ static inline void watch_occupancy(Vm *vm, const Addresses *addresses) {
         }
     }
     /* Counts free objects between pauses, so no pause need see the heap at its fullest. */
-    if (vm->collector.traits.counts && addresses->fullest) space_map_keep_if_much_fuller(vm);
+    if (vm->collector.traits.counts && addresses->fullest) space_map_keep_if_fuller(vm);
 }
 
 #endif
