@@ -12,7 +12,9 @@ local ALL = {
   "imports",
   "tape",
   "space",
+  "minheap",
   "lua_collector",
+  "profile",
 }
 
 print(

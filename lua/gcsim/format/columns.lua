@@ -216,12 +216,13 @@ end
 --- How the times came about.
 ---@param fewest integer The repeats of any one row.
 ---@param most integer At least 2.
+---@param measure string The ranked figure. Only a time has a spread.
 ---@return string
-function columns.method(fewest, most)
-  return ("Times are medians of %s runs, and the spread is half the range of %s."):format(
-    fewest < most and fewest .. " to " .. most or most,
-    most < 10 and "those" or "the middle 80%"
-  )
+function columns.method(fewest, most, measure)
+  local runs = fewest < most and fewest .. " to " .. most or most
+  local spread = ", and the spread is half the range of "
+    .. (most < 10 and "those" or "the middle 80%")
+  return ("Times are medians of %s runs%s."):format(runs, results.is_time(measure) and spread or "")
 end
 
 --- Says so if half of some row's runs were disturbed, since a median withstands only fewer.

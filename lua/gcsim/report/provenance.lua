@@ -40,7 +40,8 @@ function provenance.method(group)
   for _, standing in pairs(group.ranking.standings) do
     verdicts[standing.verdict] = standing.ratio
   end
-  local sentences = { most > 1 and columns.method(fewest, most) or "Each time is from one run." }
+  local sentences =
+    { most > 1 and columns.method(fewest, most, group.measure) or "Each time is from one run." }
   if verdicts.noise or verdicts.untested then
     local needed = group.ranking.repeats_needed
     sentences[2] = "~ marks a difference from the best that may be noise."

@@ -65,7 +65,7 @@ end
 function comparison.render(list, varying, measure, conflicts, retries)
   local ranking = rankings.rank(list, measure)
   local footer, repeats = columns.verdict(ranking, varying), #results.succeeded(list)[1].samples
-  footer[#footer + 1] = repeats > 1 and columns.method(repeats, repeats) or nil
+  footer[#footer + 1] = repeats > 1 and columns.method(repeats, repeats, measure) or nil
   footer[#footer + 1] = columns.taped(list)
   footer[#footer + 1] = results.is_time(measure) and columns.placed(list, varying) or nil
   footer[#footer + 1] = columns.retries(list, retries)
