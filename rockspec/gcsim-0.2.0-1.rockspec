@@ -10,6 +10,7 @@ description = {
   detailed = [[
     A small VM whose heap is scripted from Lua. It runs one scenario under different mark
     strategies, collectors and thresholds, and reports the time and space that each takes.
+    It also grades collectors written in Lua, and profiles the memory of real Lua programs.
   ]],
   license = "MIT",
   labels = { "benchmark", "commandline", "simulation" },

@@ -3,7 +3,11 @@ local process = require "spec.support.process"
 
 local function run_page(path)
   local runner = files.root .. "/spec/support/run_page.lua"
-  return process.run({ "lua5.4", runner, path }, { cwd = files.folder() })
+  local folder = files.folder()
+  if path == files.root .. "/README.md" then -- its commands are typed in a clone
+    process.run { "cp", "-R", files.root .. "/lua", files.root .. "/spec", folder }
+  end
+  return process.run({ "lua5.4", runner, path }, { cwd = folder })
 end
 
 local pages = files.manual()

@@ -17,17 +17,23 @@ local LETTER, BADGE, POINT = 6.6, 10, 6 -- in pixels: a letter's width, and two 
 local NEAREST, FARTHEST_DETOUR, FARTHEST = 19, 70, 400 -- from the point to its badge
 
 --- Offsets from a point, in ever wider rings. Each starts at its sides, where a name reads best.
-local OFFSETS = {}
-for distance = NEAREST, FARTHEST, BADGE do
-  local steps = 2 * math.ceil(distance / BADGE / 2)
-  for step = 0, steps do
-    local angle = step / steps * math.pi / 2
-    local x, y = distance * math.cos(angle), distance * math.sin(angle)
-    for _, sign in ipairs { { 1, -1 }, { -1, -1 }, { 1, 1 }, { -1, 1 } } do
-      table.insert(OFFSETS, { x = sign[1] * x, y = sign[2] * y, distance = distance })
+---@return { x: number, y: number, distance: number }[]
+local function rings()
+  local all = {}
+  for distance = NEAREST, FARTHEST, BADGE do
+    local steps = 2 * math.ceil(distance / BADGE / 2)
+    for step = 0, steps do
+      local angle = step / steps * math.pi / 2
+      local x, y = distance * math.cos(angle), distance * math.sin(angle)
+      for _, sign in ipairs { { 1, -1 }, { -1, -1 }, { 1, 1 }, { -1, 1 } } do
+        table.insert(all, { x = sign[1] * x, y = sign[2] * y, distance = distance })
+      end
     end
   end
+  return all
 end
+
+local offsets -- made at first use, so that no other command holds their 600 kB
 
 ---@class gcsim.Labelled
 ---@field x number
@@ -100,7 +106,8 @@ end
 ---@return gcsim.Spot?
 local function take_room(room, point, length, tidy)
   local frame = room.frame
-  for _, offset in ipairs(OFFSETS) do
+  offsets = offsets or rings()
+  for _, offset in ipairs(offsets) do
     if tidy and offset.distance > FARTHEST_DETOUR then
       return nil
     end
