@@ -28,6 +28,21 @@ describe("lifetimes", function()
     end
   end)
 
+  it("are right to within a step for a block that is far larger than one", function()
+    local found = support.profile [[
+      local base, kept = ("x"):rep(1e6), nil
+      for _ = 1, 20 do local _ = #(base .. "!") end
+      for _ = 1, 20 do kept = base .. "!" end]]
+    assert.near(0, support.site(found, 2, "string").lifetime_p50, found.step_bytes)
+    assert.near(1e6, support.site(found, 3, "string").lifetime_p50, found.step_bytes)
+  end)
+
+  it("are not shown if the program's own hook kept them from view", function()
+    local source = "debug.sethook(print, '', 1e9) local t = {} for i = 1, 9000 do t[i] = {} end"
+    local shown = support.run(source, "gcsim profile app.lua").stdout
+    assert.matches("hardly measured.* table +9,00%d +504 kB +%- +%-\n", shown)
+  end)
+
   it("give the live peak of each site, and of all", function()
     assert.near(800 * 500, support.site(profile, 6, "string").peak_live_bytes, 500)
     assert.equal(800 * 500, support.site(profile, 6, "string").surviving_bytes)
@@ -119,6 +134,38 @@ main()
     end)
   end
 
+  for name, source in pairs {
+    ["on two lines in turn"] = [[
+      local log = ""
+      for i = 1, 1000 do
+        if i % 3 == 0 then log = log .. ("x"):rep(100)
+        else log = log .. ("y"):rep(100) end
+      end]],
+    ["that begins late"] = [[
+      local kept = {}
+      for _ = 1, 4000 do local garbage = ("x"):rep(1000) end
+      for i = 1, 900 do kept[i] = ("y"):rep(1000) end]],
+    ["through a constructor that batches share"] = [[
+      local function new() return ("x"):rep(1000) end
+      local kept, batch = nil, {}
+      for i = 1, 5000 do
+        batch[#batch + 1] = new()
+        if i % 500 == 0 then batch = {} end
+        if i % 10 == 0 then kept = { new(), kept } end
+      end]],
+  } do
+    it(name .. " gets a remark", function()
+      local shown = support.run(source, "gcsim profile app.lua").stdout
+      assert.matches("The live heap rises by [%d.]+ kB or more", shown)
+      assert.is_nil(shown:find("No line's live bytes"))
+    end)
+  end
+
+  it("gets no remark where batches only come and go", function()
+    local source = "for _ = 1, 10 do local t = {} for i = 1, 300 do t[i] = ('x'):rep(1000) end end"
+    assert.matches("No line's live bytes", support.run(source, "gcsim profile app.lua").stdout)
+  end)
+
   it("is found in the contract's program, and none of its decoys, where that is at hand", function()
     local path = support.CONTRACT .. "/leak.lua"
     if not files.exists(path) then
@@ -162,6 +209,8 @@ describe("--trace", function()
     local full = support.run(RINGS, "gcsim profile --trace /dev/full app.lua")
     assert.equal(1, full.status)
     assert.matches("cannot write /dev/full: No space", full.stderr)
+    full = support.run(RINGS, "gcsim profile --snapshot /dev/full app.lua")
+    assert.matches("^gcsim: /dev/full: cannot write the file: No space", full.stderr)
   end)
 end)
 
@@ -190,6 +239,25 @@ for _ = 1, 20000 do local t = {} end      -- expect: table 20000
     assert.equal(300, counts["app.lua:2"])
     assert.is_true(counts["app.lua:5"] > 2000 * 0.85)
     assert.is_true(profile.snapshot_live_bytes * 1.1 >= profile.peak_live_bytes)
+  end)
+
+  it("keeps the file's name and line in what inspect shows of a long path", function()
+    local folder = ("long/"):rep(20)
+    local line = "mkdir -p %s && mv app.lua %s && gcsim profile --snapshot s.heapsnapshot %sapp.lua"
+    line = line:format(folder, folder, folder) .. " >out && gcsim inspect s.heapsnapshot --by label"
+    local shown = support.run("kept = {}\nfor i = 1, 2000 do kept[i] = {} end", line).stdout
+    assert.matches(" 2,000 +112 kB +…/long/[long/]*app.lua:2\n", shown)
+  end)
+
+  it("says when it lacks much of what was live", function()
+    local _, result = support.profile("local _ = #('x'):rep(5e6)", "--snapshot s")
+    assert.matches("s has 5%.%d+ MB of the 10%.%d MB that were live", result.stderr)
+  end)
+
+  it("is refused from Lua before the function runs, if it cannot be written", function()
+    assert.error_matches(function()
+      require("gcsim").profile(error, { snapshot = files.folder() .. "/absent/s" })
+    end, "cannot write .*absent/s")
   end)
 
   it("says why there is none of a program that stops the collector", function()

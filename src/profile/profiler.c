@@ -146,8 +146,9 @@ static void note_resize(Profiler *profiler, uintptr_t from, uintptr_t to, size_t
     track(profiler, to, stamp, after);
 }
 
-/* A block that survived the last collection died since, so take the middle. One that has survived
- * none gets a lifetime of 0. */
+/* A block that survived the last collection died since, so take the middle of the step. One large
+ * allocation can run far past the step's end, but a dead block's last use came before it. A block
+ * that has survived no collection gets a lifetime of 0. */
 static void note_death(Profiler *profiler, uintptr_t block, size_t size) {
     uint64_t stamp = untrack(profiler, block);
     if (stamp == 0) return;
@@ -161,7 +162,7 @@ static void note_death(Profiler *profiler, uintptr_t block, size_t size) {
         profiler->ages.dead_bytes[0] += bytes;
         return;
     }
-    uint64_t lifetime = age - unobserved / 2;
+    uint64_t lifetime = age - unobserved + least(unobserved, profiler->step) / 2;
     profiler->ages.dead_bytes[highest_bit(lifetime | 1) + 1] += bytes;
     need_memory(profiler, ages_count(&profiler->ages, site, lifetime, profiler->step));
 }

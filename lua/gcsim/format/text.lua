@@ -91,4 +91,16 @@ function text.shorten(line, width)
   return line
 end
 
+--- The same for a place such as "/long/path/app.lua:12", whose end says most.
+---@param place string Valid UTF-8.
+---@param width integer
+---@return string
+function text.shorten_place(place, width)
+  if text.width(place) <= width then
+    return place
+  end
+  local ending = place:sub(utf8.offset(place, 1 - width))
+  return "…" .. (ending:match("/.*") or ending)
+end
+
 return text

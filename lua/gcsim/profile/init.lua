@@ -41,6 +41,14 @@ local function check_written(path, problem)
   end
 end
 
+---@param path string
+---@param mode string
+---@return file*
+local function open(path, mode)
+  local file, problem = io.open(path, mode)
+  return file or failure.input("cannot write %s", problem) --[[@as file*]]
+end
+
 --- Calls `f`, and says which of its lines allocate, for how long, and which leak.
 ---@param f function An error in it is raised again.
 ---@param given? gcsim.ProfileSettings
@@ -50,11 +58,11 @@ function profile.call(f, given)
     if type(f) ~= "function" then
       failure.usage("the program must be a function, not a %s", type(f))
     end
-    local chosen, file, problem = profile.check(given), nil, nil
-    if chosen.trace then
-      file, problem = io.open(chosen.trace, "wb")
+    local chosen = profile.check(given)
+    if chosen.snapshot then
+      open(chosen.snapshot, "ab"):close() -- to fail before the run, and not after it
     end
-    local trace <close> = problem and failure.input("cannot write %s", problem) or file
+    local trace <close> = chosen.trace and open(chosen.trace, "wb") or nil
     local vm <close> = chosen.snapshot and core.new()
     local counted = core.profile_call(vm, f, tables.merge(chosen, { trace = trace }))
     check_written(chosen.trace, counted.trace_error or trace and select(2, trace:flush()))

@@ -8,6 +8,7 @@ local WARM_UP = 0.25 -- of the run: what is built this early is no leak by itsel
 local LEAST_GROWTH = 4000 -- bytes, after the warm-up
 local EIGHTHS_WITH_GROWTH, FEWEST_RISES = 3, 4
 local LONGEST_REST = 0.2 -- of the run
+local NOTICEABLE = 0.2 -- of the live heap
 
 --- The last sample that counts: the final one, or the one before a late drop.
 ---@param times integer[]
@@ -89,6 +90,23 @@ function leaks.find(times, live)
     and is_spread(times, kept, growth)
     and goes_on(times, kept, growth)
   return is_leak and last or nil
+end
+
+--- How much higher the heap is late in the run than before, in any manner: at its lowest in the
+--- last quarter against the second, or at its end against its peak before the last quarter.
+---@param times integer[]
+---@param live integer[]
+---@return integer bytes 0 if that is little.
+function leaks.rise(times, live)
+  local last = last_before_teardown(times, live)
+  local floors, earlier_peak = {}, 0
+  for index = 1, last do
+    local quarter = math.min(4 * times[index] // math.max(times[last], 1), 3) + 1
+    floors[quarter] = math.min(floors[quarter] or live[index], live[index])
+    earlier_peak = quarter < 4 and math.max(earlier_peak, live[index]) or earlier_peak
+  end
+  local rise = math.max(floors[2] and floors[4] - floors[2] or 0, live[last] - earlier_peak)
+  return rise >= math.max(LEAST_GROWTH, NOTICEABLE * live[last]) and rise or 0
 end
 
 return leaks

@@ -1,5 +1,6 @@
 --- What the terminal and the page both say of a profile.
 local findings = require "gcsim.profile.findings"
+local leaks = require "gcsim.profile.leaks"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
 
@@ -9,11 +10,20 @@ local FEWEST_SAMPLES = 8 -- to tell a leak by
 
 words.SITE_COLUMNS = { "type", "objects", "bytes", "live peak", "median lifetime" }
 
+--- Whether collections could be forced during most of the run.
+---@param profile gcsim.Profile
+---@return boolean
+function words.is_measured(profile)
+  return profile.collections > 0
+    and 2 * profile.stopped_bytes <= profile.bytes
+    and 2 * profile.hooked_allocations <= profile.allocations
+end
+
 ---@param site gcsim.Site
 ---@param profile gcsim.Profile
 ---@return string
 local function lifetime(site, profile)
-  if site.objects == 0 or profile.collections == 0 then
+  if site.objects == 0 or not words.is_measured(profile) then
     return "-"
   elseif 2 * site.surviving_bytes > site.bytes then
     return "to the end"
@@ -30,7 +40,7 @@ function words.site_cells(site, profile)
     site.type,
     units.count(site.objects),
     units.bytes(site.bytes),
-    units.bytes(site.peak_live_bytes),
+    words.is_measured(profile) and units.bytes(site.peak_live_bytes) or "-",
     lifetime(site, profile),
   }
 end
@@ -42,11 +52,28 @@ function words.lifetimes(profile)
   return sentence:format(units.bytes(profile.step_bytes))
 end
 
+--- What the list of leaks does not tell.
 ---@param profile gcsim.Profile
----@return string
-function words.no_leak(profile)
-  return #profile.timeline < FEWEST_SAMPLES and "The run had too few collections to show a leak."
-    or "No line's live bytes keep growing."
+---@return string?
+function words.growth(profile)
+  if #profile.timeline < FEWEST_SAMPLES or not words.is_measured(profile) then
+    return not profile.leaks[1] and "The run had too few collections to show a leak." or nil
+  end
+  local times, live, listed = {}, {}, 0
+  for index, point in ipairs(profile.timeline) do
+    times[index], live[index] = point.bytes, point.live_bytes
+  end
+  for _, leak in ipairs(profile.leaks) do
+    listed = listed + leak.growth_bytes
+  end
+  local rise = leaks.rise(times, live)
+  if rise > listed then
+    return (
+      "The live heap rises by %s or more, but no %sline's bytes grow steadily. If that began late, "
+      .. "run the program for longer. If lines share a constructor, raise --frames."
+    ):format(units.bytes(rise), listed > 0 and "other " or "")
+  end
+  return listed == 0 and "No line's live bytes keep growing." or nil
 end
 
 --- The lines by what they hold where the live heap is highest, the most first.

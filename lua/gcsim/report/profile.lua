@@ -102,7 +102,7 @@ local function finding(run)
   if leak and leak.growth_bytes >= LEAK_FOR_HEADLINE * profile.peak_live_bytes then
     local sentence = "The live bytes from %s keep growing, to %s."
     return sentence:format(findings.full_name(leak, run.aliases), units.bytes(leak.growth_bytes))
-  elseif holder then
+  elseif holder and words.is_measured(profile) then
     return ("The live heap peaks at %s, of which %s comes from %s."):format(
       units.bytes(profile.peak_live_bytes),
       units.percent(holder.bytes / profile.peak_live_bytes),
@@ -120,13 +120,14 @@ function profile_page.render(run, about)
   local aliases = findings.short_sources(profile.sites)
   local named = tables.merge(run, { aliases = aliases })
   local look = { most = math.max(about.top, FEWEST_ROWS), aliases = aliases }
+  local growth = words.growth(profile) or false
   local content = {
     document.tiles {
       { "allocated", units.bytes(profile.bytes) },
       { "blocks", units.count(profile.allocations) },
       {
         "live peak",
-        profile.collections > 0 and units.bytes(profile.peak_live_bytes) or "unknown",
+        words.is_measured(profile) and units.bytes(profile.peak_live_bytes) or "unknown",
       },
       { "lines that keep growing", units.count(#profile.leaks) },
     },
@@ -137,10 +138,11 @@ function profile_page.render(run, about)
       #profile.timeline > 1 and heap_figure(named),
       #profile.survival > 0 and survival.figure(profile.survival),
     },
-    #profile.leaks == 0 and document.note(words.no_leak(profile))
-      or line_table("Lines that keep growing", profile.leaks, look, { "growth" }, function(leak)
+    #profile.leaks > 0
+      and line_table("Lines that keep growing", profile.leaks, look, { "growth" }, function(leak)
         return { units.bytes(leak.growth_bytes) }
       end),
+    growth and document.note(growth),
     line_table("Lines that allocate most", profile.sites, look, words.SITE_COLUMNS, function(site)
       return words.site_cells(site, profile)
     end),

@@ -19,7 +19,8 @@ local function check(name, value, kind)
   value = value == nil and default or value
   local integer = math.type(value) and math.tointeger(value)
   if not integer or value < lowest or value > highest then
-    failure.usage("%s must be an integer from %d to %d, not %s", name, lowest, highest, value)
+    local given = type(value) == "string" and ("the string '%s'"):format(value) or value
+    failure.usage("%s must be an integer from %d to %d, not %s", name, lowest, highest, given)
   end
   return integer
 end

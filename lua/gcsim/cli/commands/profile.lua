@@ -9,8 +9,11 @@ local page = require "gcsim.report.profile"
 local profile = require "gcsim.profile"
 local program_args = require "gcsim.cli.program_args"
 local tables = require "gcsim.tables"
+local units = require "gcsim.format.units"
 local view = require "gcsim.cli.views.profile"
 local words = require "gcsim.profile.words"
+
+local NEARLY_ALL = 0.9
 
 local FIELDS = { "allocations", "bytes", "peak_live_bytes", "leaks", "sites" }
 local COLUMNS = { "source", "line", "type", "objects", "bytes", "peak_live_bytes", "lifetime_p50" }
@@ -50,6 +53,31 @@ local function run_script(args, chosen, trace, vm)
     play(nil)
   end
   return run
+end
+
+---@param vm gcsim.VM
+---@param snapshot gcsim.Destination
+---@param live_bytes? integer When it was taken.
+local function write_snapshot(vm, snapshot, live_bytes)
+  if not live_bytes then
+    return console.note(
+      "%s was not written, since the live heap was never measured.",
+      snapshot.path
+    )
+  end
+  snapshot:write(function(file)
+    local _, problem = failure.attempt(vm.save, vm, file)
+    return problem and failure.input("%s: %s", snapshot.path, problem)
+  end)
+  local saved = vm:stats().bytes
+  if saved < NEARLY_ALL * live_bytes then
+    console.note(
+      "%s has %s of the %s that were live. It leaves out code, and the buffers of C functions.",
+      snapshot.path,
+      units.bytes(saved),
+      units.bytes(live_bytes)
+    )
+  end
 end
 
 ---@param site gcsim.Site
@@ -114,12 +142,8 @@ return {
         page.render(run, { subject = args.script, command = command_line, top = top })
       )
     end
-    if vm and run.profile.snapshot_live_bytes then
-      files.snapshot:write(function(file)
-        vm:save(file)
-      end)
-    elseif vm then
-      console.note("%s was not written, since the live heap was never measured.", args.snapshot)
+    if vm then
+      write_snapshot(vm, assert(files.snapshot), run.profile.snapshot_live_bytes)
     end
     return run.status
   end,

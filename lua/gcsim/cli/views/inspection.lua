@@ -8,12 +8,22 @@ local view = {}
 local NAME_WIDTH, LABEL_WIDTH = 32, 64
 local LEFT_OUT = "\n%s left out; --top N shows more.\n"
 local STEPS_AT_EACH_END = 3
+local CALLER, MOST_PLACES = " < ", 4
 
---- A label can be a page of source code.
+--- A label can be a page of source code, or the places that a profile names an object by.
 ---@param name string
+---@param width? integer
 ---@return string
-local function short(name)
-  return text.shorten(text.line(name), NAME_WIDTH)
+local function short(name, width)
+  name, width = text.line(name), width or NAME_WIDTH
+  if not name:find(":%d+$") then
+    return text.shorten(name, width)
+  end
+  local places = {}
+  for place in (name .. CALLER):gmatch("(.-)" .. CALLER) do
+    places[#places + 1] = text.shorten_place(place, width)
+  end
+  return text.shorten(table.concat(places, CALLER), MOST_PLACES * width)
 end
 
 --- The way to an object in one line: the names of the slots, without the middle of a long chain.
@@ -119,7 +129,7 @@ function view.census(found, name)
       share(total.retained_bytes, found),
       units.count(total.count),
       units.bytes(total.bytes),
-      text.shorten(text.line(total.label), LABEL_WIDTH),
+      short(total.label, LABEL_WIDTH),
     }
   end
   local left_out = found.label_count - #found.labels

@@ -13,16 +13,10 @@ local CHART_WIDTH, CHART_HEIGHT = 60, 4
 local EIGHTHS = { [0] = " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" }
 local MOST_HOLDERS = 5
 
---- The end of a path says most.
 ---@param line gcsim.Line
 ---@return string
 local function short_name(line)
-  local name = text.line(findings.name(line))
-  if text.width(name) <= NAME_WIDTH then
-    return name
-  end
-  local ending = name:sub(utf8.offset(name, 1 - NAME_WIDTH))
-  return "…" .. (ending:match("/.*") or ending)
+  return text.shorten_place(text.line(findings.name(line)), NAME_WIDTH)
 end
 
 --- A table of lines, each with its callers below it.
@@ -90,13 +84,18 @@ function view.render(name, run, top)
     text.line(name),
     units.bytes(profile.bytes),
     units.several(profile.allocations, "block"),
-    profile.collections == 0 and "with the live heap never measured"
-      or "at most " .. units.bytes(profile.peak_live_bytes) .. " live"
+    words.is_measured(profile) and "at most " .. units.bytes(profile.peak_live_bytes) .. " live"
+      or "with the live heap "
+        .. (profile.collections == 0 and "never" or "hardly")
+        .. " measured"
   )
   local heading = { "allocates most", table.unpack(words.SITE_COLUMNS) }
   local sites = line_table(heading, "llrrrr", profile.sites, top, function(site)
     return site, words.site_cells(site, profile)
   end)
+  if not words.is_measured(profile) then
+    return title .. "\n" .. sites
+  end
   local parts = { title, sites .. layout.paragraph(words.lifetimes(profile)) }
   if #profile.timeline > 1 and profile.peak_live_bytes > 0 then
     table.insert(parts, chart(profile))
@@ -113,10 +112,12 @@ function view.render(name, run, top)
         return holder.line, { units.bytes(holder.bytes), share }
       end
     )
-  parts[#parts + 1] = #profile.leaks == 0 and words.no_leak(profile) .. "\n"
-    or line_table({ "keeps growing: a leak?", "growth" }, "lr", profile.leaks, top, function(leak)
+  parts[#parts + 1] = profile.leaks[1]
+    and line_table({ "keeps growing: a leak?", "growth" }, "lr", profile.leaks, top, function(leak)
       return leak, { units.bytes(leak.growth_bytes) }
     end)
+  local remark = words.growth(profile)
+  parts[#parts + 1] = remark and layout.paragraph(remark)
   return table.concat(parts, "\n")
 end
 

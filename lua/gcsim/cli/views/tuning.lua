@@ -102,16 +102,17 @@ end
 ---@param max_heap? number
 ---@return string
 local function advice(rows, chosen, max_heap)
-  local default, alternative = rows[1], max_heap and "" or bargain(rows, chosen)
+  local default, alternative = rows[1], bargain(rows, chosen)
   local rule = max_heap and "the fastest that fits in " .. units.bytes(max_heap)
     or default.error and "the smallest"
     or "the smallest that is no slower than the default"
   if chosen ~= default then
-    local sentence = "The line below is %s. %s %sPaste this at the top of the program:"
+    local sentence = "The line below is %s. %s %sTo use it, paste it at the top of the program:"
     return sentence:format(rule, against_default(chosen, default), alternative)
   end
-  local sentence = "No setting is better than the default, which is %s. %slua5.4 starts with:"
-  return sentence:format(max_heap and rule or "the smallest for its speed", alternative)
+  local sentence = max_heap and ("The default is %s."):format(rule)
+    or "No setting is better than the default, which is the smallest for its speed."
+  return ("%s %slua5.4 starts with:"):format(sentence, alternative)
 end
 
 --- What makes the advice less sure.
