@@ -47,6 +47,56 @@ describe("the tape", function()
     assert.same(counters(gcsim.run(trace)), counters(result))
   end)
 
+  it(
+    "is not used unasked beside a marker or a policy in Lua, which may share math.random",
+    function()
+      local function policy(record)
+        return record.live + math.random(500)
+      end
+      local params = { requests = 2000, capacity = 200 }
+      local result = gcsim.compare("lru-cache", { policy = { policy } }, params)[1]
+      assert.is_false(result.taped)
+      assert.same(counters(gcsim.run("lru-cache", { policy = policy }, params)), counters(result))
+      local marker = { strategy = { "stack", "spec/check/right/recursive.lua" } }
+      assert.is_false(gcsim.compare("article", marker, { garbage = 10 })[1].taped)
+      assert.is_true(gcsim.compare("article", marker, { garbage = 10 }, { tape = true })[1].taped)
+    end
+  )
+
+  it("is not used for a scenario that may share variables with its own policy", function()
+    local collections = 0
+    local function policy()
+      collections = collections + 1
+      return 10
+    end
+    local function run(vm)
+      for _ = 1, 1000 do
+        vm:churn(collections < 3 and 1 or 0)
+      end
+    end
+    local scenario = { options = { threshold = 10, policy = policy }, run = run }
+    local result = gcsim.run(scenario, nil, nil, { tape = true })
+    assert.same({ false, 31 }, { result.taped, result.stats.allocated })
+  end)
+
+  for _, grid in ipairs {
+    { max_heap = { 10, 100 } },
+    { max_heap = { 160, 1600 }, unit = "bytes" },
+    { heap_size = { 160, 1600 }, allocator = "first-fit" },
+  } do
+    it("is recorded in no more room than the runs have: " .. tables.keys(grid)[1], function()
+      local most = 0
+      local function hoard(vm)
+        for count = 1, 1000 do
+          vm:push_int(count)
+          most = math.max(most, count)
+        end
+      end
+      assert.matches("out of memory", gcsim.compare(hoard, grid, nil, { tape = true })[2].error)
+      assert.equal(100, most)
+    end)
+  end
+
   it("takes only true or false", function()
     assert.error_matches(function()
       gcsim.run("tour", nil, nil, { tape = 1 })

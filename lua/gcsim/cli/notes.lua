@@ -111,7 +111,8 @@ function notes.slow_script(experiment, runs)
     and not taping.is_allowed
   then
     console.note(
-      "the script took %s of the time. With --tape it runs once, and its calls are replayed.",
+      "the script took %s of the time. With --tape it runs once, and its calls are replayed, "
+        .. "unless it looks at what the collector did.",
       units.percent(share)
     )
   end

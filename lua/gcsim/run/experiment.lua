@@ -143,7 +143,9 @@ end
 ---@return gcsim.Configuration
 function Experiment:check(options)
   options = failure.optional_table(options, "options")
-  return configurations.new(options, self.definition.options, self.scenario.name)
+  local configuration = configurations.new(options, self.definition.options, self.scenario.name)
+  self.taping:expect(configuration, self.definition.options)
+  return configuration
 end
 
 --- Turns a `heap_size` that is a multiple into bytes. The first one takes some runs.

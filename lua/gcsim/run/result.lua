@@ -39,7 +39,7 @@ local results = {}
 ---@field utilisation? { window_ns: integer, mmu: number, exact: boolean }[]
 
 local OF_LUA_COLLECTORS = { reads = true, writes = true }
-local OF_BUILT_IN_COLLECTORS = { marked = true, marked_bytes = true, edges = true }
+local OF_BUILT_IN_COLLECTORS = { marked = true, marked_bytes = true, edges = true, sweep_ns = true }
 
 local machine
 

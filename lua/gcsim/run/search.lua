@@ -1,5 +1,4 @@
 --- Runs an experiment in heaps of many sizes, to learn which it fits in. No size runs twice.
-local configurations = require "gcsim.run.configuration"
 local core = require "gcsim.core"
 local disturbance = require "gcsim.run.disturbance"
 local failure = require "gcsim.failure"
@@ -44,8 +43,7 @@ end
 ---@param chosen table The caller's other options.
 ---@return gcsim.Configuration
 function Search:configure(chosen)
-  local defaults, name = self.experiment.definition.options, self.experiment.scenario.name
-  return configurations.new(tables.merge(chosen, { heap_size = "1x" }), defaults, name)
+  return self.experiment:check(tables.merge(chosen, { heap_size = "1x" }))
 end
 
 ---@param experiment gcsim.Experiment

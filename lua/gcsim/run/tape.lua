@@ -1,6 +1,7 @@
 --- Records a program's calls once, so that any number of VMs can replay them from C.
 local core = require "gcsim.core"
 local failure = require "gcsim.failure"
+local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
 
 local tapes = {}
@@ -9,7 +10,7 @@ tapes.MAX_BYTES = 500000000
 tapes.MAX_OBJECTS = 50000000
 
 -- The program runs in this VM while it is recorded. Its limit stops one that counts on `max_heap`.
-local RECORDING_OPTIONS = { threshold = 100000, max_heap = tapes.MAX_OBJECTS }
+local RECORDING_OPTIONS = { threshold = 100000, max_heap = tapes.MAX_OBJECTS, unit = "objects" }
 
 --- The line of the program that is running, as in " (mine.lua:12)"; or "" after a tail call.
 ---@return string
@@ -32,6 +33,7 @@ end
 ---@param ... any
 ---@return any ...
 local function scope(vm, f, ...)
+  assert(type(f) == "function", "scope needs a function")
   local height = vm:height()
   local results = table.pack(pcall(f, ...))
   if vm:height() > height then
@@ -72,10 +74,11 @@ local function complete(methods, refuse)
 end
 
 ---@param problem any The error that ended the program.
+---@param options table Of the VM that it ran in.
 ---@return string
-local function explain_error(problem)
+local function explain_error(problem, options)
   if failure.lack_of_room(problem) then
-    return ("its heap would pass %s objects"):format(units.count(tapes.MAX_OBJECTS))
+    return ("its heap would pass %s %s"):format(units.count(options.max_heap), options.unit)
   end
   return "it fails while it is recorded: " .. failure.message(problem)
 end
@@ -83,11 +86,13 @@ end
 --- Runs a program once, and records it. Only Ctrl-C is raised.
 ---@param program fun(vm: gcsim.VM)
 ---@param max_bytes? integer The limit on the tape's size.
+---@param room? { max_heap: integer, unit: string } A lower limit on the program's heap.
 ---@return gcsim.Tape? tape
 ---@return string? why The reason that there is none, such as "it calls vm:stats (mine.lua:12)".
-function tapes.record(program, max_bytes)
+function tapes.record(program, max_bytes, room)
   max_bytes = max_bytes or tapes.MAX_BYTES
-  local vm <close> = core.new(RECORDING_OPTIONS)
+  local options = tables.merge(RECORDING_OPTIONS, room)
+  local vm <close> = core.new(options)
   local stand_in, refusal = {}, nil
   local recording <close>, methods = core.record_tape(vm, stand_in, max_bytes)
   complete(methods, function(action)
@@ -108,7 +113,7 @@ function tapes.record(program, max_bytes)
     memory = "the machine has no memory for its tape",
     error = ok and ("it catches an error of vm:%s"):format(method) or nil,
   }
-  return nil, refusal or reasons[obstacle] or explain_error(problem)
+  return nil, refusal or reasons[obstacle] or explain_error(problem, options)
 end
 
 return tapes
