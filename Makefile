@@ -27,7 +27,9 @@ REQUIRED_CFLAGS = -std=c11 -Isrc -I"$(LUA_INCDIR)" -pthread -fvisibility=hidden 
 # Many Intel processors run a loop up to a third slower if a jump in it crosses a 32-byte line, so
 # chance would rank the algorithms. GNU's assembler for x86 can avoid that, and others refuse to.
 PAD = -Wa,-mbranches-within-32B-boundaries
-PADDING = $(shell $(CC) $(PAD) -c -x assembler /dev/null -o /dev/null 2>/dev/null && echo $(PAD))
+TRY_PAD = $(CC) $(PAD) -c -x assembler /dev/null -o /dev/null 2>/dev/null && echo $(PAD)
+# It is tried once, at its first use, when the compiler has been installed.
+PADDING = $(eval PADDING := $(shell $(TRY_PAD)))$(PADDING)
 COMPILE = $(CC) $(REQUIRED_CFLAGS) $(PADDING) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(LIBFLAG) -pthread $(CFLAGS) $(LDFLAGS) $(OBJECTS) -lm
 

@@ -52,7 +52,7 @@ for collector, hide_int in pairs(hide) do
       assert.equal(7, vm:value(int))
     end)
 
-    it("never leaves a slot dangling, however many reports a script ignores", function()
+    it("never leaves a slot dangling, however many reports a script ignores #long", function()
       math.randomseed(6)
       local vm, reports = new_vm { barrier = "none" }, 0
       for _ = 1, 4 do

@@ -28,7 +28,7 @@ describe("the check of a built-in configuration", function()
     ["a small heap"] = { max_heap = 6 },
     ["a small heap in bytes"] = { max_heap = 200, unit = "bytes" },
   } do
-    it("passes with " .. name, function()
+    it("passes with " .. name .. " #long", function()
       local verdict = check(nil, options, QUICK)
       assert.is_true(verdict.ok, verdict.scenario)
     end)

@@ -44,7 +44,7 @@ describe("the check passes the collector", function()
     end)
   end
 
-  it("that never frees, but only with leaks all", function()
+  it("that never frees, but only with leaks all #long", function()
     local path = broken("sweeping", ", collect = collect", "")
     assert.equal("garbage", check(path, { leaks = "cycles" }).fault)
     local verdict = check(path, { leaks = "all", programs = 5, depth = 20 })
@@ -119,7 +119,7 @@ describe("the check catches a collector that", function()
     assert.near(100, verdict.growth.work.factor, 20)
   end)
 
-  it("goes wrong only in the heap that the user names", function()
+  it("goes wrong only in the heap that the user names #long", function()
     local path = broken("semispaces", "size // 2", "size == 1000 and 600 or size // 2")
     assert.is_true(check(path, FEW).ok)
     assert.matches("heap_size = 8000", check(path, FEW, { heap_size = 8000 }).scenario)
@@ -207,7 +207,7 @@ end)
 describe("the assertion correct_collector", function()
   require "gcsim.busted"
 
-  it("takes a function or a file, and shows the shrunk program when it fails", function()
+  it("takes a function or a file, and shows the shrunk program when it fails #long", function()
     assert.is_correct_collector(dofile(own("semispaces")), nil, FEW)
     assert.error_matches(function()
       assert.is_correct_collector(own("counting"))

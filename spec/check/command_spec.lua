@@ -32,13 +32,13 @@ describe("gcsim check", function()
     return list
   end
 
-  it("passes a right marker and writes nothing", function()
+  it("passes a right marker and writes nothing #long", function()
     assert.matches("^right.lua: passed %d+ programs\n", check("right.lua", 0).stdout)
     check("--strategy right.lua --output out.lua", 0)
     assert.equal("right.lua\nwrong.lua\n", shell("ls", 0).stdout)
   end)
 
-  it("shows the shrunk program, and a command that fails in the same way", function()
+  it("shows the shrunk program, and a command that fails in the same way #long", function()
     files.write(folder .. "/it's $x.lua", WRONG)
     for _, arguments in ipairs {
       "it*.lua",
@@ -52,7 +52,7 @@ describe("gcsim check", function()
     end
   end)
 
-  it("gives each of many files a row and a scenario of its own", function()
+  it("gives each of many files a row and a scenario of its own #long", function()
     shell("mkdir -p class/a class/b && cp wrong.lua class/a && cp wrong.lua class/b", 0)
     local found = rows("class/*/wrong.lua class/a/wrong.lua --output out", 1)
     for index, name in ipairs { "a-wrong", "b-wrong", "a-wrong-3" } do
@@ -74,7 +74,7 @@ describe("gcsim check", function()
     check("MINE.LUA", 0)
   end)
 
-  it("refuses wrong usage before it checks anything", function()
+  it("refuses wrong usage before it checks anything #long", function()
     for arguments, words in pairs {
       ["wrong.lua --output ./wrong.lua"] = "would overwrite",
       ["wrong.lua right.lua --output out.lua"] = "takes a folder",
@@ -140,8 +140,7 @@ describe("gcsim check", function()
       table = { remove = remove }
       ]] .. RIGHT },
   } do
-    local tag = (misdeed == "loops" or misdeed == "changes globals") and "" or " #long"
-    it("goes on unharmed after a marker that " .. misdeed .. tag, function()
+    it("goes on unharmed after a marker that " .. misdeed .. " #long", function()
       files.write(folder .. "/mine.lua", case[1])
       local found = rows("mine.lua right.lua", case[2] and 1 or 0)
       assert.equal(2, #found)

@@ -106,7 +106,7 @@ describe("gcsim", function()
 
   it("lists what there is", function()
     local listing = command("list").stdout
-    assert_fits(listing)
+    assert_fits((listing:gsub("[^\n]*\n$", ""))) -- the last line is a path, of any length
     for _, names in ipairs { gcsim.strategies(), gcsim.collectors(), { "gcbench", "interval" } } do
       for _, name in ipairs(names) do
         assert.matches("\n  " .. name .. "  ", listing, 1, true)

@@ -48,11 +48,11 @@ for _, configuration in ipairs(configurations.all) do
         agrees(configuration, 3, 500, union(weights, { step = 2, minor = 2 }), {})
       end)
 
-      it("on " .. name .. ", with verify", function()
+      it("on " .. name .. ", with verify #long", function()
         agrees(configuration, 1, 500, union(weights, { step = 2, minor = 2 }), { verify = true })
       end)
 
-      it("on " .. name .. ", with stress", function()
+      it("on " .. name .. ", with stress #long", function()
         agrees(configuration, 1, 250, weights, { stress = true })
       end)
 

@@ -138,7 +138,7 @@ describe("a snapshot gives the same heap with", function()
     end)
   end
 
-  it("the end of the reader's window at any byte", function()
+  it("the end of the reader's window at any byte #long", function()
     local escaped = snapshots.encode(document, { "edges", "snapshot" }):gsub("Map", [[\\\"]])
     local expected = contents(escaped)
     for offset = 0, #escaped do

@@ -202,7 +202,7 @@ describe("--trace", function()
     end)
   end
 
-  it("reports a full disk", function()
+  it("reports a full disk #long", function()
     if not files.exists("/dev/full") then
       return pending("there is no /dev/full")
     end

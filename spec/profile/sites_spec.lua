@@ -114,7 +114,7 @@ describe("the counts by line are exact for", function()
       support.assert_counts(source, profile)
     end)
 
-    it(name .. ", as a function", function()
+    it(name .. ", as a function #long", function()
       support.assert_counts(source, gcsim.profile(assert(load(source, "=app")), { step = 100000 }))
     end)
   end
@@ -329,7 +329,7 @@ describe("gcsim.profile", function()
     assert.equal(1000, coroutine.wrap(gcsim.profile)(churn).sites[1].objects)
   end)
 
-  it("writes a trace and a snapshot", function()
+  it("writes a trace and a snapshot #long", function()
     local folder, kept = files.folder(), {}
     local profile = gcsim.profile(function()
       for i = 1, 100 do

@@ -7,7 +7,7 @@ local view = require "gcsim.cli.views.tuning"
 
 local PAUSE_120 = 'collectgarbage("incremental", 120)'
 
--- It also watches its own memory, so under lua5.4 it is an oracle.
+-- It logs the peak that it sees itself. Another run is no oracle, as its cycles may fall elsewhere.
 local STEADY = [[
 local kept, highest = {}, 0
 for i = 1, 8000 do kept[i] = {} end
@@ -15,7 +15,7 @@ for _ = 1, 40000 do
   local garbage = {}
   highest = math.max(highest, collectgarbage("count"))
 end
-io.write(("%d"):format(highest * 1024))
+io.open("seen", "a"):write(("%d\n"):format(highest * 1024)):close()
 ]]
 
 -- The rows, in order and by their setting, and the command's result.
@@ -31,12 +31,20 @@ local function tune(source, line, options)
 end
 
 describe("gcsim tune", function()
-  it("finds the peak that the program itself sees, and the fastest that fits", function()
+  it("finds the peak that the program itself sees", function()
+    local rows, result = tune(STEADY, "TUNE --repeat 1 app.lua")
+    local seen = io.lines(result.folder .. "/seen", "n")
+    seen() -- the run that shows the output
+    for _, row in ipairs(rows) do
+      assert.near(seen(), row.peak_bytes, 0.01 * row.peak_bytes, row.setting)
+    end
+    assert.is_nil(seen())
+  end)
+
+  it("recommends the fastest whose worst peak fits", function()
     local rows, result = tune(STEADY, "TUNE --repeat 2 --max-heap 1MB app.lua")
     local fastest
     for _, row in ipairs(rows) do
-      local seen = tonumber(support.run(row.setting .. " " .. STEADY, "lua5.4 app.lua").stdout)
-      assert.near(seen, row.samples.peak_bytes[1], 0.05 * seen, row.setting)
       assert.equal(math.max(table.unpack(row.samples.peak_bytes)), row.peak_bytes)
       assert.equal(row.peak_bytes <= 1000000, row.fits)
       fastest = row.fits and (not fastest or row.cpu_ns < fastest.cpu_ns) and row or fastest

@@ -39,7 +39,7 @@ describe("gcsim report", function()
     return read("out.html")
   end
 
-  it("draws from saved results the page that the run drew", function()
+  it("draws from saved results the page that the run drew #long", function()
     for _, command in ipairs { "run article", "compare article --max-heap 100,inf" } do
       local saved = run("gcsim " .. command .. " --format json --html direct.html").stdout
       local from_saved = page_of(saved):gsub("<dt>read from</dt><dd>standard input</dd>", "")

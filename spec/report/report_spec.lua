@@ -199,7 +199,7 @@ describe("the report of a run", function()
 end)
 
 describe("the report of a comparison", function()
-  it("marks exactly the trade-offs that nothing beats", function()
+  it("marks exactly the trade-offs that nothing beats #long", function()
     math.randomseed(7)
     local list, expected, marked = {}, {}, {}
     for threshold = 1, 60 do

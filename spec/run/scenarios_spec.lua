@@ -68,7 +68,7 @@ describe("the bundled scenario", function()
     shapes = { n = 50 },
   }
   for name, params in pairs(small) do
-    it(name .. " does the same work under every collector, with stress", function()
+    it(name .. " does the same work under every collector, with stress #long", function()
       local expected = stats(name, nil, params).allocated
       local grid = { collector = gcsim.collectors(), stress = true, verify = true }
       for _, result in ipairs(gcsim.compare(name, grid, params)) do

@@ -139,7 +139,7 @@ for _, configuration in ipairs(support.configurations) do
     end)
 
     if configuration.collector == "mark-sweep" and configuration.allocator:find("%-fit$") then
-      it("does so among hundreds of holes", function()
+      it("does so among hundreds of holes #long", function()
         run_among_many_holes(configuration, 1)
       end)
     end

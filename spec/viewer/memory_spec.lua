@@ -170,7 +170,7 @@ describe("under a collector written in Lua, the viewer", function()
     assert.matches("%], which is the root ‘main’", support.story(one_pair, options))
   end)
 
-  it("shows the first steps of an alloc that never returns", function()
+  it("shows the first steps of an alloc that never returns #long", function()
     local function collector(mem)
       return {
         alloc = function()

@@ -77,7 +77,7 @@ describe("with the address space limited", function()
     assert.equal("10000000\n", result.stdout, result.stderr)
   end)
 
-  it("recursive stops where the C stack cannot grow", function()
+  it("recursive stops where the C stack cannot grow #long", function()
     if not files.exists("/proc/self") then
       return pending("only Linux enforces the limit")
     end

@@ -32,7 +32,7 @@ describe("gcsim.mmu", function()
     assert.near(0.5, gcsim.mmu({ { 0.25, 0.5 } }, 1, 0.5), 1e-12)
   end)
 
-  it("agrees with brute force", function()
+  it("agrees with brute force #long", function()
     local draw = shapes.generator(1)
     for _ = 1, 300 do
       local pauses, clock = {}, 0

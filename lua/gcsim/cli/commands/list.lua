@@ -58,7 +58,7 @@ local function write_sections()
     table.insert(rows, {})
   end
   console.write(layout.columns(rows, "ll"))
-  console.write("The scenarios' files, to copy from, are in ", bundled.path("scenarios"), "\n")
+  console.write("The scenarios' files, to copy from, are in\n  ", bundled.path("scenarios"), "\n")
 end
 
 ---@type gcsim.Command
