@@ -117,7 +117,7 @@ describe("gcsim tune", function()
     local rows = tune(
       [[
 local pause, t = collectgarbage("setpause", 200), {}
-while pause == 400 do t[#t + 1] = ("x"):rep(1000000) end
+while pause == 400 do t[#t + 1] = ("x"):rep(1000):rep(1000) end
 while pause == 120 do end
 assert(pause ~= 108)
 ]],
