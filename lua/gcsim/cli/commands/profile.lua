@@ -67,7 +67,9 @@ local function write_snapshot(vm, snapshot, live_bytes)
   end
   snapshot:write(function(file)
     local _, problem = failure.attempt(vm.save, vm, file)
-    return problem and failure.input("%s: %s", snapshot.path, problem)
+    if problem then
+      failure.input("%s: %s", snapshot.path, problem)
+    end
   end)
   local saved = vm:stats().bytes
   if saved < NEARLY_ALL * live_bytes then
