@@ -1,6 +1,7 @@
 local dkjson = require "dkjson"
 local files = require "spec.support.files"
 local gcsim = require "gcsim"
+local guards = require "gcsim.check.guard"
 local inspect = require "spec.support.inspect"
 local process = require "spec.support.process"
 
@@ -131,6 +132,15 @@ describe("the verdict", function()
       assert.matches("^[^:]*mine.lua:3: [^:]", verdict.error)
     end)
   end
+
+  it("gives the line of os.exit wherever in it the guard's tick falls", function()
+    local exits = assert(load("for _ = 1, ... do end\nos.exit(0)", "@mine.lua"))
+    for delay = 800, 1000 do
+      local guard <close> = guards.new()
+      local _, problem = pcall(guard.call, guard, "it", guard:limits_for(0), exits, delay)
+      assert.equal("mine.lua:2: it called os.exit", problem)
+    end
+  end)
 
   it("says how many programs outgrew the heap", function()
     local left_out = gcsim.check(nil, { max_heap = 6 }, FEW).left_out

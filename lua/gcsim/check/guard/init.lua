@@ -87,15 +87,15 @@ function Guard:limits_for(size, progress, patience)
   }
 end
 
+--- Setting `stop` comes last: from then on the hook may raise at any instruction, here too.
 ---@param reason gcsim.StopReason
 function Guard:halt(reason)
-  self.stop = self.stop or { reason = reason }
-  self.samples_left = reason == "loop" and SAMPLED_INSTRUCTIONS or 0
-  local place = reason == "exit" and places.innermost()
+  local stop, place = { reason = reason }, reason == "exit" and places.innermost()
   if place then
-    self.stop.source, self.stop.first_line, self.stop.last_line =
-      place.source, place.line, place.line
+    stop.source, stop.first_line, stop.last_line = place.source, place.line, place.line
   end
+  self.samples_left = reason == "loop" and SAMPLED_INSTRUCTIONS or 0
+  self.stop = self.stop or stop
 end
 
 --- Where a loop happens to be stopped says little, so it runs on a while to show its extent.
