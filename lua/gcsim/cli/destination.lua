@@ -13,14 +13,6 @@ local NO_SUCH_FILE, NOT_PERMITTED = 2, 13 -- ENOENT, EACCES
 local Destination = {}
 Destination.__index = Destination
 
----@param path string
----@param mode string
----@return file*
-local function open(path, mode)
-  local file, problem = io.open(path, mode)
-  return file or failure.input("cannot write %s", problem) --[[@as file*]]
-end
-
 ---@param identity string
 ---@param paths string[]
 ---@return string?
@@ -41,7 +33,7 @@ function destinations.claim(flag, path, in_use)
     failure.usage("%s takes the path of a file, not '%s'", flag, path)
   end
   local is_new = select(3, os.rename(path, path)) == NO_SUCH_FILE
-  local file = open(path, "ab")
+  local file = failure.open_to_write(path, "ab")
   local identity = core.file_identity(file)
   if not identity then
     return setmetatable({ path = path, stream = file }, Destination)
@@ -86,7 +78,7 @@ function Destination:write(contents)
   local draft_path = ("%s.gcsim-%x"):format(path:match("^.*/") or "", core.now_ns())
   local draft, problem, reason = io.open(draft_path, "wb")
   if reason == NOT_PERMITTED then -- the folder is locked, and the file may not be
-    return self:fill(open(self.path, "wb"), contents)
+    return self:fill(failure.open_to_write(self.path, "wb"), contents)
   elseif draft then
     core.copy_permissions(draft, path)
     local ok, unfilled = pcall(self.fill, self, draft, contents)

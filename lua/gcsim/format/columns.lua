@@ -263,7 +263,7 @@ end
 ---@param varying string[]
 ---@return string?
 function columns.placed(list, varying)
-  if rankings.measure(varying, {}) == "elapsed_ns" and traits.are_placed(list) then
+  if rankings.bears_on_whole_run(varying) and traits.are_placed(list) then
     return "Pauses leave out what allocators, barriers and counts cost between them. Elapsed time "
       .. "has that, but with a heap_size much of it is the simulator's."
   end

@@ -41,14 +41,6 @@ local function check_written(path, problem)
   end
 end
 
----@param path string
----@param mode string
----@return file*
-local function open(path, mode)
-  local file, problem = io.open(path, mode)
-  return file or failure.input("cannot write %s", problem) --[[@as file*]]
-end
-
 --- Calls `f`, and says which of its lines allocate, for how long, and which leak.
 ---@param f function An error in it is raised again.
 ---@param given? gcsim.ProfileSettings
@@ -60,9 +52,9 @@ function profile.call(f, given)
     end
     local chosen = profile.check(given)
     if chosen.snapshot then
-      open(chosen.snapshot, "ab"):close() -- to fail before the run, and not after it
+      failure.open_to_write(chosen.snapshot, "ab"):close() -- to fail before the run, not after
     end
-    local trace <close> = chosen.trace and open(chosen.trace, "wb") or nil
+    local trace <close> = chosen.trace and failure.open_to_write(chosen.trace, "wb") or nil
     local vm <close> = chosen.snapshot and core.new()
     local counted = core.profile_call(vm, f, tables.merge(chosen, { trace = trace }))
     check_written(chosen.trace, counted.trace_error or trace and select(2, trace:flush()))

@@ -48,6 +48,18 @@ local OF_THE_WHOLE_RUN = { collector = true, barrier = true, verify = true, allo
 ---@field standings table<gcsim.Result, gcsim.Standing> For the results that have the figure.
 ---@field repeats_needed? integer Set when a result is untested.
 
+--- Whether one of these options costs time between the pauses too.
+---@param varying string[]
+---@return boolean
+function rankings.bears_on_whole_run(varying)
+  for _, name in ipairs(varying) do
+    if OF_THE_WHOLE_RUN[name] then
+      return true
+    end
+  end
+  return false
+end
+
 --- The time by which it is fair to rank configurations that differ in these options. Barriers and
 --- reference counts cost time between the pauses, so collectors are ranked by the whole run,
 --- unless that is swollen by the simulator's own work.
@@ -55,15 +67,15 @@ local OF_THE_WHOLE_RUN = { collector = true, barrier = true, verify = true, allo
 ---@param runs { options: table }[]
 ---@return "mark_ns"|"pause_ns"|"elapsed_ns"
 function rankings.measure(varying, runs)
-  local measure = "mark_ns"
+  if rankings.bears_on_whole_run(varying) then
+    return traits.are_placed(runs) and "pause_ns" or "elapsed_ns"
+  end
   for _, name in ipairs(varying) do
-    if OF_THE_WHOLE_RUN[name] then
-      return traits.are_placed(runs) and "pause_ns" or "elapsed_ns"
-    elseif not OF_MARKING[name] then
-      measure = "pause_ns"
+    if not OF_MARKING[name] then
+      return "pause_ns"
     end
   end
-  return measure
+  return "mark_ns"
 end
 
 ---@param times integer[]

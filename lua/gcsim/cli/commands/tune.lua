@@ -12,6 +12,13 @@ local view = require "gcsim.cli.views.tuning"
 local COLUMNS = { "setting", "cpu_ns", "peak_bytes", "fits", "recommended", "error" }
 local SETTINGS = { ["--repeat"] = { 5, 1, 1000 } }
 
+--- One run comes before the rounds, to show the program's output.
+---@param repeats integer
+---@return integer
+local function count_runs(repeats)
+  return repeats * #tuning.SETTINGS + 1
+end
+
 ---@param args table
 ---@return gcsim.TuningPlan
 local function plan_of(args)
@@ -27,7 +34,7 @@ local function plan_of(args)
     max_heap = max_heap,
     output = args.format == "table" and io.stdout or io.stderr,
     progress = function(done, setting)
-      console.status(("run %d of %d: %s"):format(done + 2, repeats * #tuning.SETTINGS + 1, setting))
+      console.status(("run %d of %d: %s"):format(done + 2, count_runs(repeats), setting))
     end,
   }
 end
@@ -53,7 +60,7 @@ return {
     console.note(
       "this runs %s %d times, side effects included. Only the first run's output is shown.",
       text.line(args.script),
-      plan.repeats * #tuning.SETTINGS + 1
+      count_runs(plan.repeats)
     )
     local rows, first = tuning.run(plan)
     if args.format == "table" then
