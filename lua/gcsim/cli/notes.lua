@@ -1,5 +1,5 @@
 --- Notes on mistakes that raise no error, but make the figures mean something else.
-local columns = require "gcsim.format.columns"
+local columns = require "gcsim.report.columns"
 local console = require "gcsim.cli.console"
 local core = require "gcsim.core"
 local effect = require "gcsim.run.effect"

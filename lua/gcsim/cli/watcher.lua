@@ -1,7 +1,7 @@
 --- Watches runs: shows their progress, and says when collections thrash.
 local console = require "gcsim.cli.console"
 local core = require "gcsim.core"
-local heading = require "gcsim.format.heading"
+local heading = require "gcsim.run.heading"
 local text = require "gcsim.format.text"
 local traits = require "gcsim.run.traits"
 local units = require "gcsim.format.units"

@@ -1,6 +1,6 @@
 --- The part of a report that compares configurations: charts that suit what varies, and the table.
 local charts = require "gcsim.report.chart"
-local columns = require "gcsim.format.columns"
+local columns = require "gcsim.report.columns"
 local document = require "gcsim.report.document"
 local heap_sizes = require "gcsim.report.heap_sizes"
 local labels = require "gcsim.report.labels"

@@ -1,7 +1,7 @@
 --- What a group of results shows, in one sentence that claims no more than the ranking does.
-local columns = require "gcsim.format.columns"
+local columns = require "gcsim.report.columns"
 local groups = require "gcsim.report.group"
-local heading = require "gcsim.format.heading"
+local heading = require "gcsim.run.heading"
 local inputs = require "gcsim.run.input"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"

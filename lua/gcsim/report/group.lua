@@ -1,6 +1,6 @@
 --- Groups the results whose times can be compared, and names and ranks those of each group.
 local configurations = require "gcsim.run.configuration"
-local heading = require "gcsim.format.heading"
+local heading = require "gcsim.run.heading"
 local json = require "gcsim.format.json"
 local origins = require "gcsim.report.origin"
 local rankings = require "gcsim.run.ranking"

@@ -3,7 +3,7 @@
 local axes = require "gcsim.report.axis"
 local charts = require "gcsim.report.chart"
 local groups = require "gcsim.report.group"
-local heading = require "gcsim.format.heading"
+local heading = require "gcsim.run.heading"
 local page = require "gcsim.format.page"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"

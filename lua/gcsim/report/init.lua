@@ -1,11 +1,11 @@
 --- The report: results as one page. Each group of them is a section that opens with its finding and
 --- ends with how to reproduce it.
-local columns = require "gcsim.format.columns"
+local columns = require "gcsim.report.columns"
 local comparison = require "gcsim.report.comparison"
 local document = require "gcsim.report.document"
 local finding = require "gcsim.report.finding"
 local groups = require "gcsim.report.group"
-local heading = require "gcsim.format.heading"
+local heading = require "gcsim.run.heading"
 local labels = require "gcsim.report.labels"
 local page = require "gcsim.format.page"
 local provenance = require "gcsim.report.provenance"

@@ -1,7 +1,7 @@
 --- Where a group's figures come from: what ran, and how it was measured.
-local columns = require "gcsim.format.columns"
+local columns = require "gcsim.report.columns"
 local document = require "gcsim.report.document"
-local heading = require "gcsim.format.heading"
+local heading = require "gcsim.run.heading"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"

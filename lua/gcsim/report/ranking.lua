@@ -1,6 +1,6 @@
 --- A bar for each of the fastest configurations, with a dot for each of its runs.
 local charts = require "gcsim.report.chart"
-local columns = require "gcsim.format.columns"
+local columns = require "gcsim.report.columns"
 local labels = require "gcsim.report.labels"
 local page = require "gcsim.format.page"
 local results = require "gcsim.run.result"

@@ -1,7 +1,7 @@
 --- The part of a report that shows one run.
 local axes = require "gcsim.report.axis"
 local charts = require "gcsim.report.chart"
-local columns = require "gcsim.format.columns"
+local columns = require "gcsim.report.columns"
 local document = require "gcsim.report.document"
 local groups = require "gcsim.report.group"
 local heap = require "gcsim.report.heap"

@@ -1,6 +1,6 @@
 --- Results as Trace Event JSON, which Perfetto opens. It is made after the runs, from what the VM
 --- records in any case, so it costs them no time.
-local heading = require "gcsim.format.heading"
+local heading = require "gcsim.run.heading"
 local json = require "gcsim.format.json"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"

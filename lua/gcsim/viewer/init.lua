@@ -2,7 +2,7 @@
 --- timeline. web/ makes a page of several timelines, which align keeps in step, and transcript
 --- writes them as text.
 local failure = require "gcsim.failure"
-local heading = require "gcsim.format.heading"
+local heading = require "gcsim.run.heading"
 local recorders = require "gcsim.viewer.record.recorder"
 local tables = require "gcsim.tables"
 local traits = require "gcsim.run.traits"

@@ -1,7 +1,7 @@
 local bundled = require "gcsim.bundled"
 local console = require "gcsim.cli.console"
 local core = require "gcsim.core"
-local heading = require "gcsim.format.heading"
+local heading = require "gcsim.run.heading"
 local layout = require "gcsim.format.layout"
 local output = require "gcsim.cli.output"
 local scenarios = require "gcsim.run.scenario"

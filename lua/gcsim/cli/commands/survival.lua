@@ -1,6 +1,6 @@
 local console = require "gcsim.cli.console"
 local destinations = require "gcsim.cli.destination"
-local heading = require "gcsim.format.heading"
+local heading = require "gcsim.run.heading"
 local layout = require "gcsim.format.layout"
 local output = require "gcsim.cli.output"
 local page = require "gcsim.report.survival"

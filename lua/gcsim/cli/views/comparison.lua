@@ -1,6 +1,6 @@
 --- The table of a comparison, for people: the columns that suit what varies, and a verdict.
-local columns = require "gcsim.format.columns"
-local heading = require "gcsim.format.heading"
+local columns = require "gcsim.report.columns"
+local heading = require "gcsim.run.heading"
 local layout = require "gcsim.format.layout"
 local rankings = require "gcsim.run.ranking"
 local results = require "gcsim.run.result"

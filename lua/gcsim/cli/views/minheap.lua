@@ -1,6 +1,6 @@
 --- The smallest heaps, as a table for people.
-local columns = require "gcsim.format.columns"
-local heading = require "gcsim.format.heading"
+local columns = require "gcsim.report.columns"
+local heading = require "gcsim.run.heading"
 local layout = require "gcsim.format.layout"
 local tables = require "gcsim.tables"
 local traits = require "gcsim.run.traits"

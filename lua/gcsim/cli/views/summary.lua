@@ -1,6 +1,6 @@
 --- The figures of one run, for people.
-local columns = require "gcsim.format.columns"
-local heading = require "gcsim.format.heading"
+local columns = require "gcsim.report.columns"
+local heading = require "gcsim.run.heading"
 local layout = require "gcsim.format.layout"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"

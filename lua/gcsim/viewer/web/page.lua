@@ -1,7 +1,7 @@
 --- The viewer's page: its fixed parts, and the timelines as data for its scripts.
 local align = require "gcsim.viewer.align"
 local core = require "gcsim.core"
-local heading = require "gcsim.format.heading"
+local heading = require "gcsim.run.heading"
 local json = require "gcsim.format.json"
 local page = require "gcsim.format.page"
 local tables = require "gcsim.tables"

@@ -1,5 +1,5 @@
 --- The columns of a comparison's table and the remarks below it, in the terminal and in a report.
-local heading = require "gcsim.format.heading"
+local heading = require "gcsim.run.heading"
 local rankings = require "gcsim.run.ranking"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
