@@ -23,6 +23,23 @@ need_debian() {
     apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
+# need_debian_source PACKAGE: unpacks it in $tools/sources/PACKAGE. Few systems list their sources
+# for apt, so it gets a list and an index of its own.
+need_debian_source() (
+  [[ -d $tools/sources/$1 ]] && exit 0
+  need_debian dpkg-dev xz-utils
+  mkdir -p "$tools"/sources/apt/{parts,lists/partial}
+  cd "$tools/sources/apt" || exit
+  for list in /etc/apt/sources.list /etc/apt/sources.list.d/*; do
+    [[ -f $list ]] && sed -E 's/^(Types: *)?deb( |$)/\1deb-src\2/' "$list" >"parts/${list##*/}"
+  done
+  apt=(apt-get -qq -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$PWD/parts"
+    -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o APT::Sandbox::User="$(id -un)")
+  "${apt[@]}" update || true
+  "${apt[@]}" source --download-only --only-source "$1" && rm -rf unpacked &&
+    dpkg-source --no-check -x "$1"_*.dsc unpacked >/dev/null && mv unpacked "../$1"
+)
+
 # Playwright needs Node 20, and Debian 12 has 18.
 need_node() {
   command -v npm >/dev/null && node -e 'process.exit(+(parseInt(process.versions.node) < 20))' && return 0
@@ -40,17 +57,18 @@ need_npm() {
   npm install --prefix "$tools/npm" --save-exact --no-audit --no-fund "$1@$2"
 }
 
-# need_conda PACKAGE VERSION
+# need_conda PACKAGE VERSION [FOLDER]: in a folder of its own, a package stays off the PATH.
 need_conda() {
-  compgen -G "$tools/conda/conda-meta/$1-$2-*" >/dev/null && return 0
+  local prefix=$tools/${3:-conda}
+  compgen -G "$prefix/conda-meta/$1-$2-*" >/dev/null && return 0
   if ! command -v micromamba >/dev/null; then
     echo "CI takes $1 from conda-forge, and needs micromamba on the PATH for that." >&2
     return 1
   fi
   need_debian ca-certificates
   local verb=create
-  [[ -d $tools/conda/conda-meta ]] && verb=install
-  micromamba "$verb" --yes --prefix "$tools/conda" \
+  [[ -d $prefix/conda-meta ]] && verb=install
+  micromamba "$verb" --yes --prefix "$prefix" \
     --override-channels --channel conda-forge "$1=$2" >/dev/null
 }
 
