@@ -188,10 +188,19 @@ describe("--trace", function()
   it("replays to the same live heap, with each site as a class", function()
     local vm <close> = gcsim.new()
     vm:replay(result.folder .. "/app.trace")
-    assert.equal(profile.timeline[#profile.timeline].live_bytes, vm:collect().live_bytes)
     local trace = files.read(result.folder .. "/app.trace")
+    local padding = vm:collect().live_bytes - profile.timeline[#profile.timeline].live_bytes
+    assert.is_true(padding >= 0 and padding < 16 * select(2, trace:gsub(" S16 ", "")))
     local class = trace:match("%% (C%d+) is app.lua:5, string\n")
     assert.equal(3000, select(2, trace:gsub("S500 N0 " .. class .. "\n", "")))
+  end)
+
+  it("gives each object the 16 bytes that GarCoSim writes into it", function()
+    local smallest = math.huge
+    for bytes in files.read(result.folder .. "/app.trace"):gmatch(" S(%d+) ") do
+      smallest = math.min(smallest, tonumber(bytes))
+    end
+    assert.equal(16, smallest)
   end)
 
   for _, command in ipairs { "run", "compare --repeat 1 --collector all", "minheap" } do

@@ -3,6 +3,11 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "core/base/bits.h"
+
+/* GarCoSim writes a header of this size into every object, and so past the end of a smaller one. */
+enum { SMALLEST_OBJECT = 16 };
+
 static void check(Trace *trace, int written) {
     if (written < 0 && trace->error == 0) trace->error = errno;
 }
@@ -26,7 +31,7 @@ bool trace_birth(Trace *trace, const Sites *sites, uint32_t site, uintptr_t bloc
     uint64_t id = ++trace->last_id;
     check(trace, fprintf(trace->file,
                          "a T1 O%" PRIu64 " S%" PRIu64 " N0 C%" PRIu32 "\n+ T1 O%" PRIu64 "\n", id,
-                         bytes, site, id));
+                         most(bytes, SMALLEST_OBJECT), site, id));
     return map_put(&trace->ids, block, id);
 }
 
