@@ -7,6 +7,7 @@ local snapshots = require "spec.import.snapshots"
 
 local SAMPLE = snapshots.text(snapshots.sample)
 local WINDOW = 1 << 16
+local HIGHEST = "18446744073709551615"
 
 local function saved(text)
   return files.temp("a.heapsnapshot", text)
@@ -146,6 +147,15 @@ describe("a snapshot gives the same heap with", function()
     end
   end)
 
+  it("2^64 - 1 where no number is needed, as Julia writes for an unknown index", function()
+    local nodes = { { edges = { { "element", 77777, 2 } } }, { id = 9 } }
+    local other = snapshots.document(nodes)
+    other.nodes[6] = 77777 -- a field that gcsim does not read
+    local vm <close> = gcsim.new()
+    local root = vm:load(saved((snapshots.encode(other):gsub("77777", HIGHEST))))
+    assert.equal(vm:find(9), vm:get(root, 1))
+  end)
+
   it("a type that it does not declare", function()
     local nodes = { { name = "", type = 12, edges = { { 999, "x", 1 } } } }
     assert.same({ { "(unnamed)", 16, 1, { 1, "x" } } }, contents(snapshots.text(nodes)))
@@ -196,6 +206,9 @@ describe("a bad snapshot", function()
     { changed("nodes", 4, 1 << 36), "self_size 68719476736 is out of range", "68719476736" },
     { changed("nodes", 5, 1 << 32), "edge_count 4294967296 is out of range", "4294967296" },
     { changed("nodes", 2, 1 << 32), "name 4294967296 is out of range", "4294967296" },
+    { changed("nodes", 2, 777):gsub("777", HIGHEST), "name " .. HIGHEST .. " is out of", HIGHEST },
+    { changed("nodes", 3, 777):gsub("777", HIGHEST), "id " .. HIGHEST .. " is out of", HIGHEST },
+    { changed("edges", 5, 777):gsub("777", "18446744073709551616"), "from 0 to 2^64 - 1", "," },
     { changed("nodes", 4, -8), "expected an integer", "-8" },
     { changed("nodes", 4, 1.5), "expected ',' or ']'", ".5" },
     { changed("edges", 2, 99), "name 99 is out of range", "99" },

@@ -1,5 +1,6 @@
 #include "core/formats/source.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -36,21 +37,16 @@ void source_refill(Source *source) {
     source->ended = got < wanted;
 }
 
-static bool starts_with(const Source *source, const char *bytes) {
-    return strncmp(source->at, bytes, strlen(bytes)) == 0;
-}
-
 Status source_begin(Source *source) {
     if (!block_resize(&source->window, WINDOW_BYTES + 1)) return STATUS_NO_MEMORY;
     source->at = source->end = source->window.data;
-    if (source_peek(source) == END_OF_FILE)
-        return source_refuse(source, "byte 0: the file is empty");
-    if (starts_with(source, "\x1f\x8b"))
-        return source_refuse(source, "byte 0: the file is gzipped; unpack it first");
-    if (starts_with(source, "\xff\xfe") || starts_with(source, "\xfe\xff"))
-        return source_refuse(source, "byte 0: the file is in UTF-16; save it as UTF-8");
-    if (starts_with(source, "\xef\xbb\xbf")) source->at += 3;
-    return STATUS_OK;
+    source_refill(source);
+    if (strncmp(source->at, "\xef\xbb\xbf", 3) == 0) source->at += 3;
+    int first = source_peek(source);
+    if (first == END_OF_FILE) return source_refuse(source, "byte 0: the file is empty");
+    if (first <= '~' && (isprint(first) || isspace(first))) return STATUS_OK;
+    return source_refuse(source, "byte 0: the file is not plain text; unpack it if it is gzipped, "
+                                 "or save it as UTF-8 if it is UTF-16");
 }
 
 void source_free(Source *source) {

@@ -2,6 +2,8 @@
 #ifndef GCSIM_SOURCE_H
 #define GCSIM_SOURCE_H
 
+#include <string.h>
+
 #include "core/base/bits.h"
 #include "core/formats/formats.h"
 
@@ -23,7 +25,7 @@ typedef struct Source {
 
 enum { END_OF_FILE = -1 };
 
-/* Skips a byte order mark, and refuses a file that is empty, compressed or no UTF-8 text. */
+/* Skips a byte order mark, and refuses a file that is empty or does not start as text. */
 Status source_begin(Source *source);
 void source_free(Source *source);
 
@@ -43,16 +45,18 @@ static inline bool is_digit(int byte) {
     return (unsigned)(byte - '0') < 10;
 }
 
-/* Reads a decimal number. False if there is none, or it is above 2^63 - 1. */
+/* Reads a decimal number. False if there is none, or it is above 2^64 - 1. */
 HOT_INLINE bool source_number(Source *source, uint64_t *number) {
-    enum { MOST_DIGITS = 19 };
+    static const char HIGHEST[] = "18446744073709551615";
+    enum { MOST_DIGITS = sizeof HIGHEST - 1 };
     if (UNLIKELY(source->end - source->at <= MOST_DIGITS)) source_refill(source);
     const char *first = source->at, *at = first;
     uint64_t value = 0;
     for (; is_digit(*at); at++) value = value * 10 + (uint64_t)(*at - '0');
     source->at = at;
     *number = value;
-    return at > first && at - first <= MOST_DIGITS && value <= INT64_MAX;
+    if (LIKELY(at - first < MOST_DIGITS)) return at > first;
+    return at - first == MOST_DIGITS && memcmp(first, HIGHEST, MOST_DIGITS) <= 0;
 }
 
 /* Appends what is read between these two calls to the first `length` bytes of a block.

@@ -62,7 +62,8 @@ void line_read_attributes(Line *line) {
             unsigned attribute = attribute_of(letter);
             uint32_t bit = UINT32_C(1) << attribute;
             bool clear = source_number(source, &line->values[attribute]) &&
-                         ends_word(source_peek(source)) && !(line->given & bit);
+                         line->values[attribute] <= INT64_MAX && ends_word(source_peek(source)) &&
+                         !(line->given & bit);
             line->given |= bit;
             if (clear) continue;
             line->unclear |= bit;

@@ -197,7 +197,7 @@ static Status decode_count(Decoder *decoder, const char *object, const Wanted *w
     source->at = value;
     if (!source_number(source, &layout->count) ||
         !(json_take(source, ',') || json_take(source, '}')))
-        return REFUSE(decoder, "the header has a %s that is no integer from 0 to 2^63 - 1",
+        return REFUSE(decoder, "the header has a %s that is no integer from 0 to 2^64 - 1",
                       wanted->count_key);
     if (layout->count <= wanted->limit) return STATUS_OK;
     return REFUSE(decoder, "the header's %s is %" PRIu64 ", and a heap holds at most %" PRIu64,

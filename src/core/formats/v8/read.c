@@ -18,7 +18,7 @@ static const char *const part_names[PARTS] = {"snapshot", "nodes", "edges", "str
 
 /* A number that must lie below a bound which comes later in the file. */
 typedef struct Claim {
-    uint64_t needs, offset; /* the least bound that will do, and the byte that asks for it */
+    uint64_t highest, offset; /* `offset` is the byte where it stands, or 0 if there is none */
 } Claim;
 
 typedef struct Snapshot {
@@ -43,7 +43,7 @@ typedef struct Row {
 } Row;
 
 static void claim(Claim *claim, uint64_t index, uint64_t offset) {
-    if (index >= claim->needs) *claim = (Claim){index + 1, offset};
+    if (index > claim->highest || claim->offset == 0) *claim = (Claim){index, offset};
 }
 
 static Status refuse_field(Snapshot *snapshot, const Row *row, unsigned field, const char *name,
@@ -57,10 +57,11 @@ HOT_INLINE Status add_node(Snapshot *snapshot, const Row *row) {
     Graph *graph = &snapshot->graph;
     const unsigned *place = snapshot->header.nodes.places;
     uint64_t bytes = row->values[place[FIELD_SELF_SIZE]], name = row->values[place[FIELD_NAME]];
-    uint64_t edges = row->values[place[FIELD_EDGE_COUNT]];
+    uint64_t edges = row->values[place[FIELD_EDGE_COUNT]], id = row->values[place[FIELD_ID]];
     size_t nodes = (size_t)graph->nodes + 1;
     if (bytes > MAX_RECORD_BYTES)
         return refuse_field(snapshot, row, place[FIELD_SELF_SIZE], "self_size", MAX_RECORD_BYTES);
+    if (id > INT64_MAX) return refuse_field(snapshot, row, place[FIELD_ID], "id", INT64_MAX);
     if (edges > MAX_SLOTS)
         return refuse_field(snapshot, row, place[FIELD_EDGE_COUNT], "edge_count", MAX_SLOTS);
     if (nodes > MAX_NODES)
@@ -73,7 +74,7 @@ HOT_INLINE Status add_node(Snapshot *snapshot, const Row *row) {
 
     claim(&snapshot->strings, name, row->offsets[place[FIELD_NAME]]);
     snapshot->owned_edges += edges;
-    *node_file_id(&graph->names, graph->nodes) = row->values[place[FIELD_ID]];
+    *node_file_id(&graph->names, graph->nodes) = id;
     uint8_t type_in_file = (uint8_t)least(row->values[place[FIELD_TYPE]], MAX_TYPES);
     graph_add_node(graph, (Shape){bytes, KIND_RECORD}, type_in_file, (uint32_t)name,
                    (uint32_t)snapshot->owned_edges);
@@ -101,7 +102,7 @@ HOT_INLINE Status add_edge(Snapshot *snapshot, const Row *row) {
         edge = (Edge){NO_TARGET, EDGE_UNNAMED, 0};
     else if (!is_numbered(type))
         claim(&snapshot->strings, name, row->offsets[place[FIELD_NAME]]);
-    else if (name > UINT32_MAX)
+    else if (name > UINT32_MAX) /* Julia writes 2^64 - 1 for an index that it does not know */
         edge.type = EDGE_UNNAMED;
     claim(&snapshot->nodes, node, row->offsets[place[FIELD_TO_NODE]]);
     graph_add_edge(graph, edge);
@@ -118,7 +119,7 @@ HOT_INLINE Status read_rows(Snapshot *snapshot, Part part, unsigned fields) {
         json_peek(source);
         row.offsets[field] = source_offset(source);
         if (!source_number(source, &row.values[field]) || source->at == source->end)
-            return json_refuse(source, "an integer from 0 to 2^63 - 1");
+            return json_refuse(source, "an integer from 0 to 2^64 - 1");
         if (++field < fields) continue;
         TRY(part == PART_NODES ? add_node(snapshot, &row) : add_edge(snapshot, &row));
         field = 0;
@@ -235,16 +236,16 @@ static Status check_agreement(Snapshot *snapshot) {
     if (graph->nodes == 0)
         return REFUSE_AT(snapshot, snapshot->parts[PART_NODES].offset,
                          "\"%s\" is empty, so there is no root", part_names[PART_NODES]);
-    if (snapshot->nodes.needs > graph->nodes)
+    if (snapshot->nodes.highest >= graph->nodes)
         return REFUSE_AT(snapshot, snapshot->nodes.offset,
                          "the to_node offset %" PRIu64
                          " is out of range: the last node is at %" PRIu64,
-                         (snapshot->nodes.needs - 1) * snapshot->header.nodes.fields,
+                         snapshot->nodes.highest * snapshot->header.nodes.fields,
                          (uint64_t)(graph->nodes - 1) * snapshot->header.nodes.fields);
-    if (snapshot->strings.needs > graph->names.strings.count)
+    if (snapshot->strings.highest >= graph->names.strings.count)
         return REFUSE_AT(snapshot, snapshot->strings.offset,
                          "the name %" PRIu64 " is out of range: there are %" PRIu32 " strings",
-                         snapshot->strings.needs - 1, graph->names.strings.count);
+                         snapshot->strings.highest, graph->names.strings.count);
     return STATUS_OK;
 }
 
