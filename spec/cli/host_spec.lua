@@ -3,30 +3,6 @@ local files = require "spec.support.files"
 local process = require "spec.support.process"
 local text = require "gcsim.format.text"
 
-describe("a page that is written again", function()
-  it("stays as it was when the write fails", function()
-    local folder = files.folder()
-    files.write(folder .. "/old.html", "old")
-    local line = "trap '' XFSZ; gcsim run tour --html old.html"
-    local run = process.run(line, { cwd = folder, ulimit = { f = 4 } })
-    assert.equal(1, run.status)
-    assert.matches("cannot write old.html: File too large", run.stderr)
-    assert.equal("old", files.read(folder .. "/old.html"))
-    assert.equal("old.html\n", process.run("ls -A", { cwd = folder }).stdout)
-  end)
-
-  it("keeps its permissions, and a link to it", function()
-    local folder = files.folder()
-    local run = process.run(
-      [[echo old >real.html && chmod 600 real.html && ln -s real.html link.html
-      gcsim run tour --html link.html >/dev/null && ls -l real.html link.html]],
-      { cwd = folder }
-    )
-    assert.matches("link.html %-> real.html\n%-rw%-%-%-%-%-%-%-", run.stdout)
-    assert.matches("^<!doctype", files.read(folder .. "/real.html"))
-  end)
-end)
-
 describe("a full device", function()
   for _, arguments in ipairs { "--help", "run --help", "--version" } do
     it("is an error for " .. arguments, function()

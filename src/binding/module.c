@@ -23,6 +23,7 @@ const char box_tag = 0;
     each(capture_functions) \
     each(catalog_functions) \
     each(control_functions) \
+    each(draft_functions) \
     each(error_functions) \
     each(figure_functions) \
     each(mmu_functions) \

@@ -2,9 +2,8 @@
 #define _DEFAULT_SOURCE
 #include <dirent.h>
 #include <errno.h>
-#include <limits.h>
+#include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -45,16 +44,8 @@ static int file_identity(lua_State *L) {
     return 1;
 }
 
-static int real_path(lua_State *L) {
-    char path[PATH_MAX];
-    lua_pushstring(L, realpath(luaL_checkstring(L, 1), path));
-    return 1;
-}
-
-static int copy_permissions(lua_State *L) {
-    struct stat original;
-    if (stat(luaL_checkstring(L, 2), &original) == 0) (void)fchmod(descriptor(L), original.st_mode);
-    return 0;
+static int make_folder(lua_State *L) {
+    return luaL_fileresult(L, mkdir(luaL_checkstring(L, 1), 0777) == 0 || errno == EEXIST, NULL);
 }
 
 /* The hash FNV-1a. It skips carriage returns, so that a file is the same file after Windows. */
@@ -69,9 +60,14 @@ static int digest(lua_State *L) {
     return 1;
 }
 
-static int default_interrupt(lua_State *L) {
+/* A closed standard stream would give its number to the next file that is opened. /dev/null takes
+ * the number, opened the wrong way round so that using the stream still fails. */
+static int prepare_process(lua_State *L) {
     (void)L;
     (void)signal(SIGINT, SIG_DFL);
+    for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; standard++)
+        if (fcntl(standard, F_GETFD) < 0)
+            (void)open("/dev/null", standard == STDIN_FILENO ? O_WRONLY : O_RDONLY);
     return 0;
 }
 
@@ -126,10 +122,9 @@ const luaL_Reg system_functions[] = {
     {"now_ns", now},
     {"is_terminal", is_terminal},
     {"file_identity", file_identity},
-    {"real_path", real_path},
-    {"copy_permissions", copy_permissions},
+    {"make_folder", make_folder},
     {"digest", digest},
-    {"default_interrupt", default_interrupt},
+    {"prepare_process", prepare_process},
     {"list_directory", list_directory},
     {"machine", machine},
     {NULL, NULL},

@@ -1,6 +1,8 @@
---- Standard output for results; standard error for messages and a line of progress.
+--- Standard output for results; standard error for messages and a line of progress. All of it may
+--- hold users' names, so none of it can steer the terminal.
 local core = require "gcsim.core"
 local failure = require "gcsim.failure"
+local text = require "gcsim.format.text"
 
 local console = {}
 
@@ -9,12 +11,12 @@ local shows_status = core.is_terminal(io.stderr) and os.getenv("TERM") ~= "dumb"
 local status_visible = false
 
 --- Replaces the line of progress, if standard error is a terminal. Nil erases it.
----@param text? string
-function console.status(text)
-  if shows_status and (text or status_visible) then
+---@param line? string
+function console.status(line)
+  if shows_status and (line or status_visible) then
     -- Wrapping is off meanwhile: a line that wrapped could not be erased.
-    io.stderr:write("\r\27[K", text and "\27[?7l" .. text .. "\27[?7h" or "")
-    status_visible = text ~= nil
+    io.stderr:write("\r\27[K", line and "\27[?7l" .. text.line(line) .. "\27[?7h" or "")
+    status_visible = line ~= nil
   end
 end
 
@@ -26,10 +28,17 @@ local function check(written, problem)
   end
 end
 
+--- For programs to read: JSON or CSV, which have their own ways to quote.
+---@param data string
+function console.write_data(data)
+  console.status(nil)
+  check(stdout:write(data))
+end
+
+--- For people to read.
 ---@param ... string
 function console.write(...)
-  console.status(nil)
-  check(stdout:write(...))
+  console.write_data(text.lines(table.concat { ... }))
 end
 
 function console.flush()
@@ -40,7 +49,7 @@ end
 function console.complain(message)
   console.status(nil)
   stdout:flush()
-  io.stderr:write("gcsim: ", message, "\n")
+  io.stderr:write("gcsim: ", text.lines(message), "\n")
 end
 
 ---@param format string

@@ -107,7 +107,7 @@ end
 ---@param argv string[]
 ---@return integer status
 function cli.main(argv)
-  core.default_interrupt()
+  core.prepare_process()
   os.setlocale("C")
   local ok, outcome = pcall(dispatch, argv)
   if ok then

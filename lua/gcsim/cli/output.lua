@@ -20,11 +20,11 @@ end
 ---@param rows table<string, any>[]
 function output.rows(format, keys, rows)
   if format == "json" then
-    console.write(table.concat(tables.map(rows, function(row)
+    console.write_data(table.concat(tables.map(rows, function(row)
       return json.encode(row, keys) .. "\n"
     end)))
   else
-    console.write(csv.encode(keys, rows))
+    console.write_data(csv.encode(keys, rows))
   end
 end
 

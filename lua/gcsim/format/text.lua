@@ -47,6 +47,13 @@ function text.line(bytes)
   return line
 end
 
+--- The same for text of several lines, which keeps its line breaks and tabs.
+---@param bytes string
+---@return string
+function text.lines(bytes)
+  return (bytes:gsub("[^\n\t]+", text.line))
+end
+
 ---@param code integer
 ---@return integer
 local function width_of(code)

@@ -24,13 +24,25 @@ function core.is_terminal(file) end
 function core.file_identity(file) end
 
 ---@param path string
----@return string? path Absolute and without links; nil if there is no such file.
+---@return string? path Absolute and without links. The file need not exist, but its folder must.
+---@return boolean exists
 function core.real_path(path) end
 
----Gives an open file the permissions of the file at `path`, if there is one.
----@param file file*
+---For gcsim.files, as are the next two.
 ---@param path string
-function core.copy_permissions(file, path) end
+---@return file*? draft
+---@return string? problem
+function core.open_draft(path) end
+
+---@param draft file*
+---@return boolean? is_kept
+---@return string? problem
+function core.keep_draft(draft) end
+
+---@param path string
+---@return boolean? exists
+---@return string? problem
+function core.make_folder(path) end
 
 ---A hash that ignores carriage returns. It tells files apart, and is no defence against forgery.
 ---@param text string
@@ -38,8 +50,9 @@ function core.copy_permissions(file, path) end
 ---@return integer
 function core.digest(text, earlier) end
 
----Makes Ctrl-C end the process at once, also inside C.
-function core.default_interrupt() end
+---Makes Ctrl-C end the process at once, also inside C, and keeps files from taking the place of
+---standard streams that are closed. Only the command may call it.
+function core.prepare_process() end
 
 ---@param path string
 ---@return string[] names Unsorted.

@@ -1,12 +1,7 @@
-#define _DEFAULT_SOURCE
 #include "binding/import/files.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { FILE_ARGUMENT = 2 };
 
@@ -64,65 +59,24 @@ Input open_file_to_read(lua_State *L) {
 
 /* ---- Writing ---- */
 
-static int abandon_output(lua_State *L) {
-    Output *output = luaL_checkudata(L, 1, "gcsim.output");
-    if (output->file && !output->is_borrowed) (void)fclose(output->file);
-    if (output->draft) (void)remove(output->draft);
-    free(output->path);
-    free(output->draft);
-    *output = (Output){0};
-    return 0;
-}
-
-/* In the folder of the file itself, not of a link to it. NULL, with errno set, on failure. */
-static FILE *open_draft(Output *output, const struct stat *earlier) {
-    enum { LONGEST_DRAFT_NAME = 48 };
-    if (earlier && access(output->name, W_OK) != 0) return NULL;
-    output->path = earlier ? realpath(output->name, NULL) : strdup(output->name);
-    if (!output->path) return NULL;
-    const char *slash = strrchr(output->path, '/');
-    int folder_length = slash ? (int)(slash + 1 - output->path) : 0;
-    size_t size = (size_t)folder_length + LONGEST_DRAFT_NAME;
-    output->draft = malloc(size);
-    if (!output->draft) return NULL;
-    (void)snprintf(output->draft, size, "%.*s.gcsim-%d-%" PRIx64, folder_length, output->path,
-                   (int)getpid(), now_ns());
-    FILE *file = fopen(output->draft, "wbx");
-    if (file && earlier) (void)fchmod(fileno(file), earlier->st_mode);
-    return file;
-}
-
-static void check_writing(lua_State *L, const Output *output, bool succeeded) {
+static void check_writing(lua_State *L, const char *name, bool succeeded) {
     if (!succeeded && errno == ENOMEM) check_status(L, STATUS_NO_MEMORY);
-    if (!succeeded) raise_error(L, "cannot write %s: %s", output->name, strerror(errno));
+    if (!succeeded) raise_error(L, "cannot write %s: %s", name, strerror(errno));
 }
 
-Output *open_file_to_write(lua_State *L) {
-    Output *output = push_scoped(L, sizeof *output, "gcsim.output", abandon_output);
+Output open_file_to_write(lua_State *L) {
     const luaL_Stream *stream = test_stream(L);
-    if (stream) {
-        *output = (Output){.file = stream->f, .name = "the file", .is_borrowed = true};
-        return output;
-    }
-    output->name = check_path(L);
-    struct stat earlier;
-    bool exists = stat(output->name, &earlier) == 0;
-    if (exists && !S_ISREG(earlier.st_mode))
-        output->file = fopen(output->name, "wb");
-    else
-        output->file = open_draft(output, exists ? &earlier : NULL);
-    check_writing(L, output, output->file != NULL);
-    return output;
+    if (stream) return (Output){.file = stream->f, .name = "the file"};
+    const char *path = check_path(L);
+    Draft *draft = push_draft(L, path);
+    check_writing(L, path, draft != NULL);
+    lua_toclose(L, -1);
+    return (Output){draft->stream.f, path, draft};
 }
 
-void finish_writing(lua_State *L, Output *output) {
-    FILE *file = output->file;
-    check_writing(L, output, fflush(file) == 0 && !ferror(file));
-    if (output->is_borrowed) return;
-    output->file = NULL;
-    check_writing(L, output, fclose(file) == 0);
-    if (!output->draft) return;
-    check_writing(L, output, rename(output->draft, output->path) == 0);
-    free(output->draft);
-    output->draft = NULL;
+void finish_writing(lua_State *L, Output output) {
+    if (output.draft)
+        check_writing(L, output.name, keep_draft(output.draft));
+    else
+        check_writing(L, output.name, fflush(output.file) == 0 && !ferror(output.file));
 }

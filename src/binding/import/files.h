@@ -3,19 +3,17 @@
 #ifndef GCSIM_FILES_H
 #define GCSIM_FILES_H
 
-#include "binding/binding.h"
+#include "binding/draft.h"
 
 Input open_file_to_read(lua_State *L);
 
-/* A path gets a draft beside it, which takes its place only once it is whole. */
 typedef struct Output {
     FILE *file;
-    const char *name;   /* for messages */
-    bool is_borrowed;   /* the script's own file, which stays open */
-    char *path, *draft; /* from malloc; there is no draft for a pipe or a device */
+    const char *name; /* for messages */
+    Draft *draft;     /* NULL for the script's own file, which stays open */
 } Output;
 
-Output *open_file_to_write(lua_State *L);
-void finish_writing(lua_State *L, Output *output); /* raises if any write has failed */
+Output open_file_to_write(lua_State *L);
+void finish_writing(lua_State *L, Output output); /* raises if any write has failed */
 
 #endif

@@ -82,8 +82,8 @@ static Text root_name(void *context, RootId root) {
 static int save(lua_State *L) {
     vm_to_read(L);
     lua_settop(L, 2);
-    Output *output = open_file_to_write(L);
-    check_status(L, vm_save(vm_to_read(L), (HostNames){L, own_label, root_name}, output->file));
+    Output output = open_file_to_write(L);
+    check_status(L, vm_save(vm_to_read(L), (HostNames){L, own_label, root_name}, output.file));
     finish_writing(L, output);
     return 0;
 }
