@@ -5,7 +5,8 @@
 # Those four first install the system packages that they lack. The others never do:
 # make               builds lua/gcsim/core.so
 # make install       is what LuaRocks calls
-# make lint and make format use CI's tools, and install them. The files spec/*/*.mk add targets.
+# make lint, make format and make playground use CI's tools, and install them.
+# The files spec/*/*.mk and src/*/*.mk add targets.
 
 # These are looked up at each use, since Lua may be installed while make runs.
 LUA ?= $(shell command -v lua5.4 || command -v lua-5.4 || echo lua)
@@ -36,7 +37,7 @@ LINK = $(CC) $(LIBFLAG) -pthread $(CFLAGS) $(LDFLAGS) $(OBJECTS) -lm
 BUILD ?= build/default
 MODULE ?= lua/gcsim/core.so
 
-SOURCES := $(sort $(shell find src -name '*.c'))
+SOURCES := $(sort $(filter-out src/playground/%,$(shell find src -name '*.c')))
 # Each strategy is compiled twice, so that only the viewer's copy pays for reporting its steps.
 STRATEGIES := $(wildcard src/core/mark/*.c)
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(STRATEGIES:%.c=$(BUILD)/%.watched.o)
@@ -148,4 +149,4 @@ clean:
 	rm -rf build $(MODULE) gcsim-*.rock
 
 -include $(OBJECTS:.o=.d)
-include $(wildcard spec/*/*.mk)
+include $(wildcard spec/*/*.mk src/*/*.mk)

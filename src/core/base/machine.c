@@ -10,6 +10,9 @@
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
+#ifdef __EMSCRIPTEN__
+#include <emscripten/stack.h>
+#endif
 
 #include "core/base/bits.h"
 
@@ -24,7 +27,9 @@ uint64_t now_ns(void) {
 }
 
 unsigned core_count(void) {
-#ifdef CPU_COUNT
+#if defined(__EMSCRIPTEN__)
+    return 1; /* a page that opens from disk gets no threads */
+#elif defined(CPU_COUNT)
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return (unsigned)CPU_COUNT(&allowed);
 #endif
@@ -86,6 +91,8 @@ static uintptr_t ask_stack_end(void) {
 #if defined(__APPLE__)
     end =
         (char *)pthread_get_stackaddr_np(pthread_self()) - pthread_get_stacksize_np(pthread_self());
+#elif defined(__EMSCRIPTEN__)
+    end = (void *)emscripten_stack_get_end();
 #elif defined(__linux__)
     pthread_attr_t attributes;
     size_t size;

@@ -7,6 +7,15 @@
 
 #define MAX_THREADS 256
 
+/* A browser cannot map pages, and keeps calls on a small stack that no program can measure. */
+#ifdef __EMSCRIPTEN__
+#define HAS_VIRTUAL_MEMORY false
+#define MOST_NESTED_CALLS 2000
+#else
+#define HAS_VIRTUAL_MEMORY true
+#define MOST_NESTED_CALLS SIZE_MAX
+#endif
+
 uint64_t now_ns(void);
 unsigned core_count(void);
 

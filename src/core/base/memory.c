@@ -26,7 +26,7 @@ static size_t page_size(void) {
 }
 
 static bool is_mapped(size_t size) {
-    return size >= SMALLEST_MAPPING;
+    return HAS_VIRTUAL_MEMORY && size >= SMALLEST_MAPPING;
 }
 
 /* The kernel would promise more than it has, and later kill the host for using it. */

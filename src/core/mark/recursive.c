@@ -29,8 +29,9 @@ static Status reach_new_depth(Recursion *r, uintptr_t frame) {
     const Job *job = r->marker.job;
     size_t depth = r->marker.peak++;
     r->lowest_frame = frame;
-    if (LIKELY(depth < job->max_depth && frame > r->floor)) return STATUS_OK;
-    return refuse_depth(job, depth, frame > r->floor);
+    bool has_room = frame > r->floor && depth < MOST_NESTED_CALLS;
+    if (LIKELY(depth < job->max_depth && has_room)) return STATUS_OK;
+    return refuse_depth(job, depth, has_room);
 }
 
 static Status visit(Recursion *r, Ref object);
