@@ -1,7 +1,7 @@
 local dkjson = require "dkjson"
 local files = require "spec.support.files"
 local gcsim = require "gcsim"
-local guards = require "gcsim.check.guard"
+local guards = require "gcsim.run.guard"
 local inspect = require "spec.support.inspect"
 local process = require "spec.support.process"
 

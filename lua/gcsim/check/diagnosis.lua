@@ -1,7 +1,7 @@
 --- Turns the error that ended a program into a fault.
 local core = require "gcsim.core"
 local failure = require "gcsim.failure"
-local places = require "gcsim.check.guard.places"
+local places = require "gcsim.run.guard.places"
 local tables = require "gcsim.tables"
 
 local diagnosis = {}
@@ -44,7 +44,7 @@ local OF_THE_GUARD = { loop = "endless", memory = "endless", exit = "error", tim
 ---@param message string
 ---@return string
 local function without_own_position(message)
-  return (message:gsub("^[^:]*gcsim/check/[%l_/]+%.lua:%d+: ", ""))
+  return (message:gsub("^[^:]*gcsim/[%l_/]+%.lua:%d+: ", ""))
 end
 
 --- An error value may have a `__tostring` that is as wrong as the rest.

@@ -1,7 +1,7 @@
 --- Runs one program in a new VM, as far as its first fault.
 local diagnosis = require "gcsim.check.diagnosis"
-local guards = require "gcsim.check.guard"
-local interrupt = require "gcsim.check.interrupt"
+local guards = require "gcsim.run.guard"
+local interrupt = require "gcsim.run.guard.interrupt"
 local locale = require "gcsim.run.locale"
 local play_collector = require "gcsim.check.play.collector"
 local play_marking = require "gcsim.check.play.marking"

@@ -2,7 +2,7 @@
 --- or its collector may be the path of a Lua file, and its `heap_size` a multiple such as "2x".
 local core = require "gcsim.core"
 local failure = require "gcsim.failure"
-local marker = require "gcsim.check.guard.marker"
+local marker = require "gcsim.run.guard.marker"
 local scripts = require "gcsim.run.script"
 local sizes = require "gcsim.run.sizes"
 local tables = require "gcsim.tables"

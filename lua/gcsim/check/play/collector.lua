@@ -1,7 +1,7 @@
 --- Plays a program with a collector that is written in Lua. The core compares the collector's words
 --- with the true graph in every run. This adds the faults that only a check calls faults.
 local core = require "gcsim.core"
-local guarded = require "gcsim.check.guard.collector"
+local guarded = require "gcsim.run.guard.collector"
 local models = require "gcsim.check.model"
 local operations = require "gcsim.check.programs.operation"
 local tables = require "gcsim.tables"

@@ -1,7 +1,7 @@
 --- Plays a program with a marker that is written in Lua, or with a built-in configuration.
 local core = require "gcsim.core"
 local judge = require "gcsim.check.judge"
-local marker = require "gcsim.check.guard.marker"
+local marker = require "gcsim.run.guard.marker"
 local models = require "gcsim.check.model"
 local operations = require "gcsim.check.programs.operation"
 local tables = require "gcsim.tables"

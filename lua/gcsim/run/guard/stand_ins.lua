@@ -1,6 +1,6 @@
 --- Stand-ins for the functions of Lua's library by which code could get away from its guard, or
 --- hide its work.
-local places = require "gcsim.check.guard.places"
+local places = require "gcsim.run.guard.places"
 
 -- All that runs while the user's globals are in place.
 local rawget, rawset, setmetatable, type, xpcall = rawget, rawset, setmetatable, type, xpcall

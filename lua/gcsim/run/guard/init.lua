@@ -3,10 +3,10 @@
 --- It counts instructions, so that a verdict is the same on every machine. The clock is there only
 --- for a loop whose few instructions are slow ones. Once the code is stopped, each of its
 --- instructions raises, so no `pcall` can keep it going.
-local globals = require "gcsim.check.guard.globals"
-local interrupt = require "gcsim.check.interrupt"
-local places = require "gcsim.check.guard.places"
-local stand_ins = require "gcsim.check.guard.stand_ins"
+local globals = require "gcsim.run.guard.globals"
+local interrupt = require "gcsim.run.guard.interrupt"
+local places = require "gcsim.run.guard.places"
+local stand_ins = require "gcsim.run.guard.stand_ins"
 
 -- All that runs while the user's globals are in place.
 local collectgarbage, error, setmetatable, type = collectgarbage, error, setmetatable, type

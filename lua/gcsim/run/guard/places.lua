@@ -3,7 +3,7 @@ local getinfo, sub = debug.getinfo, string.sub
 
 local places = {}
 
-local LIBRARY = getinfo(1, "S").source:match("^(.*/)check/guard/")
+local LIBRARY = getinfo(1, "S").source:match("^(.*/)run/guard/")
 local NEAR, DEEP = 20, 100 -- frames from the top
 
 ---@class gcsim.Place
