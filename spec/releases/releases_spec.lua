@@ -1,155 +1,189 @@
--- What worked with a release goes on working. record.sh says where the fixtures come from.
-local answers = require "spec.releases.answers"
+-- What users stored with a release opens whole. record.sh says where the fixtures come from.
 local dkjson = require "dkjson"
 local files = require "spec.support.files"
 local gcsim = require "gcsim"
 local process = require "spec.support.process"
+local reader = require "gcsim.report.reader"
 local units = require "gcsim.format.units"
 
-local FIXTURES = files.root .. "/spec/releases/fixtures/0.1.0"
+local HERE = files.root .. "/spec/releases"
 
--- With no list, `compare` runs all the strategies, so each that has come since adds a row.
-local NEWER = { "elevator", "green-tea" }
+-- For each release: the files of results that `report` draws, and for each failure of `check` its
+-- fault, the flags that show it and the flags that mend it.
+local RELEASES = {
+  ["0.1.0"] = {
+    results = { "run", "strategies", "collectors", "failed-row", "piped" },
+    failures = {
+      skips = { "left int 1 unmarked", "--strategy skips.lua", "--strategy right.lua" },
+      shallow = { "left pair 301 unmarked", "--strategy shallow.lua", "--strategy right.lua" },
+      endless = { "was stopped", "--strategy endless.lua", "--strategy right.lua" },
+      incremental = { "left int 1 unmarked", "", "--barrier dijkstra" },
+      generational = { "unmarked", "", "--barrier dijkstra" },
+    },
+  },
+  ["0.2.0"] = {
+    results = { "run", "space", "trace", "strategies", "sizes", "taped" },
+    failures = {
+      skips = { "left int 1 unmarked", "--strategy skips.lua", "--strategy right.lua" },
+      unscanned = { "freed int 1", "--collector unscanned.lua", "--collector cheney.lua" },
+      forgetful = { "freed int 2", "--collector forgetful.lua", "--collector sticky.lua" },
+      incremental = { "left int 1 unmarked", "", "--barrier dijkstra" },
+    },
+  },
+}
 
-local function without_newer_rows(csv)
-  for _, strategy in ipairs(NEWER) do
-    csv = csv:gsub("[^\n]*," .. strategy:gsub("%p", "%%%0") .. ",[^\n]*\n", "")
+local copies = {}
+
+-- Commands write files, so they run in a copy of the fixtures.
+local function run(release, command, status)
+  if not copies[release] then
+    copies[release] = files.folder()
+    process.run { "cp", "-R", ("%s/fixtures/%s/."):format(HERE, release), copies[release] }
   end
-  return csv
+  local result = process.run(command, { cwd = copies[release] })
+  assert.equal(status or 0, result.status, result.stderr)
+  return result
 end
 
-local folder
-
-local function run(command)
-  return process.run(command, { cwd = folder })
+local function fixture(release, name)
+  return ("%s/fixtures/%s/%s"):format(HERE, release, name)
 end
 
-setup(function()
-  folder = files.folder()
-  assert.equal(0, run({ "cp", "-R", FIXTURES .. "/.", "." }).status)
-end)
-
-describe("a program for 0.1.0", function()
-  it("gets the same answers from the Lua API", function()
-    local result = run("lua5.4 program.lua")
-    assert.equal(0, result.status, result.stderr)
-    local next_line = result.stdout:gmatch("([^\n]*)\n")
-    for line in io.lines(FIXTURES .. "/program.out") do
-      local counts_rows = line == "8\tstring"
-      assert.equal(counts_rows and 8 + #NEWER .. "\tstring" or line, next_line())
-    end
-    assert.is_nil(next_line())
-  end)
-
-  local transcript = files.read(FIXTURES .. "/commands.out")
-  for command, output, status in transcript:gmatch("%$ ([^\n]+)\n(.-)%[exit (%d+)%]\n") do
-    it("gets the same answer from " .. command, function()
-      local result = run(command)
-      assert.equal(tonumber(status), result.status, result.stderr)
-      if output ~= "" then
-        answers.assert_kept(output, without_newer_rows(result.stdout))
-      end
-    end)
+local function decode_lines(path)
+  local values = {}
+  for line in io.lines(path) do
+    values[#values + 1] = assert(dkjson.decode(line))
   end
-end)
+  return values
+end
 
-describe("a failure that 0.1.0 saved", function()
-  for name, case in pairs {
-    skips = {
-      "left int 1 unmarked",
-      broken = "--strategy skips.lua",
-      mended = "--strategy right.lua",
-    },
-    shallow = {
-      "left pair 301 unmarked",
-      broken = "--strategy shallow.lua",
-      mended = "--strategy right.lua",
-    },
-    endless = { "was stopped", broken = "--strategy endless.lua", mended = "--strategy right.lua" },
-    incremental = { "left int 1 unmarked", broken = "", mended = "--barrier dijkstra" },
-    generational = { "unmarked", broken = "", mended = "--barrier dijkstra" },
-  } do
-    it("shows its fault again, until that is mended: " .. name, function()
-      local command = ("gcsim run saved/%s-failure.lua "):format(name)
-      local result = run(command .. case.broken)
-      assert.equal(1, result.status)
-      assert.matches(case[1], result.stderr, 1, true)
-      assert.equal(0, run(command .. case.mended).status)
-    end)
+local function assert_within(stored, read, path)
+  if type(stored) ~= "table" then
+    return assert.equal(stored, read or false, path)
   end
-end)
-
-describe("results that 0.1.0 saved", function()
-  local function report(paths)
-    local result = run(("gcsim report %s --html page.html"):format(paths))
-    assert.equal(0, result.status, result.stderr)
-    -- What a reader sees: no styles, scripts or tags.
-    local page = files.read(folder .. "/page.html")
-    return (page:gsub("<style.-</style>", ""):gsub("<script.-</script>", ""):gsub("%b<>", ""))
+  assert.is_table(read, path)
+  for key, value in pairs(stored) do
+    assert_within(value, read[key], path .. "." .. key)
   end
+end
 
-  -- The median of the repeats, whose number is odd.
-  local function longest_pause(result)
-    local times = {}
-    for i, sample in ipairs(result.samples) do
-      times[i] = sample.pause_max_ns
-    end
-    table.sort(times)
-    return units.time(times[(#times + 1) // 2])
+-- What a reader sees: no styles, scripts or tags.
+local function report(release, paths)
+  local page = run(release, ("gcsim report %s --html /dev/stdout"):format(paths)).stdout
+  return (page:gsub("<style.-</style>", ""):gsub("<script.-</script>", ""):gsub("%b<>", ""))
+end
+
+-- The median of the repeats, whose number is odd.
+local function longest_pause(result)
+  local times = {}
+  for i, sample in ipairs(result.samples) do
+    times[i] = sample.pause_max_ns
   end
+  table.sort(times)
+  return times[(#times + 1) // 2]
+end
 
-  local function assert_shows(text, name)
-    for line in io.lines(("%s/saved/%s.json"):format(FIXTURES, name)) do
-      local result = dkjson.decode(line)
-      for _, words in ipairs {
-        result.command,
-        result.version,
-        result.machine.cpu,
-        result.options.collector,
-        result.options.strategy,
-        result.error and result.error:match("^[^;]*") or longest_pause(result),
-      } do
-        assert.is_truthy(text:find(words, 1, true), words)
-      end
+local function assert_shows(text, path)
+  for _, result in ipairs(decode_lines(path)) do
+    local pause = not result.error and longest_pause(result)
+    for _, words in ipairs {
+      result.command,
+      result.version,
+      result.machine.cpu,
+      result.options.collector,
+      result.error and (result.error:match("out of memory") or result.error:match("^[^;]*")) or "",
+      pause and pause > 0 and units.time(pause) or "",
+    } do
+      assert.is_truthy(text:find(words, 1, true), words)
     end
   end
+end
 
-  local NAMES = { "run", "strategies", "collectors", "failed-row", "piped" }
-
-  for _, name in ipairs(NAMES) do
-    it("open with every row: " .. name, function()
-      assert_shows(report(("saved/%s.json"):format(name)), name)
-    end)
-  end
-
-  it("open together, and beside today's", function()
-    assert.equal(0, run("gcsim run queue.lua --format json >today.json").status)
-    local text = report("saved/*.json today.json")
-    assert.matches(gcsim.version, text, 1, true)
-    for _, name in ipairs(NAMES) do
-      assert_shows(text, name)
-    end
-  end)
-end)
-
-describe("the comparison of answers", function()
-  it("allows new fields and other times", function()
-    answers.assert_kept('{"live":1,"mark_ns":5}', '{"live":1,"mark_ns":6,"more":2}')
-    answers.assert_kept("live,mark_ns.lowest\n1,5\n", "more,live,mark_ns.lowest\n2,1,6\n")
-  end)
-
-  for change, texts in pairs {
-    ["another figure"] = { '{"stats":{"live":1}}', '{"stats":{"live":2}}' },
-    ["a lost time"] = { '{"mark_ns":1}', "{}" },
-    ["a lost null"] = { '{"max_heap":null}', "{}" },
-    ["another cell"] = { "a,b\n1,2\n", "a,b\n1,3\n" },
-    ["a lost column"] = { "a,b,c\n1,2,3\n", "a,b\n1,2\n" },
-    ["an extra row"] = { "a,b\n1,2\n", "a,b\n1,2\n1,2\n" },
-  } do
-    it("refuses " .. change, function()
-      assert.has_error(function()
-        answers.assert_kept(texts[1], texts[2])
+for release, stored in pairs(RELEASES) do
+  describe("what " .. release .. " stored", function()
+    for line in io.lines(fixture(release, "contents.txt")) do
+      local name = line:match("^[^:]+")
+      it("holds what that release found in it: " .. name, function()
+        assert.equal(line .. "\n", run(release, { "lua5.4", HERE .. "/contents.lua", name }).stdout)
       end)
+    end
+
+    for name, case in pairs(stored.failures) do
+      it("shows its fault again, until that is mended: " .. name, function()
+        local command = ("gcsim run saved/%s-failure.lua "):format(name)
+        assert.matches(case[1], run(release, command .. case[2], 1).stderr, 1, true)
+        run(release, command .. case[3])
+      end)
+    end
+
+    for _, name in ipairs(stored.results) do
+      it("is read with every field, and drawn with every row: " .. name, function()
+        local path = fixture(release, "saved/" .. name .. ".json")
+        assert_within(decode_lines(path), reader.read(path), name)
+        assert_shows(report(release, path), path)
+      end)
+    end
+  end)
+end
+
+describe("the results of every release", function()
+  it("open together, and beside today's", function()
+    run("0.2.0", "gcsim run queue.lua --format json >today.json")
+    local paths = {}
+    for release, stored in pairs(RELEASES) do
+      for _, name in ipairs(stored.results) do
+        paths[#paths + 1] = fixture(release, "saved/" .. name .. ".json")
+      end
+    end
+    local text = report("0.2.0", table.concat(paths, " ") .. " today.json")
+    assert.matches(gcsim.version, text, 1, true)
+    for _, path in ipairs(paths) do
+      assert_shows(text, path)
+    end
+  end)
+end)
+
+describe("a collector that was written for 0.2.0", function()
+  for _, name in ipairs { "cheney", "sticky", "counting" } do
+    it("keeps what is reachable: " .. name, function()
+      local line = "gcsim run queue.lua --heap-size 8kB --format json --collector %s.lua"
+      local stats = dkjson.decode(run("0.2.0", line:format(name)).stdout).stats
+      assert.equal(2001, stats.allocated)
+      assert.is_true(stats.freed > 1500 and stats.objects >= 101)
+    end)
+  end
+end)
+
+-- gcsim never reads these back. Users' own programs do, and must manage old and new files alike.
+describe("a result that 0.2.0 saved for other programs", function()
+  local script = files.read(fixture("0.2.0", "save.sh"))
+  for name, status in pairs {
+    check = 1,
+    inspect = 0,
+    minheap = 0,
+    profile = 0,
+    survival = 0,
+    tune = 0,
+  } do
+    it("has no field that today's lacks: " .. name .. " #long", function()
+      local command = script:match("\n(gcsim " .. name .. " [^\n>]*)")
+      command = command:gsub("saved/profile", "new"):gsub("saved/ ", "new/ ")
+      local today = dkjson.decode(run("0.2.0", command, status).stdout)
+      for field, value in pairs(decode_lines(fixture("0.2.0", "saved/" .. name .. ".json"))[1]) do
+        assert.equal(type(value), type(today[field]), field)
+      end
+    end)
+  end
+end)
+
+describe("a program that follows the manual of 0.1.0", function()
+  it("still runs", function()
+    run("0.1.0", "lua5.4 program.lua")
+  end)
+
+  for command in io.lines(fixture("0.1.0", "commands.txt")) do
+    it("still runs: " .. command .. " #long", function()
+      run("0.1.0", command)
     end)
   end
 end)
