@@ -74,4 +74,10 @@ static int error_details(lua_State *L) {
     return is_latest ? 1 : 0;
 }
 
-const luaL_Reg error_functions[] = {{"error_details", error_details}, {NULL, NULL}};
+static int latest_error(lua_State *L) {
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &latest_error_key);
+    return 1;
+}
+
+const luaL_Reg error_functions[] = {
+    {"error_details", error_details}, {"latest_error", latest_error}, {NULL, NULL}};

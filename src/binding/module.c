@@ -19,6 +19,7 @@ const char box_tag = 0;
     each(snapshot_methods)
 
 #define FUNCTIONS(each) \
+    each(background_functions) \
     each(callback_functions) \
     each(capture_functions) \
     each(catalog_functions) \

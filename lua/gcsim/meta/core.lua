@@ -51,6 +51,10 @@ function core.option_list() end
 ---@return gcsim.ErrorDetails?
 function core.error_details(problem) end
 
+---Those of the latest such error, whether or not it was caught.
+---@return gcsim.ErrorDetails?
+function core.latest_error() end
+
 ---Every option with its present value, defaults included.
 ---@param vm gcsim.VM
 ---@return gcsim.Options

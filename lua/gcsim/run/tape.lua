@@ -59,11 +59,15 @@ local function complete(methods, refuse)
   local function refuse_record()
     refuse("reads the record of vm:collect")
   end
-  local sealed_record = { __index = refuse_record, __pairs = refuse_record }
+  local record = core.sealed {
+    __name = "the record of a pause",
+    __index = refuse_record,
+    __pairs = refuse_record,
+  }
   local collect = methods.collect
   function methods.collect(vm, kind)
     collect(vm, kind)
-    return setmetatable({}, sealed_record)
+    return record
   end
   methods.scope = scope
   for name in pairs(core.methods) do

@@ -60,6 +60,7 @@ int let_hook_run(lua_State *L) {
 /* The collection stands whatever the policy does, so the listener hears of it in any case. */
 static Status after_pause(void *context, const PauseRecord *record) {
     Box *box = context;
+    if (!box->L) return STATUS_OK; /* a replay on a thread of its own */
     Status status = STATUS_OK;
     if (record->ends_cycle && vm_config(box->vm)->policy == POLICY_HOST)
         status = call_back(box, ask_policy, record);

@@ -281,4 +281,13 @@ static int record_tape(lua_State *L) {
     return 2;
 }
 
-const luaL_Reg tape_functions[] = {{"record_tape", record_tape}, {NULL, NULL}};
+/* Unlike a table, a userdata cannot be read behind its metatable's back, as with `next`. */
+static int sealed(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    lua_newuserdatauv(L, 0, 0);
+    lua_pushvalue(L, 1);
+    lua_setmetatable(L, -2);
+    return 1;
+}
+
+const luaL_Reg tape_functions[] = {{"record_tape", record_tape}, {"sealed", sealed}, {NULL, NULL}};

@@ -5,34 +5,40 @@
 
 static const char tape_type[] = "gcsim.tape";
 
-typedef struct TapeBox {
-    Tape tape;
-    unsigned replays; /* under way: a listener could try to close it */
-} TapeBox;
-
 /* The interpreter answers Ctrl-C by setting a hook. */
 static Status poll_for_hook(void *context) {
     Box *box = context;
     return lua_gethookmask(box->L) & LUA_MASKCALL ? call_back(box, let_hook_run, NULL) : STATUS_OK;
 }
 
-static int replay(lua_State *L) {
+TapeBox *check_replay(lua_State *L) {
     TapeBox *owner = luaL_checkudata(L, 1, tape_type);
-    lua_settop(L, 2);
-    lua_insert(L, 1); /* callbacks expect the VM there */
-    Box *box = box_to_change(L);
+    lua_pushvalue(L, 1);
+    lua_copy(L, 2, 1);
+    lua_replace(L, 2);
+    const Box *box = box_to_change(L);
     if (!owner->tape.code.data) raise_error(L, "the tape is closed");
     if (!vm_is_new(box->vm)) raise_error(L, "a tape can be replayed only in a new VM");
+    return owner;
+}
 
-    owner->replays++;
-    Status status = vm_play(box->vm, &owner->tape, poll_for_hook);
-    owner->replays--;
+void conclude_replay(lua_State *L, Box *box, Status status) {
     const Error *error = vm_error(box->vm);
     if (status == STATUS_REFUSED && error->kind == ERROR_FREED) {
         push_handle(L, vm_handle_of_id(box->vm, error->object));
         check_usable(L, box->vm, -1); /* raises what it would have raised in the script */
     }
     conclude(L, box, status);
+}
+
+static int replay(lua_State *L) {
+    lua_settop(L, 2);
+    TapeBox *owner = check_replay(L);
+    Box *box = to_box(L);
+    owner->replays++;
+    Status status = vm_play(box->vm, &owner->tape, poll_for_hook);
+    owner->replays--;
+    conclude_replay(L, box, status);
     return 0;
 }
 
@@ -50,7 +56,7 @@ static int close_tape(lua_State *L) {
 }
 
 void *push_object(lua_State *L, size_t size, const char *type, const luaL_Reg *methods) {
-    void *object = memset(lua_newuserdatauv(L, size, 0), 0, size);
+    void *object = memset(lua_newuserdatauv(L, size, 2), 0, size);
     if (luaL_newmetatable(L, type)) {
         luaL_setfuncs(L, methods, 0);
         lua_pushvalue(L, -1);
@@ -61,9 +67,9 @@ void *push_object(lua_State *L, size_t size, const char *type, const luaL_Reg *m
 }
 
 Tape *push_tape(lua_State *L) {
-    static const luaL_Reg methods[] = {{"replay", replay},    {"bytes", bytes},
-                                       {"close", close_tape}, {"__close", close_tape},
-                                       {"__gc", close_tape},  {NULL, NULL}};
+    static const luaL_Reg methods[] = {
+        {"replay", replay},      {"start", start_replay}, {"bytes", bytes}, {"close", close_tape},
+        {"__close", close_tape}, {"__gc", close_tape},    {NULL, NULL}};
     TapeBox *owner = push_object(L, sizeof *owner, tape_type, methods);
     return &owner->tape;
 }
