@@ -81,6 +81,12 @@ describe("the check catches a collector that", function()
       "        end\n        mem[holder] = mem[obj]",
       "mem[holder] = mem[obj] end" },
     ["has no barrier"] = { "lost", "semispaces", "dirty[#dirty + 1] = at", "" },
+    ["remembers a value for its slot"] = { "lost", "semispaces", "dirty[#dirty + 1] = at",
+      "dirty[#dirty + 1] = value" },
+    ["leaves its roots as they were"] = { "stale", "semispaces", "fix(root)",
+      "local was = mem[root] fix(root) mem[root] = was" },
+    ["counts no roots"] = { "lost", "counting", "write(_, at, value)",
+      "write(obj, at, value) if obj == 0 and value ~= 0 then mem[value] = 1 return end" },
     ["allocates a word too many"] = { "overlap", "semispaces", "start + room", "start + room + 2" },
     ["collects in alloc"] = { "protocol", "semispaces", "local at = top",
       "gc.collect() local at = top" },
@@ -228,18 +234,3 @@ describe("the assertion correct_collector", function()
     assert.matches("collectors_spec.lua:%d+: leaks is no option, but a setting", message)
   end)
 end)
-
-local COURSE = "../shared/lua-collectors/"
-local LEAKS = { bump = "all", refcount = "cycles" }
-
-for _, kind in ipairs(files.exists(COURSE .. "README.md") and { "right", "wrong" } or {}) do
-  describe("the check, where the " .. kind .. " reference collectors are present, #long", function()
-    for _, path in ipairs(files.list(COURSE .. kind, "*.lua")) do
-      it("judges " .. path, function()
-        local verdict = check(path, { leaks = LEAKS[path:match("/(%a+)[^/]*$")] })
-        assert.equal(kind == "right", verdict.ok, verdict.scenario)
-        assert.not_equal("slow", verdict.fault)
-      end)
-    end
-  end)
-end

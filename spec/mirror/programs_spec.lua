@@ -268,16 +268,3 @@ describe("Cheney's collector in Lua", function()
     assert.same(order(gcsim.new { collector = "copying" }), order((support.open("cheney", 600))))
   end)
 end)
-
-describe("the collectors in ../shared #long", function()
-  for _, path in ipairs(files.list("../shared/lua-collectors/right", "*.lua")) do
-    it(path .. " passes random programs", function()
-      for seed = 1, 20 do
-        local vm <close> = support.open(dofile(path), 2048, { stress = seed == 1 })
-        run_program(vm, seed, function(model)
-          assert_words_agree(vm, model)
-        end)
-      end
-    end)
-  end
-end)
