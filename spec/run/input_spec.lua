@@ -26,9 +26,13 @@ describe("an input", function()
   end)
 
   it("is refused with the cause", function()
-    assert.matches("a.trace.gz is gzipped", format_of("a.trace.gz", "\x1f\x8b\8\0"))
+    assert.matches(
+      "a.trace.gz is not plain text; .*gzipped",
+      format_of("a.trace.gz", "\x1f\x8b\8\0")
+    )
     assert.matches("is empty", format_of("a", " \n"))
-    assert.matches("not UTF%-8 text", format_of("a.png", "\x89PNG\0"))
+    assert.matches("not plain text", format_of("a.png", "\x89PNG\0"))
+    assert.matches("UTF%-16", format_of("a.lua", "r\0e\0"))
     assert.matches(
       "cannot read .*directory",
       tostring(select(2, pcall(inputs.open, files.folder())))

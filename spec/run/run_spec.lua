@@ -183,8 +183,8 @@ describe("a scenario's file", function()
   local faults = {
     ["mine.lua:2: .*expected"] = "\nreturn function(vm end",
     ["mine.lua returns nil"] = "local function run() end",
-    ["mine.lua is not Lua source in UTF%-8"] = "\xff\xfer\0e\0t\0",
-    ["mine.lua is not Lua source"] = string.dump(churn),
+    ["mine.lua is not plain text; .*UTF%-8"] = "\xff\xfer\0e\0t\0",
+    ["mine.lua is not plain text"] = string.dump(churn),
   }
   for pattern, text in pairs(faults) do
     it("is refused with " .. pattern, function()

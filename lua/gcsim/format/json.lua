@@ -1,5 +1,4 @@
 --- JSON on one line, valid whatever users put in their parameters, with keys in a fixed order.
---- dkjson writes the strings and numbers. It would take `{ n = 5 }` for a list, so not the tables.
 local dkjson = require "dkjson"
 local tables = require "gcsim.tables"
 local text = require "gcsim.format.text"
@@ -15,38 +14,40 @@ function json.object(t)
   return setmetatable(tables.merge(t), OBJECT)
 end
 
----@param t table
----@return boolean
-local function is_list(t)
-  local count = 0
-  for key in pairs(t) do
-    if math.type(key) ~= "integer" or key < 1 or key > #t then
-      return false
-    end
-    count = count + 1
-  end
-  return count == #t and getmetatable(t) ~= OBJECT
-end
+--- Hides a number from dkjson, which would take `{ n = 5 }` for a list of five nulls.
+local HIDDEN = {
+  __tojson = function(box)
+    return dkjson.encode(box[1])
+  end,
+}
 
+--- A copy that holds only what dkjson can write, and tells it the order of the keys.
 ---@param value any
 ---@param first? string[]
 ---@param enclosing table<table, true?>
----@return string
-local function encode(value, first, enclosing)
+---@return any
+local function prepared(value, first, enclosing)
   local kind = type(value)
   if kind == "number" or kind == "boolean" or kind == "nil" then
-    return dkjson.encode(value) --[[@as string]]
+    return value
   elseif kind ~= "table" or enclosing[value] then
-    return dkjson.quotestring(text.utf8(kind == "string" and value or "(" .. kind .. ")"))
+    return text.utf8(kind == "string" and value or "(" .. kind .. ")")
   end
   enclosing[value] = true
-  local list, parts = is_list(value), {}
-  for position, key in ipairs(tables.keys(value, first)) do
-    parts[position] = list and encode(value[position], nil, enclosing)
-      or encode(tostring(key), nil, enclosing) .. ":" .. encode(value[key], nil, enclosing)
+  local copy, count = {}, 0
+  for key, item in pairs(value) do
+    copy[key] = prepared(item, nil, enclosing)
+    count = math.type(key) == "integer" and count + 1 or math.huge
   end
   enclosing[value] = nil
-  return (list and "[%s]" or "{%s}"):format(table.concat(parts, ","))
+  if count == #copy and getmetatable(value) ~= OBJECT then
+    return copy
+  end
+  local object = {}
+  for key, item in pairs(copy) do
+    object[text.utf8(tostring(key))] = key == "n" and setmetatable({ item }, HIDDEN) or item
+  end
+  return setmetatable(object, { __jsontype = "object", __jsonorder = tables.keys(object, first) })
 end
 
 --- Infinities and NaN become null. A function, or a table inside itself, becomes its type's name.
@@ -54,7 +55,7 @@ end
 ---@param first? string[] Keys of `value` to put first; other keys are sorted.
 ---@return string
 function json.encode(value, first)
-  return encode(value, first, {})
+  return dkjson.encode(prepared(value, first, {})) --[[@as string]]
 end
 
 return json

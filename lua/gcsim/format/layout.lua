@@ -16,7 +16,7 @@ local function measure(rows, count)
   local widths = {}
   for _, row in ipairs(rows) do
     for column = 1, #row < count and #row - 1 or count do
-      widths[column] = math.max(widths[column] or 0, text.columns(row[column]))
+      widths[column] = math.max(widths[column] or 0, text.width(row[column]))
     end
   end
   return widths
@@ -34,7 +34,7 @@ function layout.columns(rows, alignment)
   for index, row in ipairs(rows) do
     for column, cell in ipairs(row) do
       local runs_on = column == #row and #row < #alignment
-      local padding = runs_on and "" or (" "):rep(widths[column] - text.columns(cell))
+      local padding = runs_on and "" or (" "):rep(widths[column] - text.width(cell))
       row[column] = alignment:sub(column, column) == "r" and padding .. cell or cell .. padding
     end
     lines[index] = table.concat(row, GAP):gsub("%f[ ] +$", "") .. "\n"
@@ -50,7 +50,7 @@ function layout.wrap(paragraph, width)
   local lines = {}
   for word in text.line(paragraph):gmatch("[^ ]+") do
     local longer = lines[1] and lines[#lines] .. " " .. word
-    if longer and text.columns(longer) <= (width or layout.WIDTH) then
+    if longer and text.width(longer) <= (width or layout.WIDTH) then
       lines[#lines] = longer
     else
       lines[#lines + 1] = word

@@ -141,7 +141,7 @@ local function lay_out(chart, points, width, named)
     room.taken[index] = square(centres[index].x, centres[index].y, POINT)
   end
   for index, point in ipairs(points) do
-    local length = named and LETTER * (text.columns(text.line(point.name)) + 1) or 0
+    local length = named and LETTER * (text.width(text.line(point.name)) + 1) or 0
     -- In a crowd, a badge whose line passes behind others is better than none.
     spots[index] = take_room(room, centres[index], length, true)
       or not named and take_room(room, centres[index], length, false)

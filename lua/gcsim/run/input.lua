@@ -23,18 +23,18 @@ function inputs.format_of_path(path)
   return FORMAT_OF_EXTENSION[path:lower():match("%.(%a+)$")]
 end
 
+---@param head string The first bytes of a file.
+---@return string
+local function without_bom(head)
+  return (head:gsub("^\u{FEFF}", ""))
+end
+
 ---@param name string
----@param head string The first bytes.
+---@param head string
 ---@return "snapshot"|"trace"|"lua"
 local function format_of_content(name, head)
-  local text = head:gsub("^\u{FEFF}", ""):match("^%s*(.*)")
-  if text == "" then
-    failure.input("%s is empty", name)
-  elseif text:find("^\x1f\x8b") then
-    failure.input("%s is gzipped; unpack it first, or pipe it through zcat", name)
-  elseif text:find("\0", 1, true) then
-    failure.input("%s is not UTF-8 text; if it is UTF-16, save it again as UTF-8", name)
-  elseif text:find("^{") then
+  local text = head:match("%S.*") or failure.input("%s is empty", name)
+  if text:find("^{") then
     return "snapshot"
   end
   return (text:find("^%%") or text:find("^[%a+-][ \t]+[%u#]%d")) and "trace" or "lua"
@@ -73,7 +73,12 @@ function inputs.open(path)
   end
   local input = setmetatable({ name = name, file = file, start = file:seek() }, Input)
   local head = checked(name, "read", file:read(BLOCK)) or ""
-  input.format = inputs.format_of_path(path) or format_of_content(name, head)
+  local text = without_bom(head)
+  if text:find("^.?\0") or text:find("^[^\t-\r -~]") then
+    local advice = "unpack it if it is gzipped, or save it as UTF-8 if it is UTF-16"
+    failure.input("%s is not plain text; %s", name, advice)
+  end
+  input.format = inputs.format_of_path(path) or format_of_content(name, text)
   if not input.start then
     input:spool(head)
   end
@@ -88,14 +93,14 @@ end
 
 ---@return string
 function Input:text()
-  return checked(self.name, "read", self:rewind():read("a"))
+  return without_bom(checked(self.name, "read", self:rewind():read("a")))
 end
 
 --- Identifies the file by its content.
 ---@return string
 function Input:digest()
   local block, digest = checked(self.name, "read", self:rewind():read(BLOCK)) or "", nil
-  block = block:gsub("^\u{FEFF}", "")
+  block = without_bom(block)
   while block do
     digest = core.digest(block, digest)
     block = checked(self.name, "read", self.file:read(BLOCK))

@@ -30,8 +30,8 @@ end
 ---@param path? string
 ---@return gcsim.Script
 function scripts.new(name, text, path)
-  -- Like the interpreter, skip a byte-order mark and a `#!` line, but keep the line numbers.
-  text = text:gsub("^\u{FEFF}", ""):gsub("^#[^\r\n]*", "")
+  -- Like the interpreter, skip a `#!` line, but keep the line numbers.
+  text = text:gsub("^#[^\r\n]*", "")
   local folder = path and (path:match("^.*/") or "")
   return setmetatable({ name = name, text = text, folder = folder, modules = {} }, Script)
 end
@@ -48,9 +48,6 @@ end
 ---@return function
 function Script:compile(globals)
   local chunk, problem = load(self.text, "@" .. self.name, "t", globals)
-  if not chunk and self.text:find("\0", 1, true) then
-    failure.input("%s is not Lua source in UTF-8; save it again as that", self.name)
-  end
   return chunk or failure.input("%s", problem) --[[@as function]]
 end
 

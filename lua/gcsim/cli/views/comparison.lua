@@ -46,7 +46,7 @@ local function draw_to_fit(list, varying, ranking)
   local keys = columns.keys(ranking.measure, varying, list)
   local drawn = draw(list, varying, keys, ranking)
   for _, spare in ipairs(columns.view(ranking.measure, varying).spare) do
-    if text.columns(drawn:match("[^\n]*")) > layout.WIDTH and spare ~= ranking.measure then
+    if text.width(drawn:match("[^\n]*")) > layout.WIDTH and spare ~= ranking.measure then
       keys = tables.map(keys, function(key)
         return key ~= spare and key or nil
       end)
