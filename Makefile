@@ -9,9 +9,13 @@
 # The files spec/*/*.mk and src/*/*.mk add targets.
 
 # These are looked up at each use, since Lua may be installed while make runs.
-LUA ?= $(shell command -v lua5.4 || command -v lua-5.4 || echo lua)
-LUA_HOMES = /usr /usr/local /opt/homebrew /opt/homebrew/opt/lua@5.4 /usr/local/opt/lua@5.4
-LUA_INCDIR ?= $(firstword $(shell ls -d $(LUA_HOMES:=/include/lua5.4) 2>/dev/null) /usr/local/include)
+LUA ?= $(shell command -v lua5.4 || command -v lua-5.4 || command -v lua5.5 || echo lua)
+LUA_VERSION ?= $(or $(filter 5.5,$(shell $(LUA) -e 'print(_VERSION)' 2>/dev/null)),5.4)
+# The headers are in the same tree as the interpreter: in a folder for its version, if there is one.
+LUA_HOME = $(abspath $(dir $(realpath $(shell command -v $(LUA))))..)
+LUA_HEADERS = $(addprefix $(LUA_HOME)/include/,lua$(LUA_VERSION)/lua.h lua-$(LUA_VERSION)/lua.h lua.h)
+LUA_INCDIR ?= $(abspath $(dir $(firstword $(shell ls -f $(LUA_HEADERS) 2>/dev/null) \
+	/usr/include/lua$(LUA_VERSION)/lua.h)))
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
@@ -119,8 +123,8 @@ format:
 
 PREFIX ?= /usr/local
 INST_BINDIR ?= $(PREFIX)/bin
-INST_LIBDIR ?= $(PREFIX)/lib/lua/5.4
-INST_LUADIR ?= $(PREFIX)/share/lua/5.4
+INST_LIBDIR ?= $(PREFIX)/lib/lua/$(LUA_VERSION)
+INST_LUADIR ?= $(PREFIX)/share/lua/$(LUA_VERSION)
 
 # A source rock carries the Lua libraries that gcsim uses, in libraries/.
 install: $(MODULE)
@@ -128,11 +132,12 @@ install: $(MODULE)
 	cp -R lua/gcsim $(wildcard libraries/*.lua) "$(INST_LUADIR)"
 	rm -f "$(INST_LUADIR)/gcsim/core.so"
 	install $(MODULE) "$(INST_LIBDIR)/gcsim/core.so"
-	install lua/bin/gcsim "$(INST_BINDIR)/gcsim"
+	sed '1s|lua5.4|$(LUA)|' lua/bin/gcsim >"$(INST_BINDIR)/gcsim"
+	chmod 755 "$(INST_BINDIR)/gcsim"
 
 ROCKSPEC := $(wildcard rockspec/*.rockspec)
 ROCK = $(notdir $(ROCKSPEC:.rockspec=.src.rock))
-LUAROCKS = luarocks --lua-version=5.4
+LUAROCKS = luarocks --lua-version=$(LUA_VERSION)
 # LuaRocks refuses --local to root, but takes the same folder as a tree.
 TREE = $(HOME)/.luarocks
 

@@ -19,7 +19,7 @@ description = {
 supported_platforms = { "unix" }
 dependencies = {
   -- LuaRocks knows no more of Lua's version than 5.4. The build refuses 5.4.0 and 5.4.1.
-  "lua >= 5.4, < 5.5",
+  "lua >= 5.4, < 5.6",
   "argparse >= 0.7",
   "dkjson >= 2.6",
 }
@@ -30,6 +30,7 @@ build = {
   variables = {
     CFLAGS = "$(CFLAGS)",
     LIBFLAG = "$(LIBFLAG)",
+    LUA = "$(LUA)",
     LUA_INCDIR = "$(LUA_INCDIR)",
     INST_BINDIR = "$(BINDIR)",
     INST_LIBDIR = "$(LIBDIR)",

@@ -7,16 +7,16 @@ has() { command -v "$1" >/dev/null; }
 # shellcheck disable=SC2086 # CC may be several words.
 has_header() { echo "#include <$1>" | $CC -E -I"$LUA_INCDIR" - >/dev/null 2>&1; }
 
-lua54_runs() { "$LUA" -e "assert(_VERSION == 'Lua 5.4'); $1" >/dev/null 2>&1; }
+lua_runs() { "$LUA" -e "assert(_VERSION >= 'Lua 5.4'); $1" >/dev/null 2>&1; }
 
 missing=
 lacks() { missing="$missing $*"; }
 
 has_header stdio.h || lacks gcc libc6-dev
-lua54_runs "" || lacks lua5.4
+lua_runs "" || lacks lua5.4
 has_header lua.h || lacks liblua5.4-dev
-lua54_runs "require 'argparse'" || lacks lua-argparse
-lua54_runs "require 'dkjson'" || lacks lua-dkjson
+lua_runs "require 'argparse'" || lacks lua-argparse
+lua_runs "require 'dkjson'" || lacks lua-dkjson
 case " $* " in *" test "*) has busted || lacks lua-busted ;; esac
 case " $* " in *"rock "*) has zip || lacks zip ;; esac
 case " $* " in *" install-rock "*) has luarocks || lacks luarocks ;; esac
@@ -27,7 +27,7 @@ if ! has apt-get; then
   echo >&2 "gcsim needs what Debian calls:$missing
 This system has no apt-get, so please install their equivalents. For a library lua-NAME:
   luarocks --lua-version=5.4 install NAME
-If Lua 5.4 is here already, tell make where: LUA=its-command LUA_INCDIR=the-folder-of-lua.h"
+If Lua 5.4 or 5.5 is here already, tell make where: LUA=its-command LUA_INCDIR=the-folder-of-lua.h"
   exit 1
 fi
 

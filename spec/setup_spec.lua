@@ -11,7 +11,7 @@ describe("under Lua 5.1", function()
       local result = process.run("lua5.1 " .. arguments, { env = env })
       assert.equal(1, result.status)
       assert.matches(
-        "gcsim needs Lua 5.4 (5.4.2 or later), but this is Lua 5.1",
+        "gcsim needs Lua 5.4 (5.4.2 or later) or 5.5, but this is Lua 5.1",
         result.stderr,
         1,
         true

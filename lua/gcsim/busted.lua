@@ -1,5 +1,5 @@
 -- Registers gcsim's assertions with luassert. `alive`, `collected` and `reachable` never collect.
-require "gcsim.needs_lua54"
+require "gcsim.needs_lua"
 
 local assert = require "luassert"
 local say = require "say"

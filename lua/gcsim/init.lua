@@ -1,6 +1,6 @@
 --- gcsim, a garbage-collector laboratory. This is the public module. An older Lua must be able to
 --- parse it, in order to be told that it is too old.
-require "gcsim.needs_lua54"
+require "gcsim.needs_lua"
 
 local core = require "gcsim.core"
 local runs = require "gcsim.run"

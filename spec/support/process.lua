@@ -2,6 +2,7 @@
 -- a signal ends has the status 128 + the signal's number.
 --
 -- A child finds the checkout's modules, and `gcsim` and `lua5.4` on its PATH, from any folder.
+-- That `lua5.4` is the Lua that runs the specs, whatever its version.
 -- Options:
 --   cwd      the folder to run in; by default the checkout
 --   stdin    text for standard input; by default none
@@ -11,6 +12,9 @@
 local files = require "spec.support.files"
 
 local process = {}
+
+-- What ends the names of this Lua's own environment variables, such as LUA_PATH_5_4.
+process.VERSION_SUFFIX = _VERSION:gsub("Lua (%d)%.", "_%1_")
 
 function process.quote(word)
   return "'" .. tostring(word):gsub("'", [['\'']]) .. "'"
@@ -56,7 +60,7 @@ local function make_bin(interpreter)
 end
 
 local sanitized_lua = os.getenv("GCSIM_SANITIZED_LUA")
-local plain_bin = make_bin(sanitized_lua and capture("command -v lua5.4") or running_interpreter())
+local plain_bin = make_bin(os.getenv("GCSIM_PLAIN_LUA") or running_interpreter())
 local default_bin = sanitized_lua and make_bin(sanitized_lua) or plain_bin
 
 local function from_anywhere(search_path)
@@ -74,8 +78,8 @@ local function preamble(options)
   local lines = { "cd " .. process.quote(options.cwd or files.root), "ulimit -S -t 120" }
   local env = {
     PATH = bin .. ":" .. os.getenv("PATH"),
-    LUA_PATH_5_4 = from_anywhere(package.path),
-    LUA_CPATH_5_4 = from_anywhere(package.cpath),
+    ["LUA_PATH" .. process.VERSION_SUFFIX] = from_anywhere(package.path),
+    ["LUA_CPATH" .. process.VERSION_SUFFIX] = from_anywhere(package.cpath),
   }
   for name, value in pairs(options.env or {}) do
     env[name] = value

@@ -13,8 +13,13 @@
 #include "core/gcsim.h"
 
 /* Lua 5.4.0 and 5.4.1 count Lua calls against the C stack, and fail a correct recursive marker. */
-#if LUA_VERSION_NUM != 504 || LUA_VERSION_RELEASE_NUM < 50402
-#error "gcsim needs Lua 5.4 (5.4.2 or later): set LUA_INCDIR to the folder of its lua.h"
+#if LUA_VERSION_RELEASE_NUM < 50402 || LUA_VERSION_NUM > 505
+#error "gcsim needs Lua 5.4 (5.4.2 or later) or 5.5: set LUA_INCDIR to the folder of its lua.h"
+#endif
+
+/* Sizes, ids and nanoseconds do not fit in 32 bits. */
+#if LUA_MAXINTEGER != INT64_MAX || LUA_FLOAT_TYPE != LUA_FLOAT_DOUBLE
+#error "gcsim needs Lua's usual 64-bit integers and floats, so a Lua built without LUA_32BITS"
 #endif
 
 _Static_assert(sizeof(void *) == sizeof(Handle), "gcsim needs a 64-bit platform");

@@ -21,7 +21,7 @@ CommandLine check_command_line(lua_State *L, int index) {
 }
 
 static void run_lua_init(lua_State *L) {
-    const char *name = getenv("LUA_INIT_5_4") ? "=LUA_INIT_5_4" : "=LUA_INIT";
+    const char *name = getenv("LUA_INIT" LUA_VERSUFFIX) ? "=LUA_INIT" LUA_VERSUFFIX : "=LUA_INIT";
     const char *code = getenv(name + 1);
     if (!code) return;
     if (code[0] == '@' ? luaL_loadfile(L, code + 1) : luaL_loadbuffer(L, code, strlen(code), name))

@@ -150,15 +150,22 @@ static bool is_in_library(const Capture *capture, const lua_Debug *function) {
     return library.length > 0 && strncmp(function->source, library.bytes, library.length) == 0;
 }
 
+/* A chunk is on the stack while Lua compiles or loads it, and gets its upvalues only at the end.
+ * To ask for one before then would crash. */
+static const char *push_upvalue(lua_State *L, int upvalue) {
+    if (!lua_iscfunction(L, OBJECT) && !lua_upvalueid(L, OBJECT, upvalue)) return NULL;
+    return lua_getupvalue(L, OBJECT, upvalue);
+}
+
 static uint64_t scan_function(Capture *capture) {
     lua_State *L = capture->L;
     lua_Debug function;
     lua_pushvalue(L, OBJECT);
-    lua_getinfo(L, ">S", &function);
+    lua_getinfo(L, ">Su", &function);
     if (is_in_library(capture, &function)) return CLOSURE_BYTES;
     uint64_t bytes = CLOSURE_BYTES;
     const char *name;
-    for (int i = 1; (name = lua_getupvalue(L, OBJECT, i)) != NULL; i++) {
+    for (int i = 1; i <= function.nups && (name = push_upvalue(L, i)) != NULL; i++) {
         link_top(capture, EDGE_CONTEXT, *name ? name : "(upvalue)");
         bytes += upvalue_bytes(capture, i);
     }
@@ -218,13 +225,19 @@ static uint64_t scan_thread(Capture *capture) {
     return is_active ? thread_bytes_in_use(calls, values) : bytes;
 }
 
+static uint64_t scan_string(Capture *capture) {
+    StringBytes bytes = string_bytes(capture->L, OBJECT);
+    capture->external_bytes += bytes.external;
+    return bytes.counted + bytes.external;
+}
+
 static uint64_t scan_object(Capture *capture) {
     switch (lua_type(capture->L, OBJECT)) {
     case LUA_TTABLE: return scan_table(capture);
     case LUA_TFUNCTION: return scan_function(capture);
     case LUA_TUSERDATA: return scan_userdata(capture);
     case LUA_TTHREAD: return scan_thread(capture);
-    default: return STRING_BYTES + lua_rawlen(capture->L, OBJECT);
+    default: return scan_string(capture);
     }
 }
 
@@ -360,6 +373,7 @@ static int capture_graph(lua_State *L) {
     Box *box = box_to_change(L);
     return_top(L, box, vm_import(box->vm, &capture->graph));
     if (!lua_isnil(L, START) || lua_bytes < 0) return 1;
+    lua_bytes += (lua_Integer)capture->external_bytes;
     lua_pushinteger(L, lua_bytes - (lua_Integer)least(capture->bytes, (uint64_t)lua_bytes));
     return 2;
 }

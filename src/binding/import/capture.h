@@ -25,7 +25,7 @@ typedef struct Capture {
     Labeller labeller;
     Text library; /* how the source of each function of gcsim's own begins; may be empty */
     Graph graph;
-    uint64_t bytes;
+    uint64_t bytes, external_bytes; /* the second is the part that Lua does not count */
     Target found;
     Map targets;  /* by address */
     Map upvalues; /* the addresses of those already counted */

@@ -5,50 +5,65 @@
 enum {
     HASH_ENTRY_BYTES = 24,
     USERDATA_BYTES = 32,
-    THREAD_BYTES = 200 + LUA_EXTRASPACE,
+    THREAD_BYTES = (IS_LUA_5_4 ? 200 : 208) + LUA_EXTRASPACE,
     CALL_BYTES = 64,
     EXTRA_STACK_SLOTS = 5, /* beyond the end of every stack */
     FIRST_STACK_SLOTS = 40,
+    STRING_HEADER_BYTES = 24,
 };
 
-/* The start of Table, in lobject.h. */
-typedef struct LuaTable {
-    const void *next_object;
-    uint8_t type, color, flags, log2_hash_size;
-    unsigned array_limit;
-    const void *array, *hash, *last_free; /* `last_free` is NULL without a hash part */
-} LuaTable;
-
-/* The start of CallInfo, in lstate.h. The first call of a thread is part of it, and has no
- * function. Calls that have returned stay in the list, to be used again. */
-typedef struct LuaCall {
-    const void *function, *top;
-    const struct LuaCall *previous, *next;
-} LuaCall;
-
-/* The start of lua_State, in lstate.h. */
-typedef struct LuaThread {
-    const void *next_object;
-    uint8_t type, color, status, allows_hook;
-    unsigned short call_count; /* wraps round */
-    const void *top, *global_state;
-    const LuaCall *call;
-    const char *stack_end, *stack;
-} LuaThread;
+#if IS_LUA_5_4
 
 /* The length operator may lower an array's limit. Then a flag says that its size is the next power
  * of two. */
-static uint64_t array_size(const LuaTable *table) {
+static uint64_t array_bytes(const LuaTable *table) {
     enum { LIMIT_IS_LOWERED = 1 << 7 };
     uint64_t limit = table->array_limit;
-    if (!(table->flags & LIMIT_IS_LOWERED) || limit <= 1) return limit;
-    return UINT64_C(2) << highest_bit(limit - 1);
+    if (!(table->flags & LIMIT_IS_LOWERED) || limit <= 1) return VALUE_BYTES * limit;
+    return VALUE_BYTES * (UINT64_C(2) << highest_bit(limit - 1));
 }
+
+static uint64_t hash_bytes(const LuaTable *table) {
+    return table->last_free ? HASH_ENTRY_BYTES * bit_at(table->log2_hash_size) : 0;
+}
+
+StringBytes string_bytes(lua_State *L, int index) {
+    return (StringBytes){.counted = STRING_HEADER_BYTES + lua_rawlen(L, index) + 1};
+}
+
+#else
+
+/* Values and their one-byte tags lie apart, with a hint of the length between them. */
+static uint64_t array_bytes(const LuaTable *table) {
+    return table->array_limit ? (sizeof(lua_Number) + 1) * table->array_limit + sizeof(unsigned) : 0;
+}
+
+/* Only a hash of eight entries or more has a pointer to its last free one. */
+static uint64_t hash_bytes(const LuaTable *table) {
+    enum { HAS_NO_HASH = 1 << 6, LEAST_WITH_POINTER = 8 };
+    if (table->flags & HAS_NO_HASH) return 0;
+    uint64_t entries = bit_at(table->log2_hash_size);
+    return HASH_ENTRY_BYTES * entries + (entries >= LEAST_WITH_POINTER ? sizeof(void *) : 0);
+}
+
+/* A long string points to its text. That follows it, or is the host's constant, or is a block that
+ * the string frees with a function and its argument. */
+StringBytes string_bytes(lua_State *L, int index) {
+    enum { TEXT_FOLLOWS = -1, TEXT_IS_CONSTANT = -2, TEXT_IS_A_BLOCK = -3 };
+    uint64_t text = lua_rawlen(L, index) + 1, header = STRING_HEADER_BYTES + sizeof(char *);
+    switch (((const LuaString *)lua_topointer(L, index))->short_length) {
+    case TEXT_FOLLOWS: return (StringBytes){.counted = header + text};
+    case TEXT_IS_CONSTANT: return (StringBytes){.counted = header};
+    case TEXT_IS_A_BLOCK: return (StringBytes){.counted = header + 2 * sizeof(void *), .external = text};
+    default: return (StringBytes){.counted = STRING_HEADER_BYTES + text};
+    }
+}
+
+#endif
 
 uint64_t table_parts_bytes(lua_State *L, int index) {
     const LuaTable *table = lua_topointer(L, index);
-    uint64_t hash_size = table->last_free ? bit_at(table->log2_hash_size) : 0;
-    return VALUE_BYTES * array_size(table) + HASH_ENTRY_BYTES * hash_size;
+    return array_bytes(table) + hash_bytes(table);
 }
 
 /* What lies before the memory that a userdata's owner sees. */

@@ -1,20 +1,24 @@
-/* How much memory Lua's objects take. Lua's API does not say, so this reads the first fields of
- * its structures, which are the same in every release from 5.4.2 on, on a 64-bit machine. */
+/* How much memory Lua's objects take. */
 #ifndef GCSIM_LUA_SIZES_H
 #define GCSIM_LUA_SIZES_H
 
-#include <lua.h>
 #include <stdbool.h>
-#include <stdint.h>
+
+#include "binding/lua_layout.h"
 
 enum {
-    TABLE_BYTES = 56,
+    TABLE_BYTES = IS_LUA_5_4 ? 56 : 48,
     VALUE_BYTES = 16,
-    STRING_BYTES = 25,
     CLOSURE_BYTES = 32,
     UPVALUE_BYTES = 40,
 };
 
+/* Lua 5.5 leaves the text of some strings out of collectgarbage("count"). */
+typedef struct StringBytes {
+    uint64_t counted, external;
+} StringBytes;
+
+StringBytes string_bytes(lua_State *L, int index);
 uint64_t table_parts_bytes(lua_State *L, int index); /* its array and its hash, full or not */
 uint64_t userdata_bytes(lua_State *L, int index);
 
