@@ -8,14 +8,15 @@
 # make lint, make format and make playground use CI's tools, and install them.
 # The files spec/*/*.mk and src/*/*.mk add targets.
 
-# These are looked up at each use, since Lua may be installed while make runs.
+# This is looked up at each use, since Lua may be installed while make runs.
 LUA ?= $(shell command -v lua5.4 || command -v lua-5.4 || command -v lua5.5 || echo lua)
-LUA_VERSION ?= $(or $(filter 5.5,$(shell $(LUA) -e 'print(_VERSION)' 2>/dev/null)),5.4)
-# The headers are in the same tree as the interpreter: in a folder for its version, if there is one.
-LUA_HOME = $(abspath $(dir $(realpath $(shell command -v $(LUA))))..)
-LUA_HEADERS = $(addprefix $(LUA_HOME)/include/,lua$(LUA_VERSION)/lua.h lua-$(LUA_VERSION)/lua.h lua.h)
-LUA_INCDIR ?= $(abspath $(dir $(firstword $(shell ls -f $(LUA_HEADERS) 2>/dev/null) \
-	/usr/include/lua$(LUA_VERSION)/lua.h)))
+FOUND_VERSION := $(filter 5.4 5.5,$(shell $(LUA) -e 'print(_VERSION)' 2>/dev/null))
+LUA_VERSION := $(or $(FOUND_VERSION),5.4)
+# The headers are in the interpreter's tree, or else will be where Debian installs them.
+LUA_INCLUDE := $(abspath $(dir $(realpath $(shell command -v $(LUA))))../include)
+LUA_HEADERS := $(if $(FOUND_VERSION),$(wildcard \
+	$(addprefix $(LUA_INCLUDE)/,lua$(LUA_VERSION)/lua.h lua-$(LUA_VERSION)/lua.h lua.h)))
+LUA_INCDIR ?= $(patsubst %/lua.h,%,$(firstword $(LUA_HEADERS) /usr/include/lua$(LUA_VERSION)))
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 

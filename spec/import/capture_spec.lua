@@ -37,7 +37,8 @@ describe("vm:capture", function()
     local root = vm:capture(value)
     assert.same({ root, 1, 1 }, { vm:peek(), vm:height(), vm:stats().collections })
     assert.same({ 5, 5 }, { vm:count(), vm:slots(root) })
-    assert.equal(56 + 4 * 16 + 2 * 24, vm:bytes(root))
+    local table_and_array = _VERSION == "Lua 5.4" and 56 + 4 * 16 or 48 + 3 * 9 + 4
+    assert.equal(table_and_array + 2 * 24, vm:bytes(root))
     assert.equal(25 + 4, vm:bytes(by_label(vm)['"text"']))
   end)
 
@@ -60,7 +61,7 @@ describe("vm:capture", function()
     assert.near(1, vm:stats().bytes / bytes, 0.1)
   end)
 
-  it("charges tables and coroutines for their capacity, to the byte", function()
+  it("charges each kind of object what Lua does, spare capacity included", function()
     local run = process.lua [[
       local function filled(count, step)
         local t = {}
@@ -69,7 +70,7 @@ describe("vm:capture", function()
       end
       local function emptied(t) for key in pairs(t) do t[key] = nil end return t end
       local function dive(n) if n > 0 then dive(n - 1) end end
-      local vm = require("gcsim").new()
+      local vm, text = require("gcsim").new(), "short"
       collectgarbage "stop"
       for _, make in ipairs {
         function() return {} end,
@@ -77,6 +78,12 @@ describe("vm:capture", function()
         function() return emptied(filled(1000, 1)) end,
         function() return { 1, 2, 3, 4, 5, [9.5] = 6 } end,
         function() local t = filled(700, 1) return #t and t end,
+        function() return { a = 1, b = 2, c = 3, d = 4 } end,
+        function() return { a = 1, b = 2, c = 3, d = 4, e = 5 } end,
+        function() text = text .. "x" return text end,
+        function() return text .. "long enough that Lua keeps no table of such strings" end,
+        function() local a, b = 1, 2 return function() return a, b end end,
+        function() return io.tmpfile() end,
         function()
           local thread = coroutine.create(dive)
           coroutine.resume(thread, 5000)
@@ -89,7 +96,7 @@ describe("vm:capture", function()
         local bytes = (collectgarbage "count" - before) * 1024
         io.write(math.tointeger(vm:bytes(vm:capture(object)) - bytes), " ")
       end]]
-    assert.same({ "0 0 0 0 0 0 ", "" }, { run.stdout, run.stderr })
+    assert.same({ ("0 "):rep(12), "" }, { run.stdout, run.stderr })
   end)
 
   it("says how many of Lua's bytes it could not place", function()
@@ -175,7 +182,7 @@ describe("vm:capture", function()
       local function marker(name) return setmetatable({}, { __name = name }) end
       local vm = require("gcsim").new()
       local mine = marker "local"
-      global, debug.getregistry().mine = marker "global", marker "registry"
+      _G.shared, debug.getregistry().mine = marker "global", marker "registry"
       debug.setmetatable(true, { marker "boolean" })
       marker "garbage"
       coroutine.wrap(function(argument) vm:capture() end)(marker "running")
@@ -215,6 +222,40 @@ describe("vm:capture", function()
     local thread = coroutine.create(isolated(dive, coroutine.yield))
     assert(coroutine.resume(thread, 149999))
     assert.equal(150000, vm:slots(vm:capture(thread)))
+  end)
+
+  for form, chunk in pairs { source = "source", binary = "string.dump(load(source))" } do
+    it("can run at each byte of a chunk that is being loaded from " .. form, function()
+      local run = process.lua([[
+        local source = "local a = ... return function() return a, print, '%s' end"
+        source = source:format(("long"):rep(11))
+        local chunk, at = ]] .. chunk .. [[, 0
+        local vm = require("gcsim").new()
+        local loaded = load(function()
+          at = at + 1
+          if at % 20 == 0 then vm:capture() end
+          for i = 1, 9 do vm:capture(select(2, debug.getlocal(2, i)) or false) end
+          return chunk:sub(at, at)
+        end)
+        print((loaded(7)()))]])
+      assert.same({ "7\n", "" }, { run.stdout, run.stderr })
+    end)
+  end
+
+  it("can run in a finalizer that interrupts the compiler", function()
+    local run = process.lua [[
+      local vm, interruptions = require("gcsim").new(), 0
+      local function watch()
+        if debug.getinfo(2, "f").func == load then
+          interruptions = interruptions + 1
+          vm:capture()
+        end
+        setmetatable({}, { __gc = watch })
+      end
+      setmetatable({}, { __gc = watch })
+      local source = ("_ = '" .. ("x"):rep(500) .. "' "):rep(1000)
+      while interruptions < 3 do load(source) end]]
+    assert.same({ 0, "" }, { run.status, run.stderr })
   end)
 
   it("calls no metamethod", function()

@@ -35,7 +35,8 @@ StringBytes string_bytes(lua_State *L, int index) {
 
 /* Values and their one-byte tags lie apart, with a hint of the length between them. */
 static uint64_t array_bytes(const LuaTable *table) {
-    return table->array_limit ? (sizeof(lua_Number) + 1) * table->array_limit + sizeof(unsigned) : 0;
+    return table->array_limit ? (sizeof(lua_Number) + 1) * table->array_limit + sizeof(unsigned)
+                              : 0;
 }
 
 /* Only a hash of eight entries or more has a pointer to its last free one. */
@@ -54,7 +55,8 @@ StringBytes string_bytes(lua_State *L, int index) {
     switch (((const LuaString *)lua_topointer(L, index))->short_length) {
     case TEXT_FOLLOWS: return (StringBytes){.counted = header + text};
     case TEXT_IS_CONSTANT: return (StringBytes){.counted = header};
-    case TEXT_IS_A_BLOCK: return (StringBytes){.counted = header + 2 * sizeof(void *), .external = text};
+    case TEXT_IS_A_BLOCK:
+        return (StringBytes){.counted = header + 2 * sizeof(void *), .external = text};
     default: return (StringBytes){.counted = STRING_HEADER_BYTES + text};
     }
 }
