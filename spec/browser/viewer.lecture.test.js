@@ -2,6 +2,7 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const { gcsim, looks, visit, write } = require("./harness");
+const { atEveryStep, goTo, isInSight, position } = require("./viewer.support");
 
 const LOW = { viewport: { width: 1280, height: 600 } };
 const PHONE = { ...looks.phone, viewport: { width: 390, height: 700 } };
@@ -38,11 +39,6 @@ const stepsOf = (...words) =>
     .split("\n")
     .map((line) => JSON.parse(line));
 
-async function goTo(page, step) {
-  await page.fill("#step", String(step));
-  await page.keyboard.press("Enter");
-}
-
 // The slider, the typed number and the address all say this step.
 const agreeOn = (page, step) =>
   page.waitForFunction(
@@ -50,25 +46,6 @@ const agreeOn = (page, step) =>
       location.hash === `#step=${wanted}` &&
       ["slider", "step"].every((id) => document.getElementById(id).value === wanted),
     String(step),
-  );
-
-// Whether all that a selector finds lies in the window, and within `frame` too if one is named.
-const isInSight = (page, selector, frame = "html") =>
-  page.$$eval(
-    selector,
-    (all, outer) =>
-      all.length > 0 &&
-      all.every((element) => {
-        const box = element.getBoundingClientRect();
-        const room = element.closest(outer).getBoundingClientRect();
-        return (
-          box.left >= Math.max(room.left, 0) - 1 &&
-          box.right <= Math.min(room.right, innerWidth) + 1 &&
-          box.top >= Math.max(room.top, 0) - 1 &&
-          box.bottom <= Math.min(room.bottom, innerHeight) + 1
-        );
-      }),
-    frame,
   );
 
 test("the address keeps the step, through a reload and the browser's Back", () =>
@@ -227,6 +204,94 @@ for (const collectors of [
   });
 }
 
+test("four panes at 1280 by 720 cut no sentence, and their pictures keep their tops still", () => {
+  const collectors = "copying,generational,refcount,incremental";
+  gcsim("show", "tour", "--collector", collectors, "--html", "four.html");
+  const use = async (page) => {
+    const steps = await atEveryStep(page, () =>
+      [...document.querySelectorAll(".pane")].map((pane) => {
+        const range = document.createRange();
+        range.selectNodeContents(pane.querySelector(".sentence"));
+        const { top, height } = pane.querySelector(".picture").getBoundingClientRect();
+        return { top, height, end: range.getBoundingClientRect().bottom };
+      }),
+    );
+    for (const { top, height, end } of steps.flat()) {
+      assert.ok(end <= top && height > 200, `${end}, ${top}, ${height}`);
+      assert.equal(top, steps[0][0].top);
+    }
+  };
+  return visit("four.html", use, { viewport: { width: 1280, height: 720 } });
+});
+
+for (const viewport of [
+  { width: 844, height: 390 },
+  { width: 667, height: 375 },
+]) {
+  test(`a phone held sideways, ${viewport.width} wide, has a tall picture beside its sentence`, () => {
+    gcsim("show", "tour", "--strategy", "stack,reversal", "--html", "sideways.html");
+    const use = async (page) => {
+      await page.keyboard.press("PageDown");
+      assert.ok((await page.locator(".picture").first().boundingBox()).height >= 250);
+      assert.ok(await isInSight(page, "#forward, .pane:first-child :is(.picture, .sentence)"));
+    };
+    return visit("sideways.html", use, { ...looks.phone, viewport });
+  });
+}
+
+test("an object is found by its label or its number", () =>
+  visit("songs.html", async (page) => {
+    const find = async (text) => {
+      await page.keyboard.press("Escape");
+      await page.keyboard.press("/");
+      await page.keyboard.type(`${text}\n`);
+      return page.getAttribute(".object:has(.chosen)", "data-id");
+    };
+    assert.equal(await find("Playlist Item 1"), "2");
+    assert.equal(await page.textContent(".life b"), "pair ‘playlist item 1’");
+    await page.keyboard.press("Enter");
+    assert.equal(await page.textContent(".life b"), "pair ‘playlist item 10’");
+    assert.ok(await isInSight(page, ".chosen", ".picture"));
+    const step = await position(page);
+    assert.equal(await find("#4"), "4");
+    assert.equal(await position(page), step);
+    await page.keyboard.type("no such label\n");
+    assert.match(await page.$eval("#find", (box) => box.validationMessage), /No object/);
+  }));
+
+test("keys and links jump between the phases of a pause", () => {
+  gcsim("show", "tour", "--collector", "mark-compact", "--html", "phases.html");
+  return visit("phases.html", async (page) => {
+    const starts = [];
+    await page.keyboard.press("PageDown");
+    const links = await page.locator("#phases a").allTextContents();
+    while ((await page.textContent(".phase")) !== "running") {
+      starts.push(`${await page.textContent(".phase")} ${await position(page)}`);
+      await page.keyboard.press("Shift+PageDown");
+    }
+    assert.match(starts.join(), /^marking \d+,sweeping \d+,compacting \d+$/);
+    assert.deepEqual(links, starts);
+    await page.keyboard.press("Shift+PageUp");
+    assert.equal(await page.textContent(".phase"), "compacting");
+    await page.getByText(links[1]).click();
+    assert.match(await page.textContent(".sentence"), /^Marking is over/);
+  });
+});
+
+test("a click selects the step's number, and Space chooses a focused object", () =>
+  visit("songs.html", async (page) => {
+    await goTo(page, 12);
+    await page.click("#step");
+    await page.keyboard.type("3\n");
+    await agreeOn(page, 3);
+    await page.locator(".sentence b").first().focus();
+    for (const lives of [1, 0]) {
+      await page.keyboard.press(" ");
+      assert.equal(await page.locator(".life").count(), lives);
+    }
+    assert.equal(await position(page), 3);
+  }));
+
 test("on a phone the controls and the call stay, and no root is cut off", () =>
   visit(
     "songs.html",
@@ -282,15 +347,8 @@ test("the key explains old, and copying is never said to sweep", async () => {
   gcsim("show", "tour", "--collector", "copying,generational", "--html", "old.html");
   await visit("old.html", async (page) => {
     assert.match(await page.textContent("#key"), /oldin the old generation/);
-    const phases = await page.evaluate(() => {
-      const seen = new Set();
-      for (let step = 0; step < document.getElementById("slider").max; step++) {
-        document.getElementById("forward").click();
-        seen.add(document.querySelector(".phase").textContent);
-      }
-      return [...seen];
-    });
-    assert.deepEqual(phases, ["running", "copying", "flipping", "ended"]);
+    const phases = await atEveryStep(page, () => document.querySelector(".phase").textContent);
+    assert.deepEqual([...new Set(phases)], ["running", "copying", "flipping", "ended"]);
   });
 });
 

@@ -3,16 +3,7 @@ const assert = require("node:assert/strict");
 const path = require("node:path");
 const { test } = require("node:test");
 const { gcsim, looks, root, visit, write } = require("./harness");
-
-// Steps forward until the first pane's sentence matches.
-const stepUntil = (page, pattern) =>
-  page.evaluate((wanted) => {
-    const slider = document.getElementById("slider");
-    while (!new RegExp(wanted).test(document.querySelector(".sentence").textContent)) {
-      if (slider.value === slider.max) throw new Error(`no step says ${wanted}`);
-      document.getElementById("forward").click();
-    }
-  }, pattern);
+const { stepUntil } = require("./viewer.support");
 
 test("a search for a hole fails, and a compaction cures it", async () => {
   write(

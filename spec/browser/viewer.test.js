@@ -1,6 +1,7 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const { gcsim, looks, visit, write } = require("./harness");
+const { position } = require("./viewer.support");
 
 const HOSTILE = ["</script><b>", '"\\', "=1+1", "$& @ [a|b]"];
 
@@ -16,8 +17,6 @@ const drawn = (page, selector = ":not(.freed)") =>
       ),
     selector,
   );
-
-const position = async (page) => Number(await page.inputValue("#slider"));
 
 // It prints the ids of its survivors, and so `gcsim run` says what the last frame must hold.
 write(

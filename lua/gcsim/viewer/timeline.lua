@@ -14,6 +14,7 @@ local FIELDS = {
   "finalizer",
   "slot", -- its target
   "reversed", -- the target that a marker has overwritten
+  "faulty", -- the slots that an error is about; under "root", the object that such a root holds
   "remembered", -- slots in the remembered set
   "stack", -- the VM's, from the bottom
   "root", -- the others, by position
@@ -49,6 +50,7 @@ timelines.OPERAND, timelines.FINALIZER = "(operand)", "(finalizer)"
 ---@field events gcsim.Event[] Those that it tells.
 ---@field is_error? boolean
 ---@field place? string The line that it ran of a collector written in Lua.
+---@field raised_at? string The line that its error names.
 ---@field words? { how: string, first: integer, count: integer } Those that it points out.
 
 ---@class gcsim.Timeline
@@ -206,6 +208,18 @@ end
 ---@return integer[]
 function Timeline:strong_targets(id)
   return self:is_weak(id) and {} or self:targets(id)
+end
+
+--- The object that covers a word of a collector written in Lua, and how far into it the word lies.
+---@param address integer
+---@return integer? id
+---@return integer? offset
+function Timeline:owner_of_word(address)
+  for id, first in pairs(self.state.first_word) do
+    if address >= first and address < first + self.state.word_count[id] then
+      return id, address - first
+    end
+  end
 end
 
 ---@param ids integer[]

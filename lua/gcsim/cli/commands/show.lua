@@ -86,7 +86,7 @@ return {
     local plan = plan_panes(experiment, grid, varying)
     local scripts, inputs = { experiment.scenario.script }, { args.scenario }
     for _, configuration in ipairs(plan) do
-      scripts[#scripts + 1] = configuration.collector_script
+      scripts[#scripts + 1] = configuration.collector_script or configuration.script
       tables.append(inputs, configuration:files())
     end
     local destination = args.html and destinations.claim("--html", args.html, inputs)

@@ -37,15 +37,45 @@ local function tell_chain(timeline, chain)
   end
 end
 
+--- Sets `faulty` for the slots or the root that an error is about, if it is about any.
+---@param timeline gcsim.Timeline
+---@param failure gcsim.FailedCall
+local function blame_slots(timeline, failure)
+  local kind, chain, fault = failure.kind, failure.chain, failure.fault
+  local holder, slot
+  if kind == "unrestored" then
+    for _, key in ipairs(timelines.keys(timeline.state.reversed)) do
+      timeline:set("faulty", key, true)
+    end
+    return
+  elseif kind == "lost" and chain then -- the last link leads from a survivor to the lost object
+    holder, slot = chain.ids[#chain.slots], chain.slots[#chain.slots]
+  elseif (kind == "stale" or kind == "corrupt") and fault then
+    holder, slot = timeline:owner_of_word(fault.address)
+  else
+    return
+  end
+  if not holder then
+    timeline:set("faulty", "root", failure.id)
+  elseif timeline.shapes[holder] and timeline.shapes[holder].slots[slot] then
+    timeline:set("faulty", timelines.slot_key(holder, slot), true)
+  end
+end
+
 ---@param timeline gcsim.Timeline
 ---@param opening string
 ---@param failure gcsim.FailedCall
 function errors.tell(timeline, opening, failure)
   local id = timeline.shapes[failure.id] and failure.id or nil
   local note, colour = timeline.state.note[id], timeline.state.colour[id]
-  timeline.step.is_error = true
+  local step, fault = timeline.step, failure.fault
+  step.is_error, step.raised_at = true, failure.message:match("^([^\n]-:%d+): ")
   timeline:set("status", "failed", true)
-  local chain = id and failure.chain
+  blame_slots(timeline, failure)
+
+  -- The way from a root would only distract from a slot that holds the wrong thing.
+  local is_way_shown = failure.kind == "lost" or not next(timeline.state.faulty)
+  local chain = id and is_way_shown and failure.chain or nil
   if chain and not failure.message:find(ARROW, 1, true) then
     quote(timeline, opening, failure.message .. ".")
     tell_chain(timeline, chain)
@@ -59,12 +89,13 @@ function errors.tell(timeline, opening, failure)
     timeline:set("note", id, "wrong")
     timeline:set("colour", id, colour or "freed")
   end
-  local fault = failure.fault
   if fault then
-    timeline.step.place = fault.line and fault.file .. ":" .. fault.line
+    step.place = fault.line and fault.file .. ":" .. fault.line
     timeline:point_at_words("wrong", fault.address, 1)
   end
   timeline:end_step()
+
+  timeline:clear("faulty")
   timeline:set("status", "wanted", nil)
   timeline:set("status", "failed", nil)
   if id then

@@ -18,19 +18,6 @@ function words.set(timeline, address, value)
   timeline:set("word", address, value ~= 0 and tostring(value))
 end
 
---- The object that covers a word, and how far into it the word lies.
----@param timeline gcsim.Timeline
----@param address integer
----@return integer? id
----@return integer? offset
-local function owner_of(timeline, address)
-  for id, first in pairs(timeline.state.first_word) do
-    if address >= first and address < first + timeline.state.word_count[id] then
-      return id, address - first
-    end
-  end
-end
-
 --- Says what was done to a word, and what the word is. A root has a name only while the collector
 --- collects: at other times, one word may stand for several roots within a call.
 ---@param timeline gcsim.Timeline
@@ -38,7 +25,7 @@ end
 ---@param event gcsim.WordEvent
 local function tell_access(timeline, opening, event)
   local address, state = event.address, timeline.state
-  local id, offset = owner_of(timeline, address)
+  local id, offset = timeline:owner_of_word(address)
   local template, part = ", $.", "which is free"
   if address < 0 then
     local via = state.status.paused and event.from ~= "barrier" and state.root_word[address]
@@ -73,13 +60,13 @@ function tellers.write(timeline, event)
 end
 
 function tellers.size(timeline, event)
-  local id = owner_of(timeline, event.address)
+  local id = timeline:owner_of_word(event.address)
   timeline:point_at_words("read", event.address, 1)
   timeline:say("mem:size($) says that @ has $ [word|words].", event.address, id or 0, event.value)
 end
 
 function tellers.slots(timeline, event)
-  local id = owner_of(timeline, event.address)
+  local id = timeline:owner_of_word(event.address)
   timeline:point_at_words("read", event.address, 1)
   timeline:say("mem:slots($) says that @ has $ [slot|slots].", event.address, id or 0, event.value)
 end

@@ -11,6 +11,7 @@ local read = core.methods
 
 ---@class gcsim.FailedCall
 ---@field message string
+---@field kind? string As in gcsim.ErrorDetails.
 ---@field id? integer The object that it is about.
 ---@field chain? gcsim.Chain
 ---@field fault? gcsim.MemEvent Of a collector written in Lua.
@@ -41,7 +42,8 @@ end
 ---@param last_marked? integer
 ---@return gcsim.FailedCall
 function failures.describe(vm, call, problem, last_marked)
-  local described = { message = failure.message(problem) }
+  local described =
+    { message = failure.message(problem), kind = call.details and call.details.kind }
   if pcall(read.count, vm) then
     local is_handle, given = pcall(read.id, vm, call.arguments[1])
     described.id = call.details and call.details.id or last_marked or is_handle and given or nil

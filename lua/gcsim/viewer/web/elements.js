@@ -12,6 +12,12 @@ function svg(name, attributes, ...children) {
   return element;
 }
 
+function stepLink(name, step) {
+  const link = Object.assign(html("a", "", `${name} ${step}`), { href: `#step=${step}` });
+  link.dataset.step = step;
+  return link;
+}
+
 const byId = (id) => document.getElementById(id);
 
 const ruler = document.createElement("canvas").getContext("2d");
@@ -24,7 +30,14 @@ function widthOf(text, size) {
 }
 
 // Text cut to a width in ems. It loses its middle, as labels often differ only at the end.
+const shortened = new Map();
 function shorten(text, ems) {
+  const key = `${ems} ${text}`;
+  if (!shortened.has(key)) shortened.set(key, withoutMiddle(text, ems));
+  return shortened.get(key);
+}
+
+function withoutMiddle(text, ems) {
   const fits = (candidate) => widthOf(candidate, 16) <= ems * 16;
   if (fits(text)) return text;
   const letters = Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);

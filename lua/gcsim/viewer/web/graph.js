@@ -69,7 +69,7 @@ class Graph {
     this.kept.set(key, part);
   }
 
-  drawObject({ id, colour, label, note, targets, reversed, focus, isChosen }) {
+  drawObject({ id, colour, label, note, targets, looks, focus, isChosen }) {
     const place = this.layout.places.get(id);
     const shape = this.timeline.shapes[id];
     const { width, height } = place;
@@ -92,7 +92,7 @@ class Graph {
       const { x, y, width } = slotBox(place, targets.length, index + 1);
       const wall = index % NODE.slotsInRow ? `v${NODE.slot}m0 ${-NODE.slot}` : "";
       parts.push(svg("path", { class: "wall", d: `M${x} ${y}${wall}h${width}` }));
-      const [cx, cy, extra] = [x + width / 2, y + NODE.slot / 2, reversed[index] ? "reversed" : ""];
+      const [cx, cy, extra] = [x + width / 2, y + NODE.slot / 2, looks[index]];
       const dot = svg("circle", { class: `dot ${extra}`, cx, cy, r: 3.4 });
       parts.push(
         target ? dot : svg("path", { class: `slash ${extra}`, d: `M${cx - 4} ${cy + 4}l8 -8` }),
@@ -106,14 +106,14 @@ class Graph {
     );
   }
 
-  drawTags({ id, roots, badges }) {
+  drawTags({ id, roots, rootLook, badges }) {
     const { x, y, width } = this.layout.places.get(id);
     const group = svg("g", {});
     if (roots) {
       const tip = x - width / 2 + 12;
       group.append(
-        svg("path", { class: "root", d: `M${tip - 6} ${y - 10}h12l-6 10z` }),
-        capsule(shorten(roots, 9), tip + 14, y - 26, "root", true),
+        svg("path", { class: rootLook, d: `M${tip - 6} ${y - 10}h12l-6 10z` }),
+        capsule(shorten(roots, 9), tip + 14, y - 26, rootLook, true),
       );
     }
     if (badges) group.append(capsule(badges, x + width / 2 - 10, y - 13, "badge"));
@@ -137,6 +137,7 @@ class Graph {
   draw({ subject, mentioned, chosen }, slots) {
     const { state, shapes } = this.timeline;
     const roots = this.timeline.rootsByObject();
+    const lookOf = (key) => ["reversed", "faulty"].filter((look) => state[look].has(key)).join(" ");
     this.kept = new Map();
     for (const [id, colour] of state.colour) {
       const keys = colour === "freed" ? [] : shapes[id].slots.map((_, at) => `${id}.${at + 1}`);
@@ -146,7 +147,7 @@ class Graph {
         label: state.label.get(id),
         note: state.note.get(id),
         targets: keys.map((key) => state.slot.has(key)),
-        reversed: keys.map((key) => state.reversed.has(key)),
+        looks: keys.map(lookOf),
         focus: id === subject ? "subject" : mentioned.includes(id) && "mentioned",
         isChosen: id === chosen,
       };
@@ -160,6 +161,7 @@ class Graph {
       const tags = {
         id,
         roots: [...(roots.get(id) ?? [])].join(", "),
+        rootLook: state.faulty.get("root") === id ? "root faulty" : "root",
         badges: badges.filter(Boolean).join(" "),
       };
       this.keep(`tags ${id}`, "tags", tags, (description) => this.drawTags(description));
@@ -168,7 +170,7 @@ class Graph {
       if (target) this.drawPointer(key, target, "ghost");
     }
     for (const [key, target] of state.slot) {
-      const classes = `${state.reversed.has(key) ? "reversed" : ""} ${slots.includes(key) ? "focus" : ""}`;
+      const classes = `${lookOf(key)} ${slots.includes(key) ? "focus" : ""}`;
       if (state.colour.has(target)) this.drawPointer(key, target, classes);
     }
     for (const [key, part] of this.drawn) {

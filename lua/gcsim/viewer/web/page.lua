@@ -4,6 +4,7 @@ local core = require "gcsim.core"
 local heading = require "gcsim.run.heading"
 local json = require "gcsim.format.json"
 local page = require "gcsim.format.page"
+local sources = require "gcsim.viewer.web.sources"
 local tables = require "gcsim.tables"
 local traits = require "gcsim.run.traits"
 local version = require "gcsim.version"
@@ -27,6 +28,7 @@ local KEY = {
   { class = "garbage", "garbage" },
   { class = "freed", "freed" },
   { class = "wrong", "what the error is about", needs = "error" },
+  { class = "line faulty", "the pointer at fault", needs = "faulty" },
   { class = "hole", "free memory" },
   { class = "word read", "read", needs = "first_word" },
   { class = "word written", "written", needs = "first_word" },
@@ -103,6 +105,13 @@ local function controls()
       }),
       " / ",
       element("span", { id = "last" }),
+    }),
+    element("input", {
+      id = "find",
+      type = "search",
+      autocomplete = "off",
+      placeholder = "Find (/)",
+      ["aria-label"] = "Find an object by its label or number",
     }),
     element("button", { id = "zoom", "Enlarge" }),
   })
@@ -187,7 +196,13 @@ local function pane_of(recording, varying)
     lives = lives_of(timeline),
     phrases = timeline.phrases,
     steps = tables.map(timeline.steps, function(step)
-      return { step.sentences, step.changes, step.slots, step.place or false, step.words }
+      return {
+        step.sentences,
+        step.changes,
+        step.slots,
+        step.place or step.raised_at or false,
+        step.words,
+      }
     end),
   }
 end
@@ -196,16 +211,12 @@ end
 ---@field description string
 ---@field varying string[] The options in which the panes differ.
 ---@field command_line string
----@field scripts gcsim.Script[] The files whose lines the steps may name.
+---@field scripts gcsim.Script[] The scenario, and each strategy and collector that is a file.
 
 ---@param recordings gcsim.Recording[]
 ---@param about gcsim.ShownRun
 ---@return string html
 return function(recordings, about)
-  local sources = json.object {}
-  for _, script in ipairs(about.scripts) do
-    sources[script.name] = script.text
-  end
   local stretches = tables.map(align.stretches(recordings), function(stretch)
     return { stretch.code, stretch.places, stretch.counts }
   end)
@@ -236,6 +247,7 @@ return function(recordings, about)
           id = "program",
           element("code", { id = "code" }),
           element("span", { id = "where", class = "muted" }),
+          element("span", { id = "phases", title = "Phases (Shift and Page Up or Page Down)" }),
         }),
       }),
       element("div", {
@@ -254,7 +266,10 @@ return function(recordings, about)
         { class = "muted", element("code", { about.command_line }), " · gcsim ", version }
       ),
       element("noscript", { "This page needs JavaScript to play its steps." }),
-      page.data("data", { stretches = stretches, panes = panes, sources = sources }),
+      page.data(
+        "data",
+        { stretches = stretches, panes = panes, sources = sources(recordings, about.scripts) }
+      ),
     },
   }
 end

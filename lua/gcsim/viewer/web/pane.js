@@ -11,12 +11,15 @@ class Pane {
     this.phase = html("span", "phase");
     this.sentence = html("p", "sentence");
     this.sentence.setAttribute("aria-live", "polite");
+    // Unseen, it keeps room for every sentence, so that none is cut and the picture stays still.
+    this.longest = html("p", "longest");
     this.picture = html("div", "picture");
     this.lists = html("dl", "lists");
     this.space = html("dl", "lists space");
     const about = html("p", "muted", summary);
     const heading = html("div", "title", html("h2", "", title), this.phase, about);
-    const parts = [heading, this.sentence, this.picture, this.lists, this.space];
+    const words = html("div", "narration", this.sentence, this.longest);
+    const parts = [heading, words, this.picture, this.lists, this.space];
     this.element = html("section", "pane", ...parts);
   }
 
@@ -24,6 +27,32 @@ class Pane {
   useLayout(layout) {
     this.graph = new Graph(this.timeline, layout);
     this.picture.append(this.graph.element);
+  }
+
+  // Goes through a step without drawing it, to learn how much room its sentences take.
+  rehearse(count) {
+    this.timeline.seek(count);
+    const { words } = this.timeline.narration();
+    const text = words
+      .map((word) => (word.id === undefined ? word : this.nameOf(word.id)))
+      .join("");
+    if (!this.hasFailed() && text.length > this.longest.textContent.length)
+      this.longest.textContent = text;
+  }
+
+  // The objects that have this number, or ever have a label with this text, and when they get it.
+  search(text) {
+    const wanted = text.trim().toLowerCase();
+    const number = Number(wanted.replace(/^#/, ""));
+    const byNumber = this.timeline.changesOf("colour").filter(([id]) => id === number);
+    const byLabel = this.timeline
+      .changesOf("label")
+      .filter(([, label]) => label.toLowerCase().includes(wanted))
+      .sort((a, b) => (b[1].length === wanted.length) - (a[1].length === wanted.length));
+    return [...byNumber.slice(0, 1), ...byLabel].map(([id, , step]) => ({
+      id,
+      frame: this.frameOf(step),
+    }));
   }
 
   chip(id, ...prefix) {
@@ -34,11 +63,15 @@ class Pane {
     return chip;
   }
 
+  nameOf(id) {
+    const label = this.timeline.state.label.get(id);
+    return id ? `#${id}${label ? `\u00a0${shorten(label, LABEL_EMS)}` : ""}` : "nil";
+  }
+
   // It takes the focus, so that the keyboard can choose an object too.
   mention(id) {
     if (!id) return "nil";
-    const label = this.timeline.state.label.get(id);
-    const mention = html("b", "", `#${id}`, label ? `\u00a0${shorten(label, LABEL_EMS)}` : "");
+    const mention = html("b", "", this.nameOf(id));
     Object.assign(mention, { tabIndex: 0, role: "button" }).dataset.id = id;
     return mention;
   }
@@ -97,14 +130,19 @@ class Pane {
     if (!shapes[id]) return [];
     const label = state.label.get(id) ?? this.timeline.firstLabel(id);
     const name = [shapes[id].kind, shapes[id].value, label && `‘${label}’`].filter(Boolean);
-    const links = this.lives[id].map(([what, step]) => {
-      const frame = this.frameOf(step);
-      return Object.assign(html("a", "", `${what} ${frame}`), { href: `#step=${frame}` });
-    });
+    const links = this.lives[id].map(([what, step]) => stepLink(what, this.frameOf(step)));
     if (this.lives[id].at(-1)[0] !== "freed") links.push(html("span", "muted", "never freed"));
     const [term, life] = this.row(`#${id}`, [html("b", "", name.join(" ")), ...links]);
     life.className = "life";
     return [term, life];
+  }
+
+  hasFailed() {
+    return this.timeline.state.status.has("failed");
+  }
+
+  isPaused() {
+    return this.timeline.state.status.has("paused") && !this.hasFailed();
   }
 
   phaseName() {
@@ -120,27 +158,28 @@ class Pane {
     const { timeline } = this;
     timeline.seek(count);
     const { status } = timeline.state;
-    this.waits = waits && !status.has("failed");
+    this.waits = waits;
+    const isDimmed = waits && !this.hasFailed();
     const { words, slots } = timeline.narration();
-    const mentioned = this.waits ? [] : words.map((word) => word.id).filter(Boolean);
+    const mentioned = isDimmed ? [] : words.map((word) => word.id).filter(Boolean);
     this.subject = timeline.culprit() ?? mentioned[0];
     this.phase.textContent = this.phaseName();
     for (const flag of ["paused", "failed"]) this.element.classList.toggle(flag, status.has(flag));
-    this.element.classList.toggle("waits", this.waits);
+    this.element.classList.toggle("waits", isDimmed);
     this.sentence.replaceChildren(
       ...words.map((word) => (word.id === undefined ? word : this.mention(word.id))),
     );
-    this.graph?.draw({ subject: this.subject, mentioned, chosen }, this.waits ? [] : slots);
+    this.graph?.draw({ subject: this.subject, mentioned, chosen }, isDimmed ? [] : slots);
     this.listEms = this.lists.clientWidth / parseFloat(getComputedStyle(this.lists).fontSize);
     this.lists.replaceChildren(...this.worklistRows(), ...this.rootRow(), ...this.lifeRow(chosen));
     this.space.replaceChildren(...this.memory.rows(this.subject));
   }
 
-  // Brings the step's subject into view: in an enlarged picture, and in a long row of memory.
-  follow() {
+  // Brings an object into view: in an enlarged picture, and in a long row of memory.
+  follow(selector) {
     for (const frame of [this.picture, this.space]) {
-      const subject = frame.querySelector(".subject");
-      if (subject) scrollWithin(frame, subject);
+      const object = frame.querySelector(selector);
+      if (object) scrollWithin(frame, object);
     }
   }
 }

@@ -24,25 +24,33 @@ const panes = data.panes.map((pane, at) => {
   return new Pane(pane, timelines[at], frameOf);
 });
 
-// Each stretch of frames in which some pane is in a pause.
+// Each stretch of frames in which some pane is in a pause, and each frame in which a phase begins.
 const pauses = [];
+const turns = [];
+let phases = panes.map(() => "running");
 frames.forEach(({ counts }, index) => {
-  for (const [pane, timeline] of timelines.entries()) timeline.seek(counts[pane]);
-  const isPaused = ({ state }) => state.status.has("paused") && !state.status.has("failed");
-  if (!timelines.some(isPaused)) return;
+  for (const [at, pane] of panes.entries()) pane.rehearse(counts[at]);
+  const earlier = phases;
+  phases = panes.map((pane) => pane.phaseName());
+  const begun = panes.filter((_, at) => phases[at] !== earlier[at]);
+  const names = new Set(begun.filter((pane) => pane.isPaused()).map((pane) => pane.phaseName()));
+  if (begun.length > 0) turns.push({ start: index, names: [...names] });
+  if (!panes.some((pane) => pane.isPaused())) return;
   if (pauses.at(-1)?.stop === index) pauses.at(-1).stop++;
   else pauses.push({ start: index, stop: index + 1 });
 });
 
 let position = 0;
 let chosen; // the id of the object whose life is shown
+let favourite; // the pane whose code is shown, where several have run some
 let timer = null;
 let addressTimer = null;
 
 const stepInAddress = () => Number(location.hash.match(/^#step=(\d+)$/)?.[1] ?? 0);
 
+// A page in a frame has no address that the reader can see, and may not be allowed to change it.
 function writeAddress() {
-  if (addressTimer !== null || stepInAddress() === position) return;
+  if (self !== top || addressTimer !== null || stepInAddress() === position) return;
   history.replaceState(null, "", `#step=${position}`);
   addressTimer = setTimeout(() => {
     addressTimer = null;
@@ -59,21 +67,32 @@ function draw() {
   byId("code").textContent = code;
   byId("slider").value = position;
   byId("step").value = position;
-  const own = panes.find((pane) => !pane.waits && pane.timeline.place())?.timeline.place();
-  const lines = own ? [own, ...places] : places;
+  drawPhases();
+  const acting = [favourite, ...panes].filter((pane) => pane && !pane.waits);
+  const shown = failingPane() ?? acting.find((pane) => pane.timeline.place());
+  const own = shown?.timeline.place();
+  const lines = own && own !== places[0] ? [own, ...places] : places;
   byId("where").textContent = lines.map((line) => line.replace(/.*\//, "")).join(" ← ");
   source.show(lines);
+}
+
+// The pane that meets an error in this very step.
+const failingPane = () => [favourite, ...panes].find((pane) => pane?.hasFailed() && !pane.waits);
+
+function drawPhases() {
+  const pause = pauses.find(({ start, stop }) => start <= position && position < stop);
+  const inside = turns.filter(({ start }) => start >= pause?.start && start < pause.stop);
+  const links = inside.flatMap(({ start, names }) => names.map((name) => stepLink(name, start)));
+  if (links.map((link) => link.textContent).join("") === byId("phases").textContent) return;
+  byId("phases").replaceChildren(...links);
 }
 
 function show(wanted) {
   position = Math.max(0, Math.min(last, wanted));
   draw();
-  const failed = panes.find((pane, at) => {
-    const isNew = frames[position].counts[at] !== frames[position - 1]?.counts[at];
-    return isNew && pane.timeline.culprit();
-  });
+  const failed = failingPane()?.timeline.culprit() ? failingPane() : undefined;
   if (failed && !byId("zoom").hidden) setEnlarged(true);
-  for (const pane of panes) pane.follow();
+  for (const pane of panes) pane.follow(".subject");
   failed?.picture.scrollIntoView({ block: "nearest" });
   writeAddress();
 }
@@ -103,7 +122,7 @@ function setEnlarged(enlarged) {
   byId("panes").classList.toggle("enlarged", enlarged);
   byId("zoom").textContent = enlarged ? "Fit" : "Enlarge";
   fitPicture();
-  for (const pane of panes) pane.follow();
+  for (const pane of panes) pane.follow(".subject");
 }
 
 function fitPicture() {
@@ -118,19 +137,41 @@ function pan(across, down) {
 }
 
 // Choosing an object again, or none, puts its life away.
-function choose(element) {
-  const id = Number(element?.dataset.id);
+function choose(id, pane) {
   chosen = id === chosen ? undefined : id;
-  const pane = element?.closest(".pane");
   draw();
   pane?.querySelector(".life")?.scrollIntoView({ block: "nearest" });
 }
 
+// The sentence is drawn afresh, so the focus has to be given back.
+function chooseFocused(mention) {
+  const [id, pane] = [Number(mention.dataset.id), mention.closest(".pane")];
+  choose(id, pane);
+  pane.querySelector(`.sentence [data-id="${id}"]`).focus();
+}
+
+// Chooses the next object that answers to the box's text. If it is not there yet, or any more, goes
+// to the step that labels it.
+function find(box) {
+  const found = panes.flatMap((pane) => pane.search(box.value));
+  const ids = [...new Set(found.map(({ id }) => id))];
+  box.setCustomValidity(ids.length > 0 ? "" : "No object has that label or number.");
+  if (!box.reportValidity()) return;
+  chosen = ids[(ids.indexOf(chosen) + 1) % ids.length];
+  const isDrawn = timelines.some(({ state }) => state.colour.has(chosen));
+  go(isDrawn ? position : found.find(({ id }) => id === chosen).frame);
+  if (!byId("zoom").hidden) setEnlarged(true);
+  for (const pane of panes) pane.follow(".chosen");
+}
+
+const goBackTo = (stops) => go(stops.findLast(({ start }) => start < position)?.start ?? 0);
+const goOnTo = (stops) => go(stops.find(({ start }) => start > position)?.start ?? last);
+
 const actions = {
   back: () => go(position - 1),
   forward: () => go(position + 1),
-  previous: () => go(pauses.findLast(({ start }) => start < position)?.start ?? 0),
-  next: () => go(pauses.find(({ start }) => start > position)?.start ?? last),
+  previous: () => goBackTo(pauses),
+  next: () => goOnTo(pauses),
   play: () => setPlaying(timer === null),
   zoom: () => setEnlarged(!isEnlarged()),
 };
@@ -139,10 +180,13 @@ const keys = {
   ArrowRight: actions.forward,
   PageUp: actions.previous,
   PageDown: actions.next,
+  "Shift+PageUp": () => goBackTo(turns),
+  "Shift+PageDown": () => goOnTo(turns),
   Home: () => go(0),
   End: () => go(last),
   " ": actions.play,
   Escape: () => choose(),
+  "/": () => byId("find").select(),
   "Shift+ArrowLeft": () => pan(-1, 0),
   "Shift+ArrowRight": () => pan(1, 0),
   "Shift+ArrowUp": () => pan(0, -1),
@@ -158,18 +202,36 @@ for (const [id, action] of Object.entries(actions)) {
 byId("slider").max = byId("step").max = byId("last").textContent = last;
 byId("slider").addEventListener("input", (event) => go(Number(event.target.value)));
 byId("step").addEventListener("focus", () => setPlaying(false));
+byId("step").addEventListener("click", ({ target }) => target.select());
+byId("find").addEventListener("input", ({ target }) => target.setCustomValidity(""));
 byId("step").addEventListener("change", (event) => go(Math.round(Number(event.target.value))));
 byId("speed").addEventListener("change", () => setPlaying(timer !== null));
-byId("panes").addEventListener("click", ({ target }) => {
-  if (target.closest("[data-id], .picture")) choose(target.closest("[data-id]"));
+addEventListener("click", (event) => {
+  const { target } = event;
+  const pane = panes.find(({ element }) => element.contains(target));
+  if (target.matches("a[data-step]")) {
+    event.preventDefault();
+    go(Number(target.dataset.step));
+  } else if (pane) {
+    favourite = pane;
+    const part = target.closest("[data-id], .picture");
+    if (part) choose(Number(part.dataset.id) || undefined, pane.element);
+    else if (getSelection().isCollapsed) draw();
+  }
 });
+
+function actionFor({ key, shiftKey, target }) {
+  if (target.matches("[data-id]") && ["Enter", " "].includes(key))
+    return () => chooseFocused(target);
+  if (target.matches("#find") && key === "Enter") return () => find(target);
+  if (target.matches("#step, #find"))
+    return ["Enter", "Escape"].includes(key) && (() => target.blur());
+  if (target.matches("button, select") && key === " ") return;
+  return keys[shiftKey && key !== "/" ? `Shift+${key}` : key];
+}
 addEventListener("keydown", (event) => {
-  const { key, target } = event;
-  const action = keys[event.shiftKey ? `Shift+${key}` : key];
-  if (key === "Enter" && target.matches("[data-id]")) choose(target);
-  if (key === "Enter" && target.matches("#step")) target.blur();
-  const isTheirs = target.matches(key === " " ? "button, select" : "#step");
-  if (!action || isTheirs || event.altKey || event.ctrlKey || event.metaKey) return;
+  const action = actionFor(event);
+  if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   action();
 });

@@ -1,9 +1,8 @@
 // The user's own code, with the line that caused a step and the lines that called it.
 class Source {
-  // `files` has the text of each file by its name.
   constructor(files) {
     this.listings = new Map();
-    for (const [name, text] of Object.entries(files)) {
+    for (const { name, text } of files) {
       const lines = text
         .trimEnd()
         .split(/\r\n|\n\r|\r|\n/)
@@ -12,7 +11,7 @@ class Source {
     }
     this.marked = [];
     byId("source").hidden = this.listings.size === 0;
-    if (this.listings.size > 0) this.open(Object.keys(files)[0]);
+    if (this.listings.size > 0) this.open(files[0].name);
   }
 
   // Lua gives a long name as "..." and its end.
@@ -44,7 +43,7 @@ class Source {
     byId("callers").replaceChildren(...callers.map(callerRow));
     if (!current) return;
     for (const { element } of callers) element.className = "caller";
-    current.element.className = "current";
+    current.element.className = current.place === places[0] ? "current" : "caller";
     this.open(current.name);
     scrollWithin(byId("listing"), current.element);
   }

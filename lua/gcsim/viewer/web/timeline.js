@@ -30,13 +30,13 @@ class Timeline {
     }
   }
 
-  // Every key and value that any step gives a field.
+  // Every key and value that any step gives a field, with the number of that step.
   changesOf(field) {
     const found = [];
-    for (const [, changes] of this.steps) {
+    for (const [index, [, changes]] of this.steps.entries()) {
       for (let at = 0; at < changes.length; at += 3) {
         const [name, key, value] = changes.slice(at, at + 3);
-        if (this.phrases[name] === field && value !== false) found.push([key, value]);
+        if (this.phrases[name] === field && value !== false) found.push([key, value, index + 1]);
       }
     }
     return found;
@@ -51,7 +51,7 @@ class Timeline {
     return [...this.state.note].find(([, note]) => note === "wrong")?.[0];
   }
 
-  // The line of a collector written in Lua that the present step ran.
+  // The line of a collector written in Lua that the present step ran, or that raised its error.
   place() {
     return this.steps[this.undo.length - 1][3];
   }
