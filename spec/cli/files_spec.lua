@@ -59,6 +59,22 @@ for name, line in pairs {
       assert.matches("cannot write lost: No such file", run(line:format("lost")).stderr)
     end)
 
+    it("is written in place if only its folder is locked", function()
+      -- Root may write anywhere, unless it gives up that right.
+      local user = run("id -u").stdout == "0\n" and "setpriv --bounding-set=-dac_override " or ""
+      if run(user .. "true").status ~= 0 then
+        return pending("needs setpriv, or a user other than root")
+      end
+      run("mkdir locked; echo old | tee locked/open locked/shut; chmod a-w locked locked/shut")
+      local statuses = {}
+      for _, file in ipairs { "open", "shut", "new" } do
+        statuses[file] = run(user .. line:format("locked/" .. file)).status
+      end
+      run("chmod u+w locked")
+      assert.same({ open = 0, shut = 1, new = 1 }, statuses)
+      assert.same({ true, "old\n" }, { #read("locked/open") > 1000, read("locked/shut") })
+    end)
+
     it("may be a named pipe", function()
       local reader = "mkfifo pipe; cat pipe >copy &"
       assert.equal(0, run(reader .. line:format("pipe") .. "&& wait && test -p pipe").status)

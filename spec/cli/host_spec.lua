@@ -1,6 +1,7 @@
 -- The command on a machine that is less than helpful.
 local files = require "spec.support.files"
 local process = require "spec.support.process"
+local shell = require "gcsim.cli.shell"
 local text = require "gcsim.format.text"
 
 describe("a full device", function()
@@ -30,6 +31,38 @@ describe("a scenario that asks for a decimal comma", function()
     local line = "gcsim compare - --growth 1.5,2.5 --repeat 2"
     assert.matches(",1.5,", process.run(line .. " --format csv", options).stdout, 1, true)
     assert.matches("\n +1%.5 .* ±", process.run(line, options).stdout)
+  end)
+end)
+
+describe("control characters in a file's name", function()
+  local folder, name = files.folder(), "a\27[31m\r\nSECOND LINE\255"
+  files.write(("%s/%s.lua"):format(folder, name), "return function(vm) vm:churn(50) end")
+  files.write(("%s/%s.trace"):format(folder, name), "a T1 O1 S16 N0\n+ T1 O1\n")
+
+  for _, line in ipairs {
+    "run %s.lua",
+    "compare %s.lua --repeat 1",
+    "minheap %s.lua",
+    "survival %s.lua",
+    "show %s.lua --format text",
+    "inspect %s.trace",
+    "profile %s.lua",
+    "check %s.lua",
+    "report %s.lua --html page.html",
+    "run %s.absent",
+    "%s",
+  } do
+    it("reach no terminal from gcsim " .. line, function()
+      local run = process.run("gcsim " .. line:format(process.quote(name)), { cwd = folder })
+      assert.matches("SECOND", run.stdout .. run.stderr)
+      assert.not_matches("[\27\r\255]", run.stdout .. run.stderr)
+      assert.not_matches("\nSECOND", run.stdout)
+    end)
+  end
+
+  it("survive in a command that gcsim suggests", function()
+    local echo = "printf %s " .. shell.quote(name .. "'")
+    assert.equal(name .. "'", process.run({ "bash", "-c", echo }).stdout)
   end)
 end)
 

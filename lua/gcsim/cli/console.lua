@@ -28,17 +28,18 @@ local function check(written, problem)
   end
 end
 
---- For programs to read: JSON or CSV, which have their own ways to quote.
----@param data string
-function console.write_data(data)
-  console.status(nil)
-  check(stdout:write(data))
-end
-
 --- For people to read.
 ---@param ... string
 function console.write(...)
-  console.write_data(text.lines(table.concat { ... }))
+  console.status(nil)
+  check(stdout:write(text.lines(table.concat { ... })))
+end
+
+--- JSON or CSV, which a program must get exactly as it is.
+---@param data string
+function console.write_data(data)
+  console.status(nil)
+  check(stdout:write(core.is_terminal(stdout) and text.lines(data) or data))
 end
 
 function console.flush()

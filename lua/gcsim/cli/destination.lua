@@ -6,8 +6,6 @@ local files = require "gcsim.files"
 
 local destinations = {}
 
----@alias gcsim.Destination gcsim.Draft
-
 --- Equal for every path to one file, though that may not exist yet. Nil for a pipe or a device.
 ---@param path string
 ---@return string?
@@ -22,7 +20,7 @@ end
 ---@param flag string For messages.
 ---@param path string
 ---@param in_use string[] The paths that the command reads or writes; `-` is standard input.
----@return gcsim.Destination
+---@return gcsim.Draft
 function destinations.claim(flag, path, in_use)
   if path == "" or path == "-" then
     failure.usage("%s takes the path of a file, not '%s'", flag, path)

@@ -10,8 +10,8 @@ local trace_events = require "gcsim.report.trace_events"
 local exports = {}
 
 ---@class gcsim.Exports
----@field html? gcsim.Destination
----@field trace? gcsim.Destination
+---@field html? gcsim.Draft
+---@field trace? gcsim.Draft
 ---@field history gcsim.Record[]
 local Exports = {}
 Exports.__index = Exports

@@ -21,7 +21,7 @@ tables.append(COLUMNS, { "growth_bytes", "surviving_bytes", "callers" })
 
 --- None may be another, the script, or an argument of the script, which it may well read.
 ---@param args table
----@return table<string, gcsim.Destination?>
+---@return table<string, gcsim.Draft?>
 local function claim_files(args)
   local files, names = {}, { "html", "trace", "snapshot" }
   for _, name in ipairs(names) do
@@ -36,7 +36,7 @@ end
 
 ---@param args table
 ---@param chosen gcsim.ProfileSettings
----@param trace? gcsim.Destination
+---@param trace? gcsim.Draft
 ---@param vm? gcsim.VM
 ---@return gcsim.ScriptRun
 local function run_script(args, chosen, trace, vm)
@@ -56,7 +56,7 @@ local function run_script(args, chosen, trace, vm)
 end
 
 ---@param vm gcsim.VM
----@param snapshot gcsim.Destination
+---@param snapshot gcsim.Draft
 ---@param live_bytes? integer When it was taken.
 local function write_snapshot(vm, snapshot, live_bytes)
   if not live_bytes then

@@ -7,6 +7,7 @@ local page = require "gcsim.report.survival"
 local scenario_args = require "gcsim.cli.scenario_args"
 local survival = require "gcsim.run.survival"
 local tables = require "gcsim.tables"
+local text = require "gcsim.format.text"
 local units = require "gcsim.format.units"
 
 local BAR_WIDTH = 40
@@ -27,7 +28,8 @@ end
 ---@return string
 local function render(name, curve, allocated)
   local objects = units.several(allocated.objects, "object")
-  local title = ("%s: %s allocated, %s\n\n"):format(name, objects, units.bytes(allocated.bytes))
+  local title = ("%s: %s allocated, %s"):format(name, objects, units.bytes(allocated.bytes))
+  title = text.line(title) .. "\n\n"
   if #curve == 0 then
     return title .. "That is too little for a survival curve.\n"
   end
