@@ -35,8 +35,8 @@ for name, line in pairs {
     end)
 
     it("keeps its permissions, and a link to it", function()
-      run("echo old >real; chmod 600 real; ln -s real link;" .. line:format("link"))
-      assert.matches("link %-> real\n%-rw%-%-%-%-%-%-%-", run("ls -l link real").stdout)
+      run("echo old >real; umask 077; chmod 660 real; ln -s real link;" .. line:format("link"))
+      assert.matches("link %-> real\n%-rw%-rw%-%-%-%-", run("ls -l link real").stdout)
       assert.is_true(#read("real") > 1000)
     end)
 

@@ -140,9 +140,10 @@ static bool replace(int draft, const char *path) {
     struct stat earlier;
     bool exists = stat(path, &earlier) == 0;
     if (exists) (void)fchmod(draft, earlier.st_mode);
-    if (give_name(draft, passing, exists ? earlier.st_mode : ANYONE_MAY_WRITE) &&
-        rename(passing, path) == 0)
-        return true;
+    if (give_name(draft, passing, exists ? earlier.st_mode : ANYONE_MAY_WRITE)) {
+        if (exists) (void)chmod(passing, earlier.st_mode); /* the umask has narrowed a copy's */
+        if (rename(passing, path) == 0) return true;
+    }
     int cause = errno;
     (void)unlink(passing);
     errno = cause;
