@@ -123,11 +123,11 @@ as_new_user() {
 # `make test` in a Lua that loads that build. That Lua is a copy with the sanitizer's runtime added:
 # LD_PRELOAD would bring it into every other program that the specs start.
 sanitized_specs() {
-  local build=$PWD/build/$1
+  local build=$PWD/build/$1 plain=${LUA:-$(command -v lua5.4)}
   make # Children with a limit on their memory or stack use the plain build.
   mkdir -p "$build"
   need_debian patchelf
-  patchelf --add-needed "$(gcc -print-file-name="$2")" --output "$build/lua5.4" "$(command -v lua5.4)"
+  patchelf --add-needed "$(gcc -print-file-name="$2")" --output "$build/lua5.4" "$plain"
   cat >"$build/lua" <<WRAPPER
 #!/bin/sh
 exec '$build/lua5.4' -e '
@@ -138,5 +138,6 @@ WRAPPER
   local variables=(BUILD="build/$1" MODULE="build/$1/core.so" CC=gcc "LDFLAGS=-Wl,-z,nodelete"
     CFLAGS="-O1 -g -fno-omit-frame-pointer $3")
   make "${variables[@]}" # `make test` first tries its Lua, which cannot start without this build.
-  GCSIM_SANITIZED_LUA=$build/lua specs make test LUA="build/$1/lua" "${variables[@]}" "${@:4}"
+  GCSIM_SANITIZED_LUA=$build/lua GCSIM_PLAIN_LUA=$plain \
+    specs make test LUA="build/$1/lua" "${variables[@]}" "${@:4}"
 }
