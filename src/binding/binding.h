@@ -142,8 +142,8 @@ EntryTest is_set; /* the value is not false */
  * course, along with whatever else `matters` rejects. */
 void push_table_to_change(lua_State *L, int user_value, EntryTest *matters);
 
-/* Pushes a userdata that owns an empty Block, so that an error cannot leak it. */
-Block *push_block(lua_State *L);
+/* Pushes a userdata that owns an empty Buffer, so that an error cannot leak it. */
+Buffer *push_buffer(lua_State *L);
 
 /* Pushes a userdata of zeros, and calls `release` on it when the method ends, however it does. */
 void *push_scoped(lua_State *L, size_t size, const char *type, lua_CFunction release);

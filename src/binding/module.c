@@ -57,12 +57,12 @@ enum { NEW_METATABLE = 1, NEW_MEMORY_MARK }; /* the upvalues of `new` */
 static void collect_dropped_vms(lua_State *L) {
     enum { SLACK = 32 << 20 };
     size_t mark = (size_t)lua_tointeger(L, lua_upvalueindex(NEW_MEMORY_MARK));
-    if (blocks_total() >= mark) {
+    if (buffers_total() >= mark) {
         if (lua_gc(L, LUA_GCISRUNNING) != 1) return;
-        if (blocks_total() < 2 * mark + (size_t)lua_gc(L, LUA_GCCOUNT) * 1024 + SLACK) return;
+        if (buffers_total() < 2 * mark + (size_t)lua_gc(L, LUA_GCCOUNT) * 1024 + SLACK) return;
         lua_gc(L, LUA_GCCOLLECT);
     }
-    lua_pushinteger(L, (lua_Integer)blocks_total());
+    lua_pushinteger(L, (lua_Integer)buffers_total());
     lua_replace(L, lua_upvalueindex(NEW_MEMORY_MARK));
 }
 

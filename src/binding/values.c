@@ -59,13 +59,13 @@ static void *push_owner(lua_State *L, size_t size, const char *type, lua_CFuncti
     return data;
 }
 
-static int free_block(lua_State *L) {
-    block_free(luaL_checkudata(L, 1, "gcsim.block"));
+static int free_buffer(lua_State *L) {
+    buffer_free(luaL_checkudata(L, 1, "gcsim.buffer"));
     return 0;
 }
 
-Block *push_block(lua_State *L) {
-    return push_owner(L, sizeof(Block), "gcsim.block", free_block);
+Buffer *push_buffer(lua_State *L) {
+    return push_owner(L, sizeof(Buffer), "gcsim.buffer", free_buffer);
 }
 
 void *push_scoped(lua_State *L, size_t size, const char *type, lua_CFunction release) {

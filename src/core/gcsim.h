@@ -208,7 +208,7 @@ typedef struct Link {
 typedef struct Chain {
     Root root;
     size_t length; /* 0 when no root leads to the object */
-    Block links;
+    Buffer links;
 } Chain;
 
 Status vm_are_reachable(const Vm *vm, const Ref *objects, size_t count, bool *answers);
@@ -229,7 +229,7 @@ Status hosted_set(Vm *vm, Ref object, uint32_t slot, Ref value);
 
 void vm_watch(Vm *vm);
 
-/* Moves the events since the last call into an empty block. False if some were dropped. */
-bool vm_take_events(Vm *vm, Block *events, size_t *count);
+/* Moves the events since the last call into an empty buffer. False if some were dropped. */
+bool vm_take_events(Vm *vm, Buffer *events, size_t *count);
 
 #endif

@@ -18,8 +18,8 @@ static int by_key(const void *a, const void *b) {
 }
 
 bool ages_set_medians(const Ages *ages, Sites *sites) {
-    Block memory = {0};
-    if (!block_resize(&memory, (ages->counts.count + 1) * sizeof(MapEntry))) return false;
+    Buffer memory = {0};
+    if (!buffer_resize(&memory, (ages->counts.count + 1) * sizeof(MapEntry))) return false;
     const MapEntry *entries = ages->counts.entries.data;
     MapEntry *sorted = memory.data;
     size_t count = 0;
@@ -35,6 +35,6 @@ bool ages_set_medians(const Ages *ages, Sites *sites) {
         if (2 * shorter < site->objects) site->median_lifetime = sorted[i].key & TIME_MASK;
         shorter += sorted[i].value;
     }
-    block_free(&memory);
+    buffer_free(&memory);
     return true;
 }

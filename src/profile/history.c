@@ -11,17 +11,17 @@ static void double_periods(History *history) {
         Sample moved = history->samples[i], *kept = &history->samples[i / 2];
         history->samples[i] = (Sample){0};
         if (moved.by_site.data && is_higher(moved.live_bytes, kept)) {
-            block_free(&kept->by_site);
+            buffer_free(&kept->by_site);
             *kept = moved;
         } else {
-            block_free(&moved.by_site);
+            buffer_free(&moved.by_site);
         }
     }
     history->period_bits++;
 }
 
 static bool take_sample(Sample *sample, const Sites *sites, uint64_t time, uint64_t live_bytes) {
-    if (!block_resize(&sample->by_site, sites->site_count * sizeof(uint64_t))) return false;
+    if (!buffer_resize(&sample->by_site, sites->site_count * sizeof(uint64_t))) return false;
     uint64_t *bytes = sample->by_site.data;
     for (uint32_t i = 0; i < sites->site_count; i++) bytes[i] = site_at(sites, i)->held_bytes;
     sample->time = time;
@@ -30,7 +30,7 @@ static bool take_sample(Sample *sample, const Sites *sites, uint64_t time, uint6
 }
 
 bool history_add(History *history, const Sites *sites, uint64_t time, uint64_t live_bytes) {
-    block_free(&history->samples[PERIODS].by_site); /* the run has gone on after all */
+    buffer_free(&history->samples[PERIODS].by_site); /* the run has gone on after all */
     while (time >> history->period_bits >= PERIODS) double_periods(history);
     Sample *sample = &history->samples[time >> history->period_bits];
     return !is_higher(live_bytes, sample) || take_sample(sample, sites, time, live_bytes);
@@ -41,5 +41,5 @@ bool history_end(History *history, const Sites *sites, uint64_t time, uint64_t l
 }
 
 void history_free(History *history) {
-    for (size_t i = 0; i <= PERIODS; i++) block_free(&history->samples[i].by_site);
+    for (size_t i = 0; i <= PERIODS; i++) buffer_free(&history->samples[i].by_site);
 }

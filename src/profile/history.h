@@ -9,7 +9,7 @@ enum { PERIODS = 256 };
 /* What survived one collection. */
 typedef struct Sample {
     uint64_t time, live_bytes;
-    Block by_site; /* of uint64_t; empty if there is no sample */
+    Buffer by_site; /* of uint64_t; empty if there is no sample */
 } Sample;
 
 typedef struct History {

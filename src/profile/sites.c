@@ -21,7 +21,7 @@ static Place *place_at(const Sites *sites, uint32_t place) {
 /* ---- Sources ---- */
 
 static uint32_t add_source(Sites *sites, const char *name) {
-    if (!block_reserve(&sites->sources, (sites->source_count + 1) * sizeof(char *)))
+    if (!buffer_reserve(&sites->sources, (sites->source_count + 1) * sizeof(char *)))
         return NO_SOURCE;
     char *copy = strdup(name);
     if (!copy) return NO_SOURCE;
@@ -53,7 +53,7 @@ static uint32_t source_of(Sites *sites, const lua_Debug *frame) {
 /* ---- Places ---- */
 
 static bool add_place(Sites *sites, Place place) {
-    if (!block_reserve(&sites->places, (sites->place_count + 1) * sizeof place)) return false;
+    if (!buffer_reserve(&sites->places, (sites->place_count + 1) * sizeof place)) return false;
     *place_at(sites, sites->place_count++) = place;
     return true;
 }
@@ -108,7 +108,7 @@ void sites_name(const Sites *sites, uint32_t place, char name[LONGEST_PLACE_NAME
 
 uint32_t sites_find(Sites *sites, uint32_t place, BlockType type) {
     uint32_t *site = &place_at(sites, place)->sites[type];
-    if (*site == NO_SITE && block_reserve(&sites->sites, (sites->site_count + 1) * sizeof(Site))) {
+    if (*site == NO_SITE && buffer_reserve(&sites->sites, (sites->site_count + 1) * sizeof(Site))) {
         *site = sites->site_count++;
         *site_at(sites, *site) = (Site){.place = place, .type = type};
     }
@@ -130,9 +130,9 @@ bool sites_open(Sites *sites, const char *script) {
 
 void sites_close(Sites *sites) {
     for (uint32_t i = 0; i < sites->source_count; i++) free(((char **)sites->sources.data)[i]);
-    block_free(&sites->sources);
-    block_free(&sites->places);
-    block_free(&sites->sites);
+    buffer_free(&sites->sources);
+    buffer_free(&sites->places);
+    buffer_free(&sites->sites);
     map_free(&sites->source_by_name);
     map_free(&sites->place_by_line);
     *sites = (Sites){0};

@@ -52,7 +52,7 @@ typedef struct Site {
 enum { RECENT_SOURCE_BITS = 6 };
 
 typedef struct Sites {
-    Block sources, places, sites; /* of char *, Place and Site */
+    Buffer sources, places, sites; /* of char *, Place and Site */
     uint32_t source_count, place_count, site_count;
     Map source_by_name, place_by_line;
     uint32_t recent_sources[1 << RECENT_SOURCE_BITS];

@@ -71,19 +71,19 @@ static Status report_failure(void *context) {
 
 enum { AT_VM = 1, AT_MEM, AT_TABLE };
 
-static Site definition_of(lua_State *L, Mem *mem, int index) {
+static SourceLine definition_of(lua_State *L, Mem *mem, int index) {
     lua_Debug function;
     lua_pushvalue(L, index);
     lua_getinfo(L, ">S", &function);
-    return site_in(mem, function.short_src, function.linedefined);
+    return source_line_in(mem, function.short_src, function.linedefined);
 }
 
 /* The message is on top. It is blamed on the function at `index`, or else on the collector. */
 static _Noreturn void refuse_table(lua_State *L, Mem *mem, int index) {
     const char *message = lua_tostring(L, -1);
     lua_getiuservalue(L, AT_VM, USER_COLLECTOR);
-    Site site = definition_of(L, mem, lua_isfunction(L, index) ? index : -1);
-    push_position(L, mem, site);
+    SourceLine source_line = definition_of(L, mem, lua_isfunction(L, index) ? index : -1);
+    push_position(L, mem, source_line);
     lua_pushstring(L, message);
     lua_concat(L, 2);
     classify_error(L, ERROR_LOAD, NO_OBJECT);

@@ -8,21 +8,21 @@
 
 enum { LINE_BITS = 24 };
 
-Site site_in(Mem *mem, const char *file, int line) {
+SourceLine source_line_in(Mem *mem, const char *file, int line) {
     int index = 0;
     while (index < mem->file_count && strcmp(mem->files[index], file) != 0) index++;
     if (index == MAX_FILES || line <= 0 || line >> LINE_BITS != 0) return 0;
     if (index == mem->file_count)
         (void)snprintf(mem->files[mem->file_count++], LUA_IDSIZE, "%s", file);
-    return (Site)index << LINE_BITS | (Site)line;
+    return (SourceLine)index << LINE_BITS | (SourceLine)line;
 }
 
-const char *file_of(const Mem *mem, Site site) {
-    return mem->files[site >> LINE_BITS];
+const char *file_of(const Mem *mem, SourceLine source_line) {
+    return mem->files[source_line >> LINE_BITS];
 }
 
-int line_of(Site site) {
-    return (int)(site & ((1U << LINE_BITS) - 1));
+int line_of(SourceLine source_line) {
+    return (int)(source_line & ((1U << LINE_BITS) - 1));
 }
 
 bool find_lua_frame(lua_State *L, lua_Debug *frame) {
@@ -31,15 +31,15 @@ bool find_lua_frame(lua_State *L, lua_Debug *frame) {
     return false;
 }
 
-Site locate_use(void *mem) {
+SourceLine locate_use(void *mem) {
     lua_Debug frame;
     if (!find_lua_frame(((Mem *)mem)->L, &frame)) return 0;
-    return site_in(mem, frame.short_src, frame.currentline);
+    return source_line_in(mem, frame.short_src, frame.currentline);
 }
 
-void push_position(lua_State *L, const Mem *mem, Site site) {
-    if (site != 0)
-        lua_pushfstring(L, "%s:%d: ", file_of(mem, site), line_of(site));
+void push_position(lua_State *L, const Mem *mem, SourceLine source_line) {
+    if (source_line != 0)
+        lua_pushfstring(L, "%s:%d: ", file_of(mem, source_line), line_of(source_line));
     else
         push_error(L, "");
 }
@@ -47,7 +47,7 @@ void push_position(lua_State *L, const Mem *mem, Site site) {
 /* ---- Values of the wrong type ---- */
 
 /* It makes no Lua string, as it may run outside any protected call. */
-void reject_value(lua_State *L, Vm *vm, Site site, const char *rule, int index) {
+void reject_value(lua_State *L, Vm *vm, SourceLine source_line, const char *rule, int index) {
     char text[MAX_MESSAGE];
     if (lua_type(L, index) == LUA_TNUMBER)
         (void)snprintf(text, sizeof text, "%s, not %.14g", rule, lua_tonumber(L, index));
@@ -55,7 +55,7 @@ void reject_value(lua_State *L, Vm *vm, Site site, const char *rule, int index) 
         (void)snprintf(text, sizeof text, "%s, not nil", rule);
     else
         (void)snprintf(text, sizeof text, "%s, not a %s", rule, luaL_typename(L, index));
-    mirror_reject(vm, site, text);
+    mirror_reject(vm, source_line, text);
 }
 
 /* ---- Messages ---- */
@@ -86,7 +86,7 @@ static void push_name(lua_State *L, const Fault *fault, char place) {
 }
 
 static void push_message(lua_State *L, const Mem *mem, const Fault *fault) {
-    push_position(L, mem, fault->site);
+    push_position(L, mem, fault->source_line);
     int message = lua_gettop(L);
     for (const char *text = fault->text; *text;) {
         size_t plain = strcspn(text, NAME_OBJECT NAME_OTHER NAME_ROOT NAME_CHAIN);

@@ -22,14 +22,14 @@ static _Noreturn void raise_failure(lua_State *L) {
     raise_top(L);
 }
 
-static Site site_of_caller(lua_State *L) {
+static SourceLine line_of_caller(lua_State *L) {
     return locate_use(mem_in_use(L));
 }
 
 static _Noreturn void raise_protocol(lua_State *L, const char *format, const char *name) {
     char text[MAX_MESSAGE];
     (void)snprintf(text, sizeof text, format, name, name);
-    mirror_reject(mem_in_use(L)->box->vm, site_of_caller(L), text);
+    mirror_reject(mem_in_use(L)->box->vm, line_of_caller(L), text);
     raise_failure(L);
 }
 
@@ -38,7 +38,7 @@ static int64_t check_word(lua_State *L, int index, const char *rule) {
     int exact = 0;
     lua_Integer word = lua_type(L, index) == LUA_TNUMBER ? lua_tointegerx(L, index, &exact) : 0;
     if (exact) return word;
-    reject_value(L, mem_in_use(L)->box->vm, site_of_caller(L), rule, index);
+    reject_value(L, mem_in_use(L)->box->vm, line_of_caller(L), rule, index);
     raise_failure(L);
 }
 

@@ -30,19 +30,20 @@ Mem *push_mem(lua_State *L); /* a new one, for the VM at index 1 */
 
 /* ---- faults.c ---- */
 
-/* A Site is a line, and above it the number of its file. */
-Site site_in(Mem *mem, const char *file, int line);
-const char *file_of(const Mem *mem, Site site);
-int line_of(Site site);
+/* A SourceLine is a line, and above it the number of its file. */
+SourceLine source_line_in(Mem *mem, const char *file, int line);
+const char *file_of(const Mem *mem, SourceLine source_line);
+int line_of(SourceLine source_line);
 
-void push_position(lua_State *L, const Mem *mem, Site site); /* as in "mine.lua:12: " */
-Site locate_use(void *mem);
+void push_position(lua_State *L, const Mem *mem,
+                   SourceLine source_line); /* as in "mine.lua:12: " */
+SourceLine locate_use(void *mem);
 
 /* Finds the innermost function that has lines. */
 bool find_lua_frame(lua_State *L, lua_Debug *frame);
 
 /* Fails the collector, because the value at `index` is not what `rule` asks for. */
-void reject_value(lua_State *L, Vm *vm, Site site, const char *rule, int index);
+void reject_value(lua_State *L, Vm *vm, SourceLine source_line, const char *rule, int index);
 
 /* Raises the collector's failure. The VM is at index 1. */
 int raise_collector_failure(lua_State *L);

@@ -11,9 +11,9 @@ static void set_object(lua_State *L, const char *field, uint64_t id) {
 
 static int survey_heap(lua_State *L) {
     lua_Integer wanted = check_integer(L, 2, "retainers", 0, LUA_MAXINTEGER);
-    Block *block = push_block(L);
+    Buffer *buffer = push_buffer(L);
     Survey survey;
-    check_status(L, vm_survey(vm_to_read(L), (size_t)wanted, &survey, block));
+    check_status(L, vm_survey(vm_to_read(L), (size_t)wanted, &survey, buffer));
     lua_newtable(L);
     set_integer(L, "objects", survey.objects);
     set_integer(L, "bytes", survey.bytes);
@@ -24,7 +24,7 @@ static int survey_heap(lua_State *L) {
     set_integer(L, "fan_out_max", survey.fan_out_max);
     if (survey.widest != 0) set_object(L, "widest", survey.widest);
 
-    const Retainer *retainers = block->data;
+    const Retainer *retainers = buffer->data;
     lua_createtable(L, (int)survey.retainer_count, 0);
     for (size_t i = 0; i < survey.retainer_count; i++) {
         lua_createtable(L, 0, 3);
@@ -34,7 +34,7 @@ static int survey_heap(lua_State *L) {
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     lua_setfield(L, -2, "retainers");
-    block_free(block);
+    buffer_free(buffer);
     return 1;
 }
 
@@ -67,11 +67,11 @@ static int count_by_label(lua_State *L) {
 
 static int list_holders(lua_State *L) {
     lua_settop(L, 2);
-    Block *block = push_block(L);
+    Buffer *buffer = push_buffer(L);
     Vm *vm = vm_to_read(L);
     size_t count;
-    check_status(L, vm_holders(vm, check_object(L, vm, 2), block, &count));
-    const Holder *holders = block->data;
+    check_status(L, vm_holders(vm, check_object(L, vm, 2), buffer, &count));
+    const Holder *holders = buffer->data;
     lua_newtable(L);
     for (size_t i = 0; i < count; i++) {
         lua_createtable(L, 0, 2);
@@ -84,7 +84,7 @@ static int list_holders(lua_State *L) {
         lua_setfield(L, -2, "via");
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
-    block_free(block);
+    buffer_free(buffer);
     return 1;
 }
 

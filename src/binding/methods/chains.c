@@ -22,8 +22,8 @@ void push_root_name(lua_State *L, Root root) {
     }
 }
 
-/* `owner` is from push_block, so an error cannot leak the links. */
-static Chain take_chain(lua_State *L, Block *owner) {
+/* `owner` is from push_buffer, so an error cannot leak the links. */
+static Chain take_chain(lua_State *L, Buffer *owner) {
     Chain chain = vm_take_chain(vm_to_read(L));
     *owner = chain.links;
     return chain;
@@ -92,7 +92,7 @@ static void push_text(lua_State *L, const Chain *chain) {
 }
 
 void push_chain_text(lua_State *L) {
-    Chain chain = take_chain(L, push_block(L));
+    Chain chain = take_chain(L, push_buffer(L));
     push_text(L, &chain);
     lua_remove(L, -2);
 }
@@ -104,7 +104,7 @@ static int chain_to_string(lua_State *L) {
 
 static int why(lua_State *L) {
     uint64_t id = check_id(L, vm_to_read(L), 2);
-    Block *owner = push_block(L); /* first, as a __gc function may ask for a chain too */
+    Buffer *owner = push_buffer(L); /* first, as a __gc function may ask for a chain too */
     Vm *vm = vm_to_read(L);
     Ref object = vm_find(vm, id);
     if (object != NIL) check_status(L, vm_why(vm, object));
@@ -131,7 +131,7 @@ static int why(lua_State *L) {
     lua_pushcclosure(L, chain_to_string, 1);
     lua_setfield(L, -2, "__tostring");
     lua_setmetatable(L, -2);
-    block_free(owner);
+    buffer_free(owner);
     return 1;
 }
 

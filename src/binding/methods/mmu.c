@@ -53,20 +53,20 @@ static int mmu_of_list(lua_State *L) {
         raise_error(L, "total must be a finite number from 0, got %s", describe(L, 2));
     double window = check_window(L, 3);
 
-    Block *block = push_block(L);
+    Buffer *buffer = push_buffer(L);
     size_t count = lua_rawlen(L, 1);
     for (size_t i = 0; i < count; i++) {
         Stretch pause = check_pause(L, (lua_Integer)i + 1, total);
-        if (!block_reserve(block, (i + 1) * sizeof pause)) check_status(L, STATUS_NO_MEMORY);
-        ((Stretch *)block->data)[i] = pause;
+        if (!buffer_reserve(buffer, (i + 1) * sizeof pause)) check_status(L, STATUS_NO_MEMORY);
+        ((Stretch *)buffer->data)[i] = pause;
     }
-    Stretch *pauses = block->data;
+    Stretch *pauses = buffer->data;
     if (count > 1) qsort(pauses, count, sizeof *pauses, by_time);
     for (size_t i = 1; i < count; i++)
         if (pauses[i].start < pauses[i - 1].stop)
             raise_error(L, "pauses must not overlap, but two do at %f", pauses[i].start);
     lua_pushnumber(L, minimum_utilisation(pauses, count, total, window));
-    block_free(block);
+    buffer_free(buffer);
     return 1;
 }
 

@@ -76,13 +76,13 @@ static int next_object(lua_State *L) {
     lua_settop(L, 0);
     lua_pushvalue(L, lua_upvalueindex(ITERATOR_VM));
     Vm *vm = vm_to_read(L);
-    Block *block = lua_touserdata(L, lua_upvalueindex(ITERATOR_IDS));
-    const uint64_t *ids = block->data;
+    Buffer *buffer = lua_touserdata(L, lua_upvalueindex(ITERATOR_IDS));
+    const uint64_t *ids = buffer->data;
     size_t position = (size_t)lua_tointeger(L, lua_upvalueindex(ITERATOR_POSITION));
     Ref object = NIL;
-    while (object == NIL && position < block->size / sizeof *ids)
+    while (object == NIL && position < buffer->size / sizeof *ids)
         object = vm_find(vm, ids[position++]);
-    if (object == NIL) block_free(block);
+    if (object == NIL) buffer_free(buffer);
     lua_pushinteger(L, (lua_Integer)position);
     lua_replace(L, lua_upvalueindex(ITERATOR_POSITION));
     push_ref(L, vm, object);
@@ -97,10 +97,10 @@ static int ascending(const void *a, const void *b) {
 static int objects(lua_State *L) {
     to_box(L);
     lua_settop(L, 1);
-    Block *block = push_block(L);
+    Buffer *buffer = push_buffer(L);
     Vm *vm = vm_to_read(L);
-    if (!block_resize(block, vm_count(vm) * sizeof(uint64_t))) check_status(L, STATUS_NO_MEMORY);
-    uint64_t *ids = block->data;
+    if (!buffer_resize(buffer, vm_count(vm) * sizeof(uint64_t))) check_status(L, STATUS_NO_MEMORY);
+    uint64_t *ids = buffer->data;
     size_t found = 0;
     bool sorted = true;
     for (Ref object = NIL; (object = vm_next_object(vm, object)) != NIL; found++) {

@@ -65,15 +65,15 @@ static void push_event(lua_State *L, const Event *event) {
 /* events(vm): the steps since the last call, and whether that is all of them. */
 static int events(lua_State *L) {
     to_box(L);
-    Block *block = push_block(L);
+    Buffer *buffer = push_buffer(L);
     size_t count;
-    bool complete = vm_take_events(vm_to_read(L), block, &count);
+    bool complete = vm_take_events(vm_to_read(L), buffer, &count);
     lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
-        push_event(L, (Event *)block->data + i);
+        push_event(L, (Event *)buffer->data + i);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
-    block_free(block);
+    buffer_free(buffer);
     lua_pushboolean(L, complete);
     return 2;
 }

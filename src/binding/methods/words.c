@@ -88,24 +88,24 @@ static void push_step(lua_State *L, const Mem *mem, const Step *step) {
     set_word(L, "value", step->value);
     set_integer(L, "count", step->count);
     set_integer(L, "id", step->id);
-    if (step->site == 0) return;
-    set_string(L, "file", file_of(mem, step->site));
-    set_word(L, "line", line_of(step->site));
+    if (step->source_line == 0) return;
+    set_string(L, "file", file_of(mem, step->source_line));
+    set_word(L, "line", line_of(step->source_line));
 }
 
 static int mem_events(lua_State *L) {
     vm_with_mirror(L);
     lua_getiuservalue(L, 1, USER_MEM);
     const Mem *mem = lua_touserdata(L, -1);
-    Block *block = push_block(L);
+    Buffer *buffer = push_buffer(L);
     size_t count;
-    bool complete = mirror_take_steps(vm_with_mirror(L), block, &count);
+    bool complete = mirror_take_steps(vm_with_mirror(L), buffer, &count);
     lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
-        push_step(L, mem, (Step *)block->data + i);
+        push_step(L, mem, (Step *)buffer->data + i);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
-    block_free(block);
+    buffer_free(buffer);
     lua_pushboolean(L, complete);
     return 2;
 }

@@ -51,7 +51,7 @@ static int bytes(lua_State *L) {
 static int close_tape(lua_State *L) {
     TapeBox *owner = luaL_checkudata(L, 1, tape_type);
     if (owner->replays > 0) raise_error(L, "the tape is being replayed");
-    block_free(&owner->tape.code);
+    buffer_free(&owner->tape.code);
     return 0;
 }
 

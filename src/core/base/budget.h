@@ -16,15 +16,15 @@ static inline void spend(Budget *budget, uint64_t units) {
     *budget -= least(units, *budget);
 }
 
-/* block_reserve, for a block that grows in slices. It never gets huge pages, because the first
+/* buffer_reserve, for a buffer that grows in slices. It never gets huge pages, because the first
  * touch of one takes as long as fifty slices. */
-bool block_grow_in_small_pages(Block *block, size_t size);
+bool buffer_grow_in_small_pages(Buffer *buffer, size_t size);
 
-static inline bool block_reserve_in_small_pages(Block *block, size_t size) {
-    return size <= block->size || block_grow_in_small_pages(block, size);
+static inline bool buffer_reserve_in_small_pages(Buffer *buffer, size_t size) {
+    return size <= buffer->size || buffer_grow_in_small_pages(buffer, size);
 }
 
-/* block_trim, a piece at a time. True when nothing is left to do. */
-bool block_trim_within(Block *block, size_t needed, Budget *budget);
+/* buffer_trim, a piece at a time. True when nothing is left to do. */
+bool buffer_trim_within(Buffer *buffer, size_t needed, Budget *budget);
 
 #endif

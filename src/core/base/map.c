@@ -21,7 +21,7 @@ uint64_t map_get(const Map *map, uint64_t key) {
 bool map_reserve(Map *map, size_t count) {
     if (2 * count <= map_capacity(map)) return true;
     Map larger = {.count = map->count};
-    if (!block_resize(&larger.entries, sizeof(MapEntry) << (highest_bit(2 * count + 7) + 1)))
+    if (!buffer_resize(&larger.entries, sizeof(MapEntry) << (highest_bit(2 * count + 7) + 1)))
         return false;
     const MapEntry *entries = map->entries.data;
     for (size_t i = 0; i < map_capacity(map); i++)
@@ -56,6 +56,6 @@ uint64_t map_take(Map *map, uint64_t key) {
 }
 
 void map_free(Map *map) {
-    block_free(&map->entries);
+    buffer_free(&map->entries);
     map->count = 0;
 }

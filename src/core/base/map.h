@@ -11,7 +11,7 @@ typedef struct MapEntry {
 
 /* All zeros is an empty map. Visit it by skipping the entries whose value is 0. */
 typedef struct Map {
-    Block entries;
+    Buffer entries;
     size_t count;
 } Map;
 

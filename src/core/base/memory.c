@@ -1,4 +1,4 @@
-/* Small blocks come from malloc, so that a small VM is small in address space too. Large ones
+/* Small buffers come from malloc, so that a small VM is small in address space too. Large ones
  * are mapped: their pages cost nothing until touched, can be huge, and can be given back. */
 #define _GNU_SOURCE
 #include "core/base/memory.h"
@@ -46,80 +46,81 @@ static char *map_aligned(size_t size) {
     return start + head;
 }
 
-static void discard(const Block *block) {
-    if (is_mapped(block->size))
-        munmap(block->data, block->size);
+static void discard(const Buffer *buffer) {
+    if (is_mapped(buffer->size))
+        munmap(buffer->data, buffer->size);
     else
-        free(block->data);
+        free(buffer->data);
 }
 
-static void *copy_into(void *data, size_t size, const Block *block) {
-    if (data && block->data) {
-        memcpy(data, block->data, least(size, block->size));
-        discard(block);
+static void *copy_into(void *data, size_t size, const Buffer *buffer) {
+    if (data && buffer->data) {
+        memcpy(data, buffer->data, least(size, buffer->size));
+        discard(buffer);
     }
     return data;
 }
 
 /* Where the kernel can move the pages themselves, nothing is copied or held twice. */
-static void *move_to_mapping(const Block *block, size_t size) {
-    if (size > block->size && !machine_has_room(size - block->size)) return NULL;
+static void *move_to_mapping(const Buffer *buffer, size_t size) {
+    if (size > buffer->size && !machine_has_room(size - buffer->size)) return NULL;
     char *data = map_aligned(size);
     if (!data) return NULL;
     bool moved = false;
 #ifdef MREMAP_FIXED
-    if (is_mapped(block->size)) {
-        if (mremap(block->data, block->size, size, MREMAP_MAYMOVE | MREMAP_FIXED, data) != data) {
+    if (is_mapped(buffer->size)) {
+        if (mremap(buffer->data, buffer->size, size, MREMAP_MAYMOVE | MREMAP_FIXED, data) != data) {
             munmap(data, size);
             return NULL;
         }
-        if (size < block->size) memset(data + size, 0, round_up(size, page_size()) - size);
+        if (size < buffer->size) memset(data + size, 0, round_up(size, page_size()) - size);
         moved = true;
     }
 #endif
 #ifdef MADV_HUGEPAGE
     madvise(data, size, MADV_HUGEPAGE);
 #endif
-    return moved ? data : copy_into(data, size, block);
+    return moved ? data : copy_into(data, size, buffer);
 }
 
-bool block_resize(Block *block, size_t size) {
-    if (size == block->size) return true;
+bool buffer_resize(Buffer *buffer, size_t size) {
+    if (size == buffer->size) return true;
     if (size == 0) {
-        block_free(block);
+        buffer_free(buffer);
         return true;
     }
     void *data =
-        is_mapped(size) ? move_to_mapping(block, size) : copy_into(calloc(1, size), size, block);
+        is_mapped(size) ? move_to_mapping(buffer, size) : copy_into(calloc(1, size), size, buffer);
     if (!data) return false;
-    total += size - block->size;
-    *block = (Block){data, size};
+    total += size - buffer->size;
+    *buffer = (Buffer){data, size};
     return true;
 }
 
-bool block_grow(Block *block, size_t size) {
-    return block_resize(block, most(size, most(2 * block->size, 64)));
+bool buffer_grow(Buffer *buffer, size_t size) {
+    return buffer_resize(buffer, most(size, most(2 * buffer->size, 64)));
 }
 
-void block_trim(Block *block, size_t needed) {
-    if (is_mapped(block->size) && block->size / 4 > needed) block_resize(block, 2 * needed + 64);
+void buffer_trim(Buffer *buffer, size_t needed) {
+    if (is_mapped(buffer->size) && buffer->size / 4 > needed)
+        buffer_resize(buffer, 2 * needed + 64);
 }
 
-void block_release(const Block *block, size_t from, size_t to) {
+void buffer_release(const Buffer *buffer, size_t from, size_t to) {
     size_t page = page_size();
     from = round_up(from, page);
-    to = least(to, block->size) / page * page;
-    if (is_mapped(block->size) && from < to)
-        madvise((char *)block->data + from, to - from, MADV_DONTNEED);
+    to = least(to, buffer->size) / page * page;
+    if (is_mapped(buffer->size) && from < to)
+        madvise((char *)buffer->data + from, to - from, MADV_DONTNEED);
 }
 
-void block_free(Block *block) {
-    if (!block->data) return;
-    discard(block);
-    total -= block->size;
-    *block = (Block){0};
+void buffer_free(Buffer *buffer) {
+    if (!buffer->data) return;
+    discard(buffer);
+    total -= buffer->size;
+    *buffer = (Buffer){0};
 }
 
-size_t blocks_total(void) {
+size_t buffers_total(void) {
     return total;
 }

@@ -1,33 +1,33 @@
-/* Blocks: all the memory that the core takes from the system. */
+/* Buffers: all the memory that the core takes from the system. */
 #ifndef GCSIM_MEMORY_H
 #define GCSIM_MEMORY_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* A block of all zeros is empty and ready for use. New bytes are always zero. */
-typedef struct Block {
+/* A buffer of all zeros is empty and ready for use. New bytes are always zero. */
+typedef struct Buffer {
     void *data;
     size_t size;
-} Block;
+} Buffer;
 
-/* These may move the data. When they return false, the block is as it was. */
-bool block_resize(Block *block, size_t size);
-bool block_grow(Block *block, size_t size); /* to `size` or more, geometrically */
+/* These may move the data. When they return false, the buffer is as it was. */
+bool buffer_resize(Buffer *buffer, size_t size);
+bool buffer_grow(Buffer *buffer, size_t size); /* to `size` or more, geometrically */
 
-static inline bool block_reserve(Block *block, size_t size) {
-    return size <= block->size || block_grow(block, size);
+static inline bool buffer_reserve(Buffer *buffer, size_t size) {
+    return size <= buffer->size || buffer_grow(buffer, size);
 }
 
-/* Shrinks a large block of which only `needed` bytes, a small part, still matter. */
-void block_trim(Block *block, size_t needed);
+/* Shrinks a large buffer of which only `needed` bytes, a small part, still matter. */
+void buffer_trim(Buffer *buffer, size_t needed);
 
 /* Gives the pages within [from, to) back. Afterwards each holds what it did, or zeros. */
-void block_release(const Block *block, size_t from, size_t to);
+void buffer_release(const Buffer *buffer, size_t from, size_t to);
 
-void block_free(Block *block);
+void buffer_free(Buffer *buffer);
 
-/* The size of every block in the process. */
-size_t blocks_total(void);
+/* The size of every buffer in the process. */
+size_t buffers_total(void);
 
 #endif

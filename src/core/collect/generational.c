@@ -14,8 +14,8 @@
 
 typedef struct Generations {
     Cell boundary;
-    Block slots;   /* the remembered set, as indices into the heap's words */
-    Block targets; /* what they hold, gathered for the strategy */
+    Buffer slots;   /* the remembered set, as indices into the heap's words */
+    Buffer targets; /* what they hold, gathered for the strategy */
     size_t count;
     bool incomplete; /* memory ran out in the barrier */
 } Generations;
@@ -35,7 +35,7 @@ static void remember(Vm *vm, const Ref *at) {
     Generations *g = state_of(vm);
     uint32_t slot = (uint32_t)(at - (Ref *)vm->heap.cells.data);
     if (*is_remembered(vm, slot)) return;
-    if (!block_reserve(&g->slots, (g->count + 1) * sizeof slot)) {
+    if (!buffer_reserve(&g->slots, (g->count + 1) * sizeof slot)) {
         g->incomplete = true;
         return;
     }
@@ -84,7 +84,7 @@ static bool remembers_every_slot(Vm *vm) {
 
 static Status describe_nursery(Vm *vm, Region *nursery) {
     Generations *g = state_of(vm);
-    if (!block_reserve(&g->targets, g->count * sizeof(Ref))) return STATUS_NO_MEMORY;
+    if (!buffer_reserve(&g->targets, g->count * sizeof(Ref))) return STATUS_NO_MEMORY;
     *nursery = (Region){g->boundary, g->slots.data, {g->targets.data, g->count}};
     const Ref *words = vm->heap.cells.data;
     for (size_t i = 0; i < g->count; i++) nursery->targets.refs[i] = words[nursery->slots[i]];
@@ -95,8 +95,8 @@ static void forget_all(Vm *vm) {
     Generations *g = state_of(vm);
     for (size_t i = 0; i < g->count; i++)
         *is_remembered(vm, ((uint32_t *)g->slots.data)[i]) = false;
-    block_trim(&g->slots, g->count * sizeof(uint32_t));
-    block_trim(&g->targets, g->count * sizeof(Ref));
+    buffer_trim(&g->slots, g->count * sizeof(uint32_t));
+    buffer_trim(&g->targets, g->count * sizeof(Ref));
     g->count = 0;
     g->incomplete = false;
 }
@@ -181,8 +181,8 @@ static bool open_generations(Vm *vm) {
 }
 
 static void close_generations(Vm *vm) {
-    block_free(&state_of(vm)->slots);
-    block_free(&state_of(vm)->targets);
+    buffer_free(&state_of(vm)->slots);
+    buffer_free(&state_of(vm)->targets);
 }
 
 const Collector generational_collector = {

@@ -177,7 +177,7 @@ static void give_back_if_mostly_freed(Vm *vm) {
     if (vm->pause.cells_before - heap_used_cells(heap) < heap->top * GROUP_CELLS / 2) return;
     for (size_t page = 0; page * PAGE_GROUPS < heap->top; page++) heap_retire_if_empty(heap, page);
     trim_heap(vm, heap, UNLIMITED_BUDGET);
-    block_trim(&vm->scratch, 0);
+    buffer_trim(&vm->scratch, 0);
 }
 
 /* A long cascade or a wide record is a pause like any other, and is reported as one. */

@@ -22,8 +22,8 @@ typedef struct Exporter {
     Graph *graph;
     Ref root; /* NIL if the first node stands for all the roots */
     bool keeps_file_ids;
-    Block targets; /* for each cell: its object's Target */
-    Block entries; /* in the order of their keys */
+    Buffer targets; /* for each cell: its object's Target */
+    Buffer entries; /* in the order of their keys */
     size_t entry_count, next_entry;
 } Exporter;
 
@@ -58,13 +58,13 @@ static Ref find_only_root(const Vm *vm) {
 
 static Status number_objects(Exporter *exporter) {
     const Heap *heap = &exporter->vm->heap;
-    if (!block_resize(&exporter->targets, (heap->top * GROUP_CELLS + 1) * sizeof(Target)))
+    if (!buffer_resize(&exporter->targets, (heap->top * GROUP_CELLS + 1) * sizeof(Target)))
         return STATUS_NO_MEMORY;
     Target last = 1;
     FOR_EACH_OBJECT(object, heap, 0) {
         *target_of(exporter, object) = object == exporter->root ? 1 : ++last;
     }
-    bool reserved = block_resize(&exporter->graph->names.file_ids, last * sizeof(uint64_t));
+    bool reserved = buffer_resize(&exporter->graph->names.file_ids, last * sizeof(uint64_t));
     return reserved ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
@@ -150,7 +150,7 @@ static Status add_entries(Exporter *exporter, const Walk *walk) {
         const Ref *slots = heap_slots(&exporter->vm->heap, object).at;
         if (kind_of(object) != KIND_EPHEMERON) continue;
         if (!is_node(exporter, slots[KEY]) || !is_node(exporter, slots[VALUE])) continue;
-        if (!block_reserve(&exporter->entries, (exporter->entry_count + 1) * sizeof(Entry)))
+        if (!buffer_reserve(&exporter->entries, (exporter->entry_count + 1) * sizeof(Entry)))
             return STATUS_NO_MEMORY;
         ((Entry *)exporter->entries.data)[exporter->entry_count++] =
             (Entry){*target_of(exporter, slots[KEY]), object};
@@ -254,7 +254,7 @@ Status vm_export(Vm *vm, HostNames names, Graph *graph) {
                          .root = find_only_root(vm),
                          .keeps_file_ids = is_all_from_one_file(vm)};
     Status status = add_all(&exporter);
-    block_free(&exporter.targets);
-    block_free(&exporter.entries);
+    buffer_free(&exporter.targets);
+    buffer_free(&exporter.entries);
     return status;
 }

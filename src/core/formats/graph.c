@@ -7,29 +7,29 @@ size_t names_bytes(const Names *names) {
 }
 
 void names_free(Names *names) {
-    Block *blocks[] = {&names->labels,   &names->edge_ends,  &names->node_types,
-                       &names->file_ids, &names->edge_names, &names->edge_types};
-    for (size_t i = 0; i < COUNT_OF(blocks); i++) block_free(blocks[i]);
+    Buffer *buffers[] = {&names->labels,   &names->edge_ends,  &names->node_types,
+                         &names->file_ids, &names->edge_names, &names->edge_types};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
     strings_free(&names->strings);
 }
 
 void graph_free(Graph *graph) {
-    block_free(&graph->shapes);
-    block_free(&graph->targets);
+    buffer_free(&graph->shapes);
+    buffer_free(&graph->targets);
     names_free(&graph->names);
 }
 
 bool graph_reserve_nodes(Graph *graph, size_t nodes) {
-    return block_reserve(&graph->shapes, nodes * sizeof(Shape)) &&
-           block_reserve(&graph->names.node_types, nodes) &&
-           block_reserve(&graph->names.labels, nodes * sizeof(uint32_t)) &&
-           block_reserve(&graph->names.edge_ends, nodes * sizeof(uint32_t));
+    return buffer_reserve(&graph->shapes, nodes * sizeof(Shape)) &&
+           buffer_reserve(&graph->names.node_types, nodes) &&
+           buffer_reserve(&graph->names.labels, nodes * sizeof(uint32_t)) &&
+           buffer_reserve(&graph->names.edge_ends, nodes * sizeof(uint32_t));
 }
 
 bool graph_reserve_edges(Graph *graph, size_t edges) {
-    return block_reserve(&graph->targets, edges * sizeof(Target)) &&
-           block_reserve(&graph->names.edge_types, edges) &&
-           block_reserve(&graph->names.edge_names, edges * sizeof(uint32_t));
+    return buffer_reserve(&graph->targets, edges * sizeof(Target)) &&
+           buffer_reserve(&graph->names.edge_types, edges) &&
+           buffer_reserve(&graph->names.edge_names, edges * sizeof(uint32_t));
 }
 
 Status graph_append_edge(Graph *graph, Edge edge) {

@@ -46,11 +46,11 @@ typedef struct Edge {
 /* What people call the nodes and edges. This outlives the graph. */
 typedef struct Names {
     Strings strings;
-    Block labels, edge_ends; /* for each node, in 32 bits: a string, and where its edges end */
-    Block node_types;        /* for each node, in a byte */
-    Block file_ids;          /* for each node, in 64 bits; empty if there was no file */
-    Block edge_names;        /* for each edge, in 32 bits */
-    Block edge_types;        /* for each edge, in a byte */
+    Buffer labels, edge_ends; /* for each node, in 32 bits: a string, and where its edges end */
+    Buffer node_types;        /* for each node, in a byte */
+    Buffer file_ids;          /* for each node, in 64 bits; empty if there was no file */
+    Buffer edge_names;        /* for each edge, in 32 bits */
+    Buffer edge_types;        /* for each edge, in a byte */
 } Names;
 
 size_t names_bytes(const Names *names);
@@ -90,7 +90,7 @@ typedef struct Shape {
 
 /* All zeros is empty. */
 typedef struct Graph {
-    Block shapes, targets;
+    Buffer shapes, targets;
     uint32_t nodes, edges;
     Names names;
 } Graph;

@@ -34,14 +34,15 @@ uint64_t id_map_get(const IdMap *map, uint64_t key) {
 
 /* This happens when the count is at its highest, so no entry is free. */
 static bool grow(IdMap *map) {
-    Block buckets = {0};
+    Buffer buckets = {0};
     size_t capacity = most(2 * (size_t)map->used, 1024);
-    if (capacity > UINT32_MAX || !block_resize(&buckets, capacity * sizeof(uint32_t))) return false;
-    if (!block_resize(&map->entries, capacity * sizeof(Entry))) {
-        block_free(&buckets);
+    if (capacity > UINT32_MAX || !buffer_resize(&buckets, capacity * sizeof(uint32_t)))
+        return false;
+    if (!buffer_resize(&map->entries, capacity * sizeof(Entry))) {
+        buffer_free(&buckets);
         return false;
     }
-    block_free(&map->buckets);
+    buffer_free(&map->buckets);
     map->buckets = buckets;
     for (uint32_t number = 1; number <= map->used; number++) {
         uint32_t *bucket = bucket_for(map, entry_at(map, number)->key);
@@ -73,7 +74,7 @@ void id_map_remove(IdMap *map, uint64_t key) {
 }
 
 void id_map_free(IdMap *map) {
-    block_free(&map->buckets);
-    block_free(&map->entries);
+    buffer_free(&map->buckets);
+    buffer_free(&map->entries);
     *map = (IdMap){0};
 }

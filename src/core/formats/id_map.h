@@ -8,7 +8,7 @@
 
 /* All zeros is empty. No value is 0. */
 typedef struct IdMap {
-    Block buckets, entries;
+    Buffer buckets, entries;
     uint32_t count, used, first_free;
 } IdMap;
 

@@ -10,21 +10,21 @@ static uint32_t slots_of(const Graph *graph, size_t node) {
 static void trim(Graph *graph) {
     Names *names = &graph->names;
     strings_trim(&names->strings);
-    block_resize(&names->node_types, graph->nodes);
-    block_resize(&names->labels, graph->nodes * sizeof(uint32_t));
-    block_resize(&names->edge_ends, graph->nodes * sizeof(uint32_t));
-    block_resize(&names->file_ids, least(names->file_ids.size, graph->nodes * sizeof(uint64_t)));
-    block_resize(&names->edge_names, graph->edges * sizeof(uint32_t));
-    block_resize(&names->edge_types, graph->edges);
-    block_resize(&graph->shapes, graph->nodes * sizeof(Shape));
-    block_resize(&graph->targets, graph->edges * sizeof(Target));
+    buffer_resize(&names->node_types, graph->nodes);
+    buffer_resize(&names->labels, graph->nodes * sizeof(uint32_t));
+    buffer_resize(&names->edge_ends, graph->nodes * sizeof(uint32_t));
+    buffer_resize(&names->file_ids, least(names->file_ids.size, graph->nodes * sizeof(uint64_t)));
+    buffer_resize(&names->edge_names, graph->edges * sizeof(uint32_t));
+    buffer_resize(&names->edge_types, graph->edges);
+    buffer_resize(&graph->shapes, graph->nodes * sizeof(Shape));
+    buffer_resize(&graph->targets, graph->edges * sizeof(Target));
 }
 
 /* Adds up the graph, and turns each target into the Ref it would have if the first node were at
  * cell 1. */
 static Status lay_out(Graph *graph, Tally *size, uint64_t *cells) {
-    Block places = {0};
-    if (!block_resize(&places, ((size_t)graph->nodes + 1) * sizeof(Ref))) return STATUS_NO_MEMORY;
+    Buffer places = {0};
+    if (!buffer_resize(&places, ((size_t)graph->nodes + 1) * sizeof(Ref))) return STATUS_NO_MEMORY;
     Ref *refs = places.data;
     for (size_t node = 0; node < graph->nodes; node++) {
         Shape shape = node_shape(graph, node);
@@ -34,7 +34,7 @@ static Status lay_out(Graph *graph, Tally *size, uint64_t *cells) {
     }
     Target *targets = graph->targets.data;
     for (size_t edge = 0; edge < graph->edges; edge++) targets[edge] = refs[targets[edge]];
-    block_free(&places);
+    buffer_free(&places);
     return STATUS_OK;
 }
 
@@ -53,8 +53,8 @@ static void place(Vm *vm, Reservation *reservation, const Graph *graph, bool wit
             slots[i] = targets[edge] == NO_TARGET ? NIL : targets[edge] + shift;
         if (with_handles) handles_track(&vm->heap, object);
         if ((node + 1) % NODES_BETWEEN_RELEASES != 0) continue;
-        block_release(&graph->shapes, 0, node * sizeof(Shape));
-        block_release(&graph->targets, 0, edge * sizeof(Target));
+        buffer_release(&graph->shapes, 0, node * sizeof(Shape));
+        buffer_release(&graph->targets, 0, edge * sizeof(Target));
     }
 }
 

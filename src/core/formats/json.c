@@ -77,7 +77,7 @@ static char *unescape(char *from, char *end) {
     return to;
 }
 
-Status json_read_string(Source *source, Block *text, size_t *length) {
+Status json_read_string(Source *source, Buffer *text, size_t *length) {
     if (!json_take(source, '"')) return json_refuse(source, "a string");
     source_start_copy(source, text, *length);
     TRY(skip_characters(source));
@@ -88,14 +88,14 @@ Status json_read_string(Source *source, Block *text, size_t *length) {
     return STATUS_OK;
 }
 
-Status json_read_word(Source *source, Block *buffer, Text *word) {
+Status json_read_word(Source *source, Buffer *buffer, Text *word) {
     size_t length = 0;
     Status status = json_read_string(source, buffer, &length);
     *word = (Text){buffer->data, length};
     return status;
 }
 
-Status json_read_key(Source *source, Block *buffer, Text *key) {
+Status json_read_key(Source *source, Buffer *buffer, Text *key) {
     TRY(json_read_word(source, buffer, key));
     return json_take(source, ':') ? STATUS_OK : json_refuse(source, "':' after a key");
 }

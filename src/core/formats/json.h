@@ -27,11 +27,11 @@ Status json_refuse(Source *source, const char *wanted);
 Status json_skip_value(Source *source);
 
 /* Decodes a string, and appends it to the first `*length` bytes of `text`. */
-Status json_read_string(Source *source, Block *text, size_t *length);
+Status json_read_string(Source *source, Buffer *text, size_t *length);
 
 /* Reads a string into `buffer`, where it lasts until the next one. */
-Status json_read_word(Source *source, Block *buffer, Text *word);
-Status json_read_key(Source *source, Block *buffer, Text *key); /* likewise, with its colon */
+Status json_read_word(Source *source, Buffer *buffer, Text *word);
+Status json_read_key(Source *source, Buffer *buffer, Text *key); /* likewise, with its colon */
 
 /* JSON is UTF-8, so a byte that is no part of a character becomes U+FFFD. */
 void json_write_string(FILE *file, Text text);

@@ -35,7 +35,7 @@ const Names *origin_names(const Origins *origins, uint64_t id, size_t *node) {
 Status origins_reserve(Vm *vm) {
     Origins *origins = &vm->origins;
     origins_prune(vm);
-    bool reserved = block_reserve(&origins->list, (origins->count + 1) * sizeof(Origin));
+    bool reserved = buffer_reserve(&origins->list, (origins->count + 1) * sizeof(Origin));
     return reserved ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
@@ -49,7 +49,7 @@ Origin *origins_add(Origins *origins, uint64_t first_id, Names *names) {
 
 static void origin_free(Origin *origin) {
     names_free(&origin->names);
-    block_free(&origin->traced);
+    buffer_free(&origin->traced);
     id_map_free(&origin->ids);
 }
 
@@ -76,7 +76,7 @@ void origins_prune(Vm *vm) {
 
 void origins_free(Origins *origins) {
     while (origins->count > 0) origin_free(origin_at(origins, --origins->count));
-    block_free(&origins->list);
+    buffer_free(&origins->list);
 }
 
 /* ---- Traces ---- */
@@ -97,7 +97,7 @@ Status origins_add_traced(Vm *vm, Origin *origin, Traced traced) {
     enum { SLACK = 1024 };
     /* By then half of them are freed, which pays for the pass. */
     if (origin->traced_count >= 2 * vm_count(vm) + SLACK) drop_freed(origin, vm);
-    if (!block_reserve(&origin->traced, (origin->traced_count + 1) * sizeof(Traced)) ||
+    if (!buffer_reserve(&origin->traced, (origin->traced_count + 1) * sizeof(Traced)) ||
         !id_map_put(&origin->ids, traced.file_id, traced.id))
         return STATUS_NO_MEMORY;
     ((Traced *)origin->traced.data)[origin->traced_count++] = traced;

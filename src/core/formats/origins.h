@@ -18,7 +18,7 @@ typedef struct Traced {
 typedef struct Origin {
     uint64_t first_id, count;
     Names names;
-    Block traced; /* in order of id; freed objects are dropped from time to time */
+    Buffer traced; /* in order of id; freed objects are dropped from time to time */
     size_t traced_count;
     IdMap ids;        /* by the file's id; a graph's is filled at the first search */
     bool has_handles; /* so that vm_find finds its objects */
@@ -27,7 +27,7 @@ typedef struct Origin {
 
 /* All zeros is empty. */
 typedef struct Origins {
-    Block list; /* in order of id */
+    Buffer list; /* in order of id */
     size_t count;
     uint64_t unchecked_bytes; /* added since the last search for origins that have no objects */
 } Origins;

@@ -10,7 +10,7 @@ enum { WINDOW_BYTES = 64 << 10 };
 
 static void extend_copy(Source *source) {
     size_t length = (size_t)(source->at - source->uncopied);
-    if (!block_reserve(source->copy, source->copied + length + 1)) {
+    if (!buffer_reserve(source->copy, source->copied + length + 1)) {
         source->read_error = ENOMEM;
         source->ended = true;
         return;
@@ -38,7 +38,7 @@ void source_refill(Source *source) {
 }
 
 Status source_begin(Source *source) {
-    if (!block_resize(&source->window, WINDOW_BYTES + 1)) return STATUS_NO_MEMORY;
+    if (!buffer_resize(&source->window, WINDOW_BYTES + 1)) return STATUS_NO_MEMORY;
     source->at = source->end = source->window.data;
     source_refill(source);
     if (strncmp(source->at, "\xef\xbb\xbf", 3) == 0) source->at += 3;
@@ -50,10 +50,10 @@ Status source_begin(Source *source) {
 }
 
 void source_free(Source *source) {
-    block_free(&source->window);
+    buffer_free(&source->window);
 }
 
-void source_start_copy(Source *source, Block *copy, size_t length) {
+void source_start_copy(Source *source, Buffer *copy, size_t length) {
     source->copy = copy;
     source->copied = length;
     source->uncopied = source->at;
@@ -65,10 +65,10 @@ Status source_stop_copy(Source *source) {
     return source_check(source);
 }
 
-void source_read_copy(Source *source, Block *copy, size_t length, uint64_t offset) {
+void source_read_copy(Source *source, Buffer *copy, size_t length, uint64_t offset) {
     source_free(source);
     source->window = *copy;
-    *copy = (Block){0};
+    *copy = (Buffer){0};
     source->at = source->window.data;
     source->end = source->at + length;
     source->end_offset = offset + length;

@@ -12,13 +12,13 @@ typedef struct Source {
     Input input;
     Error *error; /* gets the reason for STATUS_REFUSED */
 
-    Block window;
+    Buffer window;
     const char *at, *end; /* the unread bytes; `*end` is 0, so a scan needs no other bound */
     uint64_t end_offset;
     bool ended;
     int read_error; /* an errno */
 
-    Block *copy; /* while this is set, what is read is kept there */
+    Buffer *copy; /* while this is set, what is read is kept there */
     const char *uncopied;
     size_t copied;
 } Source;
@@ -59,13 +59,13 @@ HOT_INLINE bool source_number(Source *source, uint64_t *number) {
     return at - first == MOST_DIGITS && memcmp(first, HIGHEST, MOST_DIGITS) <= 0;
 }
 
-/* Appends what is read between these two calls to the first `length` bytes of a block.
+/* Appends what is read between these two calls to the first `length` bytes of a buffer.
  * Afterwards `copied` is its new length, and a 0 follows that. */
-void source_start_copy(Source *source, Block *copy, size_t length);
+void source_start_copy(Source *source, Buffer *copy, size_t length);
 Status source_stop_copy(Source *source);
 
 /* Makes `source` read a copy, which it takes over. The copy began at `offset` in its file. */
-void source_read_copy(Source *source, Block *copy, size_t length, uint64_t offset);
+void source_read_copy(Source *source, Buffer *copy, size_t length, uint64_t offset);
 
 /* Keeps the reason, and returns STATUS_REFUSED. A failure to read comes before any reason. */
 Status source_refuse(Source *source, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -7,7 +7,7 @@ Text strings_at(const Strings *strings, uint32_t number) {
 }
 
 bool strings_extend(Strings *strings, Text piece) {
-    if (!block_reserve(&strings->text, strings->length + piece.length + 1)) return false;
+    if (!buffer_reserve(&strings->text, strings->length + piece.length + 1)) return false;
     memcpy((char *)strings->text.data + strings->length, piece.bytes, piece.length);
     strings->length += piece.length;
     return true;
@@ -15,7 +15,7 @@ bool strings_extend(Strings *strings, Text piece) {
 
 bool strings_end_one(Strings *strings) {
     if (strings->count == NO_STRING ||
-        !block_reserve(&strings->ends, ((size_t)strings->count + 1) * sizeof(size_t)))
+        !buffer_reserve(&strings->ends, ((size_t)strings->count + 1) * sizeof(size_t)))
         return false;
     ((size_t *)strings->ends.data)[strings->count++] = strings->length;
     return true;
@@ -48,12 +48,12 @@ Status strings_intern(Strings *strings, Text text, uint32_t *number) {
 
 void strings_trim(Strings *strings) {
     map_free(&strings->interned);
-    block_resize(&strings->text, strings->length + 1);
-    block_resize(&strings->ends, strings->count * sizeof(size_t));
+    buffer_resize(&strings->text, strings->length + 1);
+    buffer_resize(&strings->ends, strings->count * sizeof(size_t));
 }
 
 void strings_free(Strings *strings) {
     map_free(&strings->interned);
-    block_free(&strings->text);
-    block_free(&strings->ends);
+    buffer_free(&strings->text);
+    buffer_free(&strings->ends);
 }

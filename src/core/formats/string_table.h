@@ -10,7 +10,7 @@
 
 /* All zeros is empty. */
 typedef struct Strings {
-    Block text, ends;
+    Buffer text, ends;
     size_t length; /* of the text */
     uint32_t count;
     Map interned; /* by hash: a string's number plus 1 */

@@ -2,8 +2,8 @@
 
 enum { FEWEST_BUCKETS = 64, BUCKETS_A_UNIT = 16 };
 
-static bool make_buckets(Block *buckets, uint64_t entries) {
-    return block_resize(buckets, sizeof(Ref) << (highest_bit(entries | (FEWEST_BUCKETS - 1)) + 1));
+static bool make_buckets(Buffer *buckets, uint64_t entries) {
+    return buffer_resize(buckets, sizeof(Ref) << (highest_bit(entries | (FEWEST_BUCKETS - 1)) + 1));
 }
 
 bool handles_open(Heap *heap) {
@@ -13,10 +13,10 @@ bool handles_open(Heap *heap) {
 /* Only at powers of two, so that a failure is not tried again at every call. */
 void handles_grow(Heap *heap) {
     uint64_t count = heap->tracked_objects;
-    Block larger = {0};
+    Buffer larger = {0};
     if ((count & (count - 1)) != 0 || !make_buckets(&larger, count)) return;
-    block_free(&heap->buckets);
-    block_free(&heap->old_buckets);
+    buffer_free(&heap->buckets);
+    buffer_free(&heap->old_buckets);
     heap->buckets = larger;
     heap->unmoved_buckets = 0;
     FOR_EACH_GROUP(group, heap, 0) {
@@ -44,7 +44,7 @@ void handles_forget_all(Heap *heap) {
  * in use beside the new one, and its buckets move over one by one, from the top down. */
 
 static void begin_shrinking(Heap *heap, uint64_t entries) {
-    Block smaller = {0};
+    Buffer smaller = {0};
     if (!make_buckets(&smaller, entries)) return;
     heap->unmoved_buckets = heap->old_bucket_count = handles_bucket_count(heap);
     heap->old_buckets = heap->buckets;
@@ -68,8 +68,8 @@ bool handles_trim(Heap *heap, uint64_t expected, Budget *budget) {
         begin_shrinking(heap, expected);
     if (!heap->old_buckets.data) return true;
     while (heap->unmoved_buckets > 0 && *budget > 0) move_a_bucket(heap, budget);
-    if (heap->unmoved_buckets > 0 || !block_trim_within(&heap->old_buckets, 0, budget))
+    if (heap->unmoved_buckets > 0 || !buffer_trim_within(&heap->old_buckets, 0, budget))
         return false;
-    block_free(&heap->old_buckets);
+    buffer_free(&heap->old_buckets);
     return true;
 }

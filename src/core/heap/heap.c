@@ -20,9 +20,10 @@ bool heap_open(Heap *heap, size_t side_size) {
 
 void heap_close(Heap *heap) {
     UNPOISON(heap->cells.data, heap->cells.size);
-    Block *blocks[] = {&heap->cells, &heap->ids,   &heap->links,   &heap->side,       &heap->groups,
-                       &heap->marks, &heap->pages, &heap->buckets, &heap->old_buckets};
-    for (size_t i = 0; i < COUNT_OF(blocks); i++) block_free(blocks[i]);
+    Buffer *buffers[] = {&heap->cells, &heap->ids,     &heap->links,
+                         &heap->side,  &heap->groups,  &heap->marks,
+                         &heap->pages, &heap->buckets, &heap->old_buckets};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
 }
 
 void heap_empty(Heap *heap) {

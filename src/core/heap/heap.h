@@ -56,9 +56,9 @@ typedef struct Tally {
 } Tally;
 
 typedef struct Heap {
-    Block cells, ids, links, side; /* for each cell: see their accessors */
-    Block groups, marks;           /* for each group: a Group, and a word of mark bits */
-    Block pages;                   /* for each page: its PageState, in a byte */
+    Buffer cells, ids, links, side; /* for each cell: see their accessors */
+    Buffer groups, marks;           /* for each group: a Group, and a word of mark bits */
+    Buffer pages;                   /* for each page: its PageState, in a byte */
     size_t side_size;
     size_t capacity, top; /* in groups */
     size_t empty_pages;
@@ -72,8 +72,8 @@ typedef struct Heap {
     uint64_t weak_objects, finalizable_objects;
     size_t unswept; /* from this group on, an unmarked object counts as freed */
 
-    Block buckets;     /* the handle table */
-    Block old_buckets; /* while it shrinks: the larger table that it replaces, */
+    Buffer buckets;     /* the handle table */
+    Buffer old_buckets; /* while it shrinks: the larger table that it replaces, */
     size_t old_bucket_count, unmoved_buckets; /* of which the lowest so many are still in use */
     uint64_t tracked_objects;
 

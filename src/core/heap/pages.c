@@ -5,7 +5,7 @@
 enum { SPARE_PAGES = 16 }; /* never given back: touching them again would cost more */
 
 typedef struct Table {
-    Block *block;
+    Buffer *buffer;
     size_t page_bytes, extra_bytes;
 } Table;
 
@@ -39,10 +39,10 @@ static bool resize(Heap *heap, size_t groups) {
     Table tables[TABLES];
     list_tables(heap, tables);
     UNPOISON(heap->cells.data, heap->cells.size);
-    bool resized = block_reserve(&heap->pages, pages_for(groups));
+    bool resized = buffer_reserve(&heap->pages, pages_for(groups));
     for (size_t i = 0; resized && i < TABLES; i++) {
         size_t size = groups * (tables[i].page_bytes / PAGE_GROUPS) + tables[i].extra_bytes;
-        resized = block_resize(tables[i].block, size);
+        resized = buffer_resize(tables[i].buffer, size);
     }
     if (resized || groups < heap->capacity) heap->capacity = groups;
     if (POISONING) poison_free_cells(heap);
@@ -99,8 +99,8 @@ static void release_empty_pages(Heap *heap, size_t spare) {
             pages[page - 1] = PAGE_RELEASED;
         }
         for (size_t i = 0; heap->empty_pages < empty_before && i < TABLES; i++)
-            block_release(tables[i].block, page * tables[i].page_bytes + tables[i].extra_bytes,
-                          end * tables[i].page_bytes + tables[i].extra_bytes);
+            buffer_release(tables[i].buffer, page * tables[i].page_bytes + tables[i].extra_bytes,
+                           end * tables[i].page_bytes + tables[i].extra_bytes);
     }
 }
 

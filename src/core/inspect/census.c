@@ -12,7 +12,7 @@ static Status find_total(const Vm *vm, Census *census, Ref object, LabelTotal **
     vm_imported_sort(vm, vm_id(vm, object), &sort);
     if (!sort.text.bytes) sort.text = text_of(kind_names[kind_of(object)]);
     TRY(strings_intern(&census->labels, sort.text, &label));
-    if (!block_reserve(&census->totals, census->labels.count * sizeof(LabelTotal)))
+    if (!buffer_reserve(&census->totals, census->labels.count * sizeof(LabelTotal)))
         return STATUS_NO_MEMORY;
     *total = (LabelTotal *)census->totals.data + label;
     (*total)->label = label;
@@ -44,11 +44,11 @@ static int largest_first(const void *a, const void *b) {
 
 Status census_take(const Vm *vm, Census *census) {
     Dominators tree = {0};
-    Block order = {0};
+    Buffer order = {0};
     Status status = dominators_build(vm, &tree);
     if (status == STATUS_OK) status = dominators_preorder(&tree, &order);
     if (status == STATUS_OK) status = add_up(vm, census, &tree, order.data);
-    block_free(&order);
+    buffer_free(&order);
     dominators_free(&tree);
     if (status == STATUS_OK && census->labels.count > 0)
         qsort(census->totals.data, census->labels.count, sizeof(LabelTotal), largest_first);
@@ -57,5 +57,5 @@ Status census_take(const Vm *vm, Census *census) {
 
 void census_free(Census *census) {
     strings_free(&census->labels);
-    block_free(&census->totals);
+    buffer_free(&census->totals);
 }

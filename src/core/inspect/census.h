@@ -13,7 +13,7 @@ typedef struct LabelTotal {
 
 typedef struct Census {
     Strings labels;
-    Block totals; /* a LabelTotal for each label, most retained bytes first */
+    Buffer totals; /* a LabelTotal for each label, most retained bytes first */
 } Census;
 
 /* Start from zeros, and free the census afterwards, whatever this returns. */

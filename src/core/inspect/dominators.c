@@ -21,8 +21,8 @@ typedef struct Vertex {
 typedef struct Builder {
     const Vm *vm;
     Dominators *tree;
-    Block numbers; /* for each cell: its object's vertex, or 0 */
-    Block vertices, predecessors;
+    Buffer numbers; /* for each cell: its object's vertex, or 0 */
+    Buffer vertices, predecessors;
 } Builder;
 
 static Ref object_of(const Builder *builder, uint32_t vertex) {
@@ -90,7 +90,7 @@ static Status list_predecessors(Builder *builder) {
         v[w].cursor = total;
         total += count;
     }
-    if (!block_resize(&builder->predecessors, total * sizeof(uint32_t))) return STATUS_NO_MEMORY;
+    if (!buffer_resize(&builder->predecessors, total * sizeof(uint32_t))) return STATUS_NO_MEMORY;
     visit_edges(builder, builder->predecessors.data);
     return STATUS_OK;
 }
@@ -139,8 +139,8 @@ static void find_dominators(Vertex *v, uint32_t count, const uint32_t *predecess
 
 static Status add_up(const Builder *builder) {
     Dominators *tree = builder->tree;
-    if (!block_resize(&tree->retained, tree->count * sizeof(Tally)) ||
-        !block_resize(&tree->parents, tree->count * sizeof(uint32_t)))
+    if (!buffer_resize(&tree->retained, tree->count * sizeof(Tally)) ||
+        !buffer_resize(&tree->parents, tree->count * sizeof(uint32_t)))
         return STATUS_NO_MEMORY;
     const Vertex *v = builder->vertices.data;
     Tally *retained = tree->retained.data;
@@ -157,32 +157,32 @@ static Status add_up(const Builder *builder) {
 static Status build(Builder *builder) {
     const Heap *heap = &builder->vm->heap;
     size_t most_vertices = heap->live.objects + 1;
-    if (!block_resize(&builder->numbers, heap->top * GROUP_CELLS * sizeof(uint32_t)) ||
-        !block_resize(&builder->vertices, most_vertices * sizeof(Vertex)) ||
-        !block_resize(&builder->tree->objects, most_vertices * sizeof(Ref)))
+    if (!buffer_resize(&builder->numbers, heap->top * GROUP_CELLS * sizeof(uint32_t)) ||
+        !buffer_resize(&builder->vertices, most_vertices * sizeof(Vertex)) ||
+        !buffer_resize(&builder->tree->objects, most_vertices * sizeof(Ref)))
         return STATUS_NO_MEMORY;
     number_vertices(builder);
     TRY(list_predecessors(builder));
-    block_free(&builder->numbers);
+    buffer_free(&builder->numbers);
     find_dominators(builder->vertices.data, builder->tree->count, builder->predecessors.data);
-    block_free(&builder->predecessors);
+    buffer_free(&builder->predecessors);
     return add_up(builder);
 }
 
 Status dominators_build(const Vm *vm, Dominators *tree) {
     Builder builder = {.vm = vm, .tree = tree};
     Status status = build(&builder);
-    block_free(&builder.numbers);
-    block_free(&builder.vertices);
-    block_free(&builder.predecessors);
+    buffer_free(&builder.numbers);
+    buffer_free(&builder.vertices);
+    buffer_free(&builder.predecessors);
     return status;
 }
 
 /* A subtree's size is known, so each vertex takes that many of the places that its parent has. */
-Status dominators_preorder(const Dominators *tree, Block *order) {
-    Block free_places = {0}; /* for each vertex: the first that no child has taken */
+Status dominators_preorder(const Dominators *tree, Buffer *order) {
+    Buffer free_places = {0}; /* for each vertex: the first that no child has taken */
     size_t size = tree->count * sizeof(uint32_t);
-    if (!block_resize(order, size) || !block_resize(&free_places, size)) return STATUS_NO_MEMORY;
+    if (!buffer_resize(order, size) || !buffer_resize(&free_places, size)) return STATUS_NO_MEMORY;
     const uint32_t *parents = tree->parents.data;
     const Tally *retained = tree->retained.data;
     uint32_t *next = free_places.data;
@@ -193,12 +193,12 @@ Status dominators_preorder(const Dominators *tree, Block *order) {
         next[w] = place + 1;
         ((uint32_t *)order->data)[place] = w;
     }
-    block_free(&free_places);
+    buffer_free(&free_places);
     return STATUS_OK;
 }
 
 void dominators_free(Dominators *tree) {
-    block_free(&tree->parents);
-    block_free(&tree->objects);
-    block_free(&tree->retained);
+    buffer_free(&tree->parents);
+    buffer_free(&tree->objects);
+    buffer_free(&tree->retained);
 }

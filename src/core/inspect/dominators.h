@@ -12,9 +12,9 @@
 /* Vertex 0 stands for all the roots. The rest are objects, each after its dominators. */
 typedef struct Dominators {
     uint32_t count;
-    Block objects;  /* a Ref for each vertex */
-    Block parents;  /* for each vertex, in 32 bits: its nearest dominator */
-    Block retained; /* a Tally for each vertex */
+    Buffer objects;  /* a Ref for each vertex */
+    Buffer parents;  /* for each vertex, in 32 bits: its nearest dominator */
+    Buffer retained; /* a Tally for each vertex */
 } Dominators;
 
 /* Start from zeros, and free the tree afterwards, whatever this returns. */
@@ -22,7 +22,7 @@ Status dominators_build(const Vm *vm, Dominators *tree);
 
 /* Fills an empty block with the vertices in preorder: all that one dominates comes right after it.
  */
-Status dominators_preorder(const Dominators *tree, Block *order);
+Status dominators_preorder(const Dominators *tree, Buffer *order);
 
 void dominators_free(Dominators *tree);
 

@@ -3,13 +3,13 @@
 #include "core/inspect/walk.h"
 #include "core/vm/vm.h"
 
-static Status append(Block *holders, size_t *count, Holder holder) {
-    if (!block_reserve(holders, (*count + 1) * sizeof holder)) return STATUS_NO_MEMORY;
+static Status append(Buffer *holders, size_t *count, Holder holder) {
+    if (!buffer_reserve(holders, (*count + 1) * sizeof holder)) return STATUS_NO_MEMORY;
     ((Holder *)holders->data)[(*count)++] = holder;
     return STATUS_OK;
 }
 
-static Status search(Vm *vm, const Walk *walk, Ref object, Block *holders, size_t *count) {
+static Status search(Vm *vm, const Walk *walk, Ref object, Buffer *holders, size_t *count) {
     Root root;
     for (size_t i = 0; vm_root_at(vm, i, &root); i++)
         if (root.ref == object) TRY(append(holders, count, (Holder){.root = root}));
@@ -25,7 +25,7 @@ static Status search(Vm *vm, const Walk *walk, Ref object, Block *holders, size_
     return STATUS_OK;
 }
 
-Status vm_holders(Vm *vm, Ref object, Block *holders, size_t *count) {
+Status vm_holders(Vm *vm, Ref object, Buffer *holders, size_t *count) {
     Walk walk = {0};
     *count = 0;
     Status status = walk_run(vm, &walk);

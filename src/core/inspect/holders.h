@@ -11,6 +11,6 @@ typedef struct Holder {
 } Holder;
 
 /* Fills an empty block with the roots that hold it, then the strong slots, nearest first. */
-Status vm_holders(Vm *vm, Ref object, Block *holders, size_t *count);
+Status vm_holders(Vm *vm, Ref object, Buffer *holders, size_t *count);
 
 #endif

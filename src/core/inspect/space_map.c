@@ -100,7 +100,7 @@ void space_map_keep_if_fuller(Vm *vm) {
 Status vm_keep_space_map(Vm *vm) {
     Addresses *addresses = vm->addresses;
     if (!addresses) return STATUS_OK;
-    if (!block_resize(&addresses->fullest_block, sizeof(SpaceMap))) return STATUS_NO_MEMORY;
+    if (!buffer_resize(&addresses->fullest_block, sizeof(SpaceMap))) return STATUS_NO_MEMORY;
     addresses->fullest = addresses->fullest_block.data;
     return STATUS_OK;
 }

@@ -71,12 +71,12 @@ static size_t choose_largest(const Vm *vm, const Dominators *tree, Candidate *be
     return least(count, wanted);
 }
 
-static Status find_retainers(Vm *vm, size_t wanted, Survey *survey, Block *retainers) {
+static Status find_retainers(Vm *vm, size_t wanted, Survey *survey, Buffer *retainers) {
     Dominators tree = {0};
-    Block candidates = {0};
+    Buffer candidates = {0};
     Status status = dominators_build(vm, &tree);
-    if (!block_resize(&candidates, 2 * wanted * sizeof(Candidate)) ||
-        !block_resize(retainers, wanted * sizeof(Retainer)))
+    if (!buffer_resize(&candidates, 2 * wanted * sizeof(Candidate)) ||
+        !buffer_resize(retainers, wanted * sizeof(Retainer)))
         status = STATUS_NO_MEMORY;
     Candidate *best = candidates.data;
     if (status == STATUS_OK) survey->retainer_count = choose_largest(vm, &tree, best, wanted);
@@ -84,12 +84,12 @@ static Status find_retainers(Vm *vm, size_t wanted, Survey *survey, Block *retai
         ((Retainer *)retainers->data)[i] = best[i].retainer;
         handles_track(&vm->heap, best[i].object);
     }
-    block_free(&candidates);
+    buffer_free(&candidates);
     dominators_free(&tree);
     return status;
 }
 
-Status vm_survey(Vm *vm, size_t wanted, Survey *survey, Block *retainers) {
+Status vm_survey(Vm *vm, size_t wanted, Survey *survey, Buffer *retainers) {
     Walk walk = {.strong_only = true};
     *survey = (Survey){0};
     Status status = walk_run(vm, &walk);

@@ -18,6 +18,6 @@ typedef struct Survey {
 } Survey;
 
 /* Fills an empty block with up to `wanted` Retainers: most bytes first, then most objects. */
-Status vm_survey(Vm *vm, size_t wanted, Survey *survey, Block *retainers);
+Status vm_survey(Vm *vm, size_t wanted, Survey *survey, Buffer *retainers);
 
 #endif

@@ -18,7 +18,7 @@ static bool is_at_goal(const Walk *walk) {
 static Status reach(Walker *walker, Ref object, size_t parent, size_t slot) {
     Walk *walk = walker->walk;
     if (object == NIL || object == walk->avoided || walk_has_seen(walk, object)) return STATUS_OK;
-    if (!block_reserve(&walk->visits, (walk->count + 1) * sizeof(Visit))) return STATUS_NO_MEMORY;
+    if (!buffer_reserve(&walk->visits, (walk->count + 1) * sizeof(Visit))) return STATUS_NO_MEMORY;
     ((Visit *)walk->visits.data)[walk->count++] = (Visit){object, (uint32_t)parent, (uint32_t)slot};
     set_bit(walk->seen.data, cell_of(object));
     waiting_wake(&walker->waiting, object);
@@ -67,7 +67,7 @@ static Status walk_from_roots(const Vm *vm, Walker *walker) {
 }
 
 Status walk_run(const Vm *vm, Walk *walk) {
-    if (!block_resize(&walk->seen, vm->heap.top * sizeof(uint64_t))) return STATUS_NO_MEMORY;
+    if (!buffer_resize(&walk->seen, vm->heap.top * sizeof(uint64_t))) return STATUS_NO_MEMORY;
     Walker walker = {.vm = vm, .walk = walk};
     Status status = walk_from_roots(vm, &walker);
     waiting_free(&walker.waiting);
@@ -75,15 +75,15 @@ Status walk_run(const Vm *vm, Walk *walk) {
 }
 
 void walk_free(Walk *walk) {
-    block_free(&walk->visits);
-    block_free(&walk->seen);
+    buffer_free(&walk->visits);
+    buffer_free(&walk->seen);
 }
 
 Status walk_keep_chain(Vm *vm, const Walk *walk, size_t index) {
     Chain *chain = &vm->chain;
     size_t length = 0;
     for (size_t at = index; at != NO_PARENT; at = walk_visit(walk, at)->parent) length++;
-    if (!block_resize(&chain->links, length * sizeof(Link))) return STATUS_NO_MEMORY;
+    if (!buffer_resize(&chain->links, length * sizeof(Link))) return STATUS_NO_MEMORY;
     chain->length = length;
 
     const Visit *visit = walk_visit(walk, index);

@@ -22,9 +22,9 @@ typedef struct Walk {
     bool skip_finalizers; /* what waits for a finalizer is no root */
     Span remembered;      /* more roots, tried last */
 
-    Block visits; /* in the order reached, so nearest first */
+    Buffer visits; /* in the order reached, so nearest first */
     size_t count;
-    Block seen;
+    Buffer seen;
 } Walk;
 
 /* Free the walk afterwards, whatever this returns. */

@@ -13,7 +13,7 @@
 enum { CARD_CELLS = 8, WORD_CELLS = 64 * CARD_CELLS };
 
 typedef struct Cards {
-    Block memory;
+    Buffer memory;
     uint64_t *dirty; /* a bit for each card */
     uint32_t *words; /* a stack of the words of `dirty` that are not 0, so none is searched for */
     size_t word_count;
@@ -22,7 +22,7 @@ typedef struct Cards {
 static Status dirty_card(const Heap *heap, Cards *cards, Ref object) {
     if (!cards->dirty) {
         size_t words = heap->top * GROUP_CELLS / WORD_CELLS + 1;
-        if (!block_resize(&cards->memory, words * (sizeof(uint64_t) + sizeof(uint32_t))))
+        if (!buffer_resize(&cards->memory, words * (sizeof(uint64_t) + sizeof(uint32_t))))
             return STATUS_NO_MEMORY;
         cards->dirty = cards->memory.data;
         cards->words = (uint32_t *)(cards->dirty + words);
@@ -96,7 +96,7 @@ static Status mark_with(Job *job, Cards *cards) {
 static Status mark(Job *job) {
     Cards cards = {0};
     Status status = mark_with(job, &cards);
-    block_free(&cards.memory);
+    buffer_free(&cards.memory);
     return status;
 }
 

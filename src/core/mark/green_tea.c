@@ -34,7 +34,7 @@ static size_t bytes_for_pages(size_t count) {
 HOT_INLINE Status open_pages(Job *job, Pages *p) {
     size_t first = job->first_unmarked / TEA_CELLS, group = first * TEA_GROUPS;
     size_t words = most(job->heap->top, group) - group, count = words / TEA_GROUPS + 1;
-    if (!block_reserve(job->scratch, bytes_for_pages(count))) return STATUS_NO_MEMORY;
+    if (!buffer_reserve(job->scratch, bytes_for_pages(count))) return STATUS_NO_MEMORY;
     *p = (Pages){.first = first, .count = count, .taken = job->scratch->data};
     p->grey = (Ref *)(p->taken + count * TEA_GROUPS);
     p->queue = p->grey + count;

@@ -13,9 +13,9 @@ typedef struct Queue {
 } Queue;
 
 /* Doubles a full ring. The entries that had wrapped around move to just after the old end. */
-HOT_INLINE Status widen(Block *scratch, Queue *queue) {
+HOT_INLINE Status widen(Buffer *scratch, Queue *queue) {
     size_t size = most(2 * queue->size, 16);
-    if (!block_reserve(scratch, size * sizeof(Ref))) return STATUS_NO_MEMORY;
+    if (!buffer_reserve(scratch, size * sizeof(Ref))) return STATUS_NO_MEMORY;
     queue->ring = scratch->data;
     memcpy(queue->ring + queue->size, queue->ring, queue->front * sizeof(Ref));
     queue->size = size;

@@ -31,8 +31,8 @@ struct Job {
     void (*on_mark)(Job *job, Ref object); /* only the watched copies call it */
     void *context;
 
-    Block *scratch;        /* for a worklist; it holds anything */
-    Block *thread_scratch; /* for an array of such Blocks, which hold bitmaps */
+    Buffer *scratch;        /* for a worklist; it holds anything */
+    Buffer *thread_scratch; /* for an array of such Buffers, which hold bitmaps */
     Log *log;
 
     Effort effort;        /* the result */

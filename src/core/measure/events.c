@@ -12,7 +12,7 @@ Event event_via(const Heap *heap, EventType type, Ref object, Via via) {
 }
 
 void log_append(Log *log, Event event) {
-    if (log->count < MAX_EVENTS && block_reserve(&log->events, (log->count + 1) * sizeof event))
+    if (log->count < MAX_EVENTS && buffer_reserve(&log->events, (log->count + 1) * sizeof event))
         ((Event *)log->events.data)[log->count++] = event;
     else
         log->dropped = true;

@@ -7,7 +7,7 @@
 
 typedef struct Log {
     bool watched, dropped;
-    Block events;
+    Buffer events;
     size_t count;
 } Log;
 

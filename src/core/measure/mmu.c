@@ -55,9 +55,9 @@ Status vm_mmu(const Vm *vm, double window_ns, double *utilisation, bool *exact) 
     const Ledger *ledger = &vm->ledger;
     *exact = ledger->totals.pauses <= MAX_HISTORY;
     size_t count = *exact ? ledger->totals.pauses : ledger->buckets;
-    Block block = {0};
-    if (!block_resize(&block, count * sizeof(Stretch))) return STATUS_NO_MEMORY;
-    Stretch *stretches = block.data;
+    Buffer buffer = {0};
+    if (!buffer_resize(&buffer, count * sizeof(Stretch))) return STATUS_NO_MEMORY;
+    Stretch *stretches = buffer.data;
     uint64_t origin = ledger->started_ns - ledger->created_ns;
     for (size_t i = 0; i < count; i++) {
         if (*exact) {
@@ -72,6 +72,6 @@ Status vm_mmu(const Vm *vm, double window_ns, double *utilisation, bool *exact) 
     }
     double total = (double)(now_ns() - ledger->started_ns);
     *utilisation = minimum_utilisation(stretches, count, total, window_ns);
-    block_free(&block);
+    buffer_free(&buffer);
     return STATUS_OK;
 }

@@ -91,18 +91,18 @@ void ledger_open(Ledger *ledger) {
 }
 
 void ledger_close(Ledger *ledger) {
-    block_free(&ledger->history);
-    block_free(&ledger->histogram);
-    block_free(&ledger->timeline);
+    buffer_free(&ledger->history);
+    buffer_free(&ledger->histogram);
+    buffer_free(&ledger->timeline);
 }
 
 Status ledger_reserve(Ledger *ledger) {
     uint64_t pauses = ledger->totals.pauses;
-    if (!block_reserve(&ledger->history, least(pauses + 1, MAX_HISTORY) * sizeof(PauseRecord)) ||
-        !block_reserve(&ledger->timeline, least(pauses + 1, MAX_BUCKETS) * sizeof(Bucket)))
+    if (!buffer_reserve(&ledger->history, least(pauses + 1, MAX_HISTORY) * sizeof(PauseRecord)) ||
+        !buffer_reserve(&ledger->timeline, least(pauses + 1, MAX_BUCKETS) * sizeof(Bucket)))
         return STATUS_NO_MEMORY;
     if (pauses == PAUSES_WITHOUT_HISTOGRAM && !ledger->histogram.data) {
-        if (!block_resize(&ledger->histogram, BINS * sizeof(uint64_t))) return STATUS_NO_MEMORY;
+        if (!buffer_resize(&ledger->histogram, BINS * sizeof(uint64_t))) return STATUS_NO_MEMORY;
         count_history(ledger, ledger->histogram.data);
     }
     return STATUS_OK;

@@ -12,9 +12,9 @@ typedef struct Ledger {
     uint64_t allocated_at_start, bytes_at_start, freed_at_start;
     uint64_t marked_when_full; /* by collections for a full heap, since the VM began */
     uint64_t pause_min_ns;
-    Block history; /* a ring of PauseRecords */
-    Block histogram;
-    Block timeline;
+    Buffer history; /* a ring of PauseRecords */
+    Buffer histogram;
+    Buffer timeline;
     size_t buckets;
     unsigned merges; /* a full bucket holds 2^merges pauses */
 } Ledger;

@@ -89,8 +89,8 @@ static void count_death(const Vm *vm, Ref object) {
 
 static Status collect(Vm *vm) {
     size_t objects = vm->heap.live.objects + 1;
-    Block memory = {0};
-    if (!block_resize(&memory, objects * (sizeof(Stamped) + sizeof(Ref)))) return STATUS_NO_MEMORY;
+    Buffer memory = {0};
+    if (!buffer_resize(&memory, objects * (sizeof(Stamped) + sizeof(Ref)))) return STATUS_NO_MEMORY;
     Status status = mark_phase(vm, WHOLE_HEAP);
     if (status == STATUS_OK) {
         Stamped *dead = memory.data;
@@ -101,7 +101,7 @@ static Status collect(Vm *vm) {
         for (size_t i = 0; i < count; i++) count_death(vm, dead[i].object);
         sweep_phase(vm, WHOLE_HEAP);
     }
-    block_free(&memory);
+    buffer_free(&memory);
     return status;
 }
 
@@ -113,7 +113,7 @@ Status vm_measure_lifetimes(Vm *vm) {
                          "lifetimes are measured in a new VM that marks and sweeps");
     Heap heap;
     if (!heap_open(&heap, sizeof(Times)) ||
-        !block_resize(&vm->collector_state, sizeof(Lifetimes))) {
+        !buffer_resize(&vm->collector_state, sizeof(Lifetimes))) {
         heap_close(&heap);
         return STATUS_NO_MEMORY;
     }

@@ -63,7 +63,8 @@ static bool walk_and_check(Vm *vm, Walk *walk) {
     if (walk_run(vm, walk) != STATUS_OK) return fail_for_memory(vm);
     for (size_t i = 0; i < walk->count; i++) {
         Ref object = walk_visit(walk, i)->object;
-        if (is_freed(vm, object)) return fail_as_lost(vm, walk, object, note_of(vm, object)->site);
+        if (is_freed(vm, object))
+            return fail_as_lost(vm, walk, object, note_of(vm, object)->source_line);
     }
     return true;
 }
@@ -105,13 +106,14 @@ static bool fail_for_word(Vm *vm, Routine culprit, int64_t address, Ref holder, 
 
     if (target != NIL && mirror->in_pause &&
         word->value == note_of(vm, target)->address_before_pause)
-        return fail(vm, (Blame){ERROR_STALE, note_of(vm, target)->site, address, target, holder},
+        return fail(vm,
+                    (Blame){ERROR_STALE, note_of(vm, target)->source_line, address, target, holder},
                     "moved " NAME_OBJECT " from %" PRId64 " to %" PRId64
                     ", but after %s, %s (word %" PRId64 ") still holds %" PRId64,
                     word->value, wanted, routine_names[culprit], place, address, word->value);
 
-    Site site = word->spoiled_at ? word->spoiled_at : mirror->definitions[culprit];
-    fail(vm, (Blame){ERROR_CORRUPT, site, address, holder != NIL ? holder : target, holder},
+    SourceLine source_line = word->spoiled_at ? word->spoiled_at : mirror->definitions[culprit];
+    fail(vm, (Blame){ERROR_CORRUPT, source_line, address, holder != NIL ? holder : target, holder},
          "%s (word %" PRId64 ") was left holding %" PRId64 ", and should hold %" PRId64 "%s", place,
          address, word->value, wanted, holder == NIL ? ", the address of " NAME_OBJECT : "");
     return false;
@@ -165,7 +167,7 @@ bool audit_changes(Vm *vm, Routine culprit) {
 bool audit_before_pause(Vm *vm) {
     Mirror *mirror = mirror_of(vm);
     Walk *walk = &mirror->walk;
-    block_free(&walk->seen);
+    buffer_free(&walk->seen);
     walk->count = mirror->judged_id = 0;
     if (!walk_and_check(vm, walk)) return false;
     mirror->judged_id = vm->last_id;
@@ -202,7 +204,7 @@ bool audit_after_pause(Vm *vm, Routine culprit) {
     if (!compare_roots(vm, culprit)) return false;
     for (size_t i = 0; i < walk->count; i++)
         if (!compare_object(vm, culprit, walk_visit(walk, i)->object)) return false;
-    block_trim(&walk->visits, walk->count * sizeof(Visit));
+    buffer_trim(&walk->visits, walk->count * sizeof(Visit));
     release_cells(vm);
     return true;
 }

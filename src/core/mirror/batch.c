@@ -7,9 +7,9 @@
 
 typedef struct Batch {
     Cell first, end;
-    Cell hidden;   /* the objects from here on have no words yet */
-    Block targets; /* the Cell that each slot should lead to, in order */
-    Block roots;   /* the RootId of each object that has appeared */
+    Cell hidden;    /* the objects from here on have no words yet */
+    Buffer targets; /* the Cell that each slot should lead to, in order */
+    Buffer roots;   /* the RootId of each object that has appeared */
     size_t rooted;
 } Batch;
 
@@ -47,8 +47,8 @@ static bool hide(Vm *vm, Batch *batch) {
         objects++;
     }
     vm->last_id -= objects;
-    return block_resize(&batch->targets, (slot_count + 1) * sizeof(Cell)) &&
-           block_resize(&batch->roots, objects * sizeof(RootId));
+    return buffer_resize(&batch->targets, (slot_count + 1) * sizeof(Cell)) &&
+           buffer_resize(&batch->roots, objects * sizeof(RootId));
 }
 
 static Status reveal(Vm *vm, Batch *batch) {
@@ -109,7 +109,7 @@ Status adopt_objects(Vm *vm, Cell first, Cell end) {
     if (status == STATUS_OK) link_slots(vm, &batch);
     discard_hidden(vm, &batch);
     while (batch.rooted > 0) vm_remove_root(vm, ((RootId *)batch.roots.data)[--batch.rooted]);
-    block_free(&batch.targets);
-    block_free(&batch.roots);
+    buffer_free(&batch.targets);
+    buffer_free(&batch.roots);
     return status;
 }

@@ -14,7 +14,7 @@ static Status status_of(Vm *vm) {
 
 static void log_call(Vm *vm, const Call *call) {
     const int64_t *arguments = call->arguments;
-    Step step = {.type = (StepType)(STEP_ALLOC + call->routine), .site = call->definition};
+    Step step = {.type = (StepType)(STEP_ALLOC + call->routine), .source_line = call->definition};
     if (call->routine == ROUTINE_ALLOC) step.count = (uint64_t)arguments[0];
     if (call->routine == ROUTINE_WRITE) {
         step.id = id_or_zero(&vm->heap, word_at(vm, arguments[0])->object);
@@ -175,12 +175,12 @@ Status mirror_open(Vm *vm, MirrorHost host) {
                          MAX_MIRROR_BYTES);
     size_t size = bytes / WORD_BYTES;
     *mirror = (Mirror){.host = host, .running = ROUTINES, .size = (int64_t)size};
-    bool opened = block_resize(&mirror->words, (size + 1) * sizeof(Word)) &&
-                  block_resize(&mirror->starts, (size / 64 + 1) * sizeof(uint64_t));
+    bool opened = buffer_resize(&mirror->words, (size + 1) * sizeof(Word)) &&
+                  buffer_resize(&mirror->starts, (size / 64 + 1) * sizeof(uint64_t));
     return opened ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
-void mirror_define(Vm *vm, Routine routine, Site definition) {
+void mirror_define(Vm *vm, Routine routine, SourceLine definition) {
     mirror_of(vm)->has[routine] = true;
     mirror_of(vm)->definitions[routine] = definition;
     if (routine == ROUTINE_MINOR) vm->collector.collect_minor = collect_minor;
@@ -189,18 +189,18 @@ void mirror_define(Vm *vm, Routine routine, Site definition) {
 
 static void close_collector(Vm *vm) {
     Mirror *mirror = mirror_of(vm);
-    Block *blocks[] = {&mirror->words,
-                       &mirror->starts,
-                       &mirror->root_words.items,
-                       &mirror->spare_roots.items,
-                       &mirror->stack_addresses,
-                       &mirror->table_addresses,
-                       &mirror->stores.items,
-                       &mirror->temporary_roots.items,
-                       &mirror->spoiled.items,
-                       &mirror->chain.links,
-                       &mirror->steps.items};
-    for (size_t i = 0; i < COUNT_OF(blocks); i++) block_free(blocks[i]);
+    Buffer *buffers[] = {&mirror->words,
+                         &mirror->starts,
+                         &mirror->root_words.items,
+                         &mirror->spare_roots.items,
+                         &mirror->stack_addresses,
+                         &mirror->table_addresses,
+                         &mirror->stores.items,
+                         &mirror->temporary_roots.items,
+                         &mirror->spoiled.items,
+                         &mirror->chain.links,
+                         &mirror->steps.items};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
     walk_free(&mirror->walk);
 }
 

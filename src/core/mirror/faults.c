@@ -14,7 +14,7 @@ bool fail(Vm *vm, Blame blame, const char *format, ...) {
     mirror->failure = FAILURE_FAULT;
     Fault *fault = &mirror->fault;
     fault->kind = blame.kind;
-    fault->site = blame.site;
+    fault->source_line = blame.source_line;
     fault->address = blame.address;
     fault->object = subject_of(vm, blame.object);
     fault->other = subject_of(vm, blame.other);
@@ -22,7 +22,7 @@ bool fail(Vm *vm, Blame blame, const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(fault->text, sizeof fault->text, format, arguments);
     va_end(arguments);
-    LOG_STEP(vm, STEP_FAULT, blame.site, blame.address, .id = fault->object.id);
+    LOG_STEP(vm, STEP_FAULT, blame.source_line, blame.address, .id = fault->object.id);
     return false;
 }
 
@@ -31,8 +31,8 @@ bool fail_for_memory(Vm *vm) {
     return false;
 }
 
-void mirror_reject(Vm *vm, Site site, const char *text) {
-    fail(vm, (Blame){.kind = ERROR_PROTOCOL, .site = site}, "%s", text);
+void mirror_reject(Vm *vm, SourceLine source_line, const char *text) {
+    fail(vm, (Blame){.kind = ERROR_PROTOCOL, .source_line = source_line}, "%s", text);
 }
 
 Failure mirror_failure(const Vm *vm) {
@@ -41,19 +41,19 @@ Failure mirror_failure(const Vm *vm) {
 
 Fault mirror_take_fault(Vm *vm) {
     Mirror *mirror = mirror_of(vm);
-    block_free(&vm->chain.links);
+    buffer_free(&vm->chain.links);
     vm->chain = mirror->chain;
     mirror->chain = (Chain){0};
     return mirror->fault;
 }
 
-bool fail_as_lost(Vm *vm, const Walk *walk, Ref object, Site site) {
+bool fail_as_lost(Vm *vm, const Walk *walk, Ref object, SourceLine source_line) {
     size_t index = 0;
     while (walk_visit(walk, index)->object != object) index++;
     if (walk_keep_chain(vm, walk, index) != STATUS_OK) return fail_for_memory(vm);
-    block_free(&mirror_of(vm)->chain.links);
+    buffer_free(&mirror_of(vm)->chain.links);
     mirror_of(vm)->chain = vm_take_chain(vm);
-    return fail(vm, (Blame){ERROR_LOST, site, address_of(vm, object), object, NIL},
+    return fail(vm, (Blame){ERROR_LOST, source_line, address_of(vm, object), object, NIL},
                 "freed " NAME_OBJECT " at %" PRId64 ", but it is reachable: " NAME_CHAIN,
                 address_of(vm, object));
 }
@@ -71,7 +71,7 @@ static Ref find_unfreed(const Vm *vm, uint64_t id) {
 
 bool fail_as_no_object(Vm *vm, const char *method, int64_t address) {
     Word word = *word_at(vm, address);
-    Blame blame = {ERROR_ADDRESS, present_site(vm), address, word.object, NIL};
+    Blame blame = {ERROR_ADDRESS, present_line(vm), address, word.object, NIL};
     if (address < 0)
         return fail(vm, blame, NO_START "it is a root, whose object is at mem[%" PRId64 "]", method,
                     address, address);
@@ -123,15 +123,15 @@ static bool fail_for_room(Vm *vm, int64_t first, int64_t count, Blame blame, Ref
                 reachable ? "reachable" : "garbage, but no mem:free has covered it");
 }
 
-bool check_room(Vm *vm, int64_t first, int64_t count, Ref mover, Site site) {
+bool check_room(Vm *vm, int64_t first, int64_t count, Ref mover, SourceLine source_line) {
     if (first < 1 || first > mirror_of(vm)->size - count + 1) {
         ErrorKind kind = first == 0 ? ERROR_ADDRESS : ERROR_BOUNDS;
-        return fail_for_room(vm, first, count, (Blame){kind, site, first, mover, NIL}, NIL);
+        return fail_for_room(vm, first, count, (Blame){kind, source_line, first, mover, NIL}, NIL);
     }
     const Word *words = word_at(vm, first);
     for (int64_t i = 0; i < count; i++) {
         if (words[i].object == NIL || words[i].object == mover) continue;
-        Blame blame = {ERROR_OVERLAP, site, first + i, mover, NIL};
+        Blame blame = {ERROR_OVERLAP, source_line, first + i, mover, NIL};
         return fail_for_room(vm, first, count, blame, words[i].object);
     }
     return true;

@@ -14,7 +14,7 @@ enum { WORD_BYTES = 8 };
 #define MAX_MIRROR_BYTES (UINT64_C(1) << 32) /* so that an address fits in 32 bits */
 
 /* A line of the collector's source, in the host's own numbering. 0 is unknown. */
-typedef uint32_t Site;
+typedef uint32_t SourceLine;
 
 /* ---- The collector's functions ---- */
 
@@ -30,7 +30,7 @@ extern const char *const routine_names[ROUTINES];
 
 typedef struct Call {
     Routine routine;
-    Site definition;
+    SourceLine definition;
     int64_t arguments[3];
     bool has_address; /* the answer of `alloc` */
     int64_t address;
@@ -39,7 +39,7 @@ typedef struct Call {
 typedef struct MirrorHost {
     void *context;
     bool (*call)(void *context, Call *call); /* false if the function raised an error */
-    Site (*locate)(void *context);           /* the line that is using the memory now */
+    SourceLine (*locate)(void *context);     /* the line that is using the memory now */
     Status (*report)(void *context);         /* makes mirror_failure() the present call's error */
 } MirrorHost;
 
@@ -47,7 +47,7 @@ typedef struct MirrorHost {
 Status mirror_open(Vm *vm, MirrorHost host);
 
 /* Then this, for each function that it has. */
-void mirror_define(Vm *vm, Routine routine, Site definition);
+void mirror_define(Vm *vm, Routine routine, SourceLine definition);
 
 /* ---- Failure. It is final: the collector's state cannot be trusted again. ---- */
 
@@ -64,7 +64,7 @@ typedef struct Subject {
 
 typedef struct Fault {
     ErrorKind kind;
-    Site site;
+    SourceLine source_line;
     int64_t address;
     Subject object, other;
     Root root;
@@ -77,7 +77,7 @@ Failure mirror_failure(const Vm *vm);
 Fault mirror_take_fault(Vm *vm);
 
 /* For what only the host can see: a value of the wrong type. */
-void mirror_reject(Vm *vm, Site site, const char *text);
+void mirror_reject(Vm *vm, SourceLine source_line, const char *text);
 
 /* ---- The memory (words.c). Each returns false once the collector has failed. ---- */
 
@@ -141,12 +141,12 @@ typedef enum StepType {
 
 typedef struct Step {
     StepType type;
-    Site site;
+    SourceLine source_line;
     int64_t address, value;
     uint64_t count, id;
 } Step;
 
-/* Moves the steps since the last call into an empty block. False if some were dropped. */
-bool mirror_take_steps(Vm *vm, Block *steps, size_t *count);
+/* Moves the steps since the last call into an empty buffer. False if some were dropped. */
+bool mirror_take_steps(Vm *vm, Buffer *steps, size_t *count);
 
 #endif

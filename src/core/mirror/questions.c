@@ -58,13 +58,14 @@ Status mirror_find_leak(const Vm *vm, Ref *leak, bool *held) {
 void append_step(Vm *vm, Step step) {
     Mirror *mirror = mirror_of(vm);
     List *steps = &mirror->steps;
-    if (steps->count < MAX_EVENTS && block_reserve(&steps->items, (steps->count + 1) * sizeof step))
+    if (steps->count < MAX_EVENTS &&
+        buffer_reserve(&steps->items, (steps->count + 1) * sizeof step))
         ((Step *)steps->items.data)[steps->count++] = step;
     else
         mirror->dropped_steps = true;
 }
 
-bool mirror_take_steps(Vm *vm, Block *steps, size_t *count) {
+bool mirror_take_steps(Vm *vm, Buffer *steps, size_t *count) {
     Mirror *mirror = mirror_of(vm);
     bool complete = !mirror->dropped_steps;
     *steps = mirror->steps.items;

@@ -16,7 +16,8 @@ typedef struct Word {
     int64_t value;
     Ref object; /* that covers it; for a root, that it holds */
     union {
-        Site spoiled_at; /* with an object: the last write of a value that the word should not have
+        SourceLine
+            spoiled_at;  /* with an object: the last write of a value that the word should not have
                           */
         uint32_t former; /* without: the id and kind of the last object that started here */
     };
@@ -27,8 +28,8 @@ enum { KIND_BITS = 3 }; /* the low bits of `former` */
 /* What the mirror knows of each true object. */
 typedef struct Note {
     uint32_t address, address_before_pause;
-    uint32_t holders; /* the true roots and slots that point to it */
-    Site site;        /* where it was last moved, or freed */
+    uint32_t holders;       /* the true roots and slots that point to it */
+    SourceLine source_line; /* where it was last moved, or freed */
     Ref next_freed;
     bool lingers; /* it is freed, and waits for its holders to go */
     bool pinned;  /* a temporary root holds it */
@@ -36,27 +37,27 @@ typedef struct Note {
 
 /* A growing array. */
 typedef struct List {
-    Block items;
+    Buffer items;
     size_t count;
 } List;
 
 typedef struct Mirror {
     MirrorHost host;
     bool has[ROUTINES];
-    Site definitions[ROUTINES];
+    SourceLine definitions[ROUTINES];
     Routine running;
     uint64_t calls;
 
-    Block words;  /* a Word for each address, from 0 */
-    Block starts; /* a bit for each address: an unfreed object starts there */
+    Buffer words;  /* a Word for each address, from 0 */
+    Buffer starts; /* a bit for each address: an unfreed object starts there */
     int64_t size;
     uint64_t used, wanted;
     int64_t granted; /* what `alloc` gave for the object that is being made */
 
     /* stores.c */
-    List root_words;                        /* Words, for the addresses from -1 down */
-    List spare_roots;                       /* the addresses of those not in use */
-    Block stack_addresses, table_addresses; /* by position, and by RootId */
+    List root_words;                         /* Words, for the addresses from -1 down */
+    List spare_roots;                        /* the addresses of those not in use */
+    Buffer stack_addresses, table_addresses; /* by position, and by RootId */
     int32_t operand_addresses[OPERANDS];
     List stores;          /* that `write` has yet to see */
     List temporary_roots; /* addresses, to be cleared after those stores */
@@ -133,7 +134,7 @@ static inline int64_t true_word(const Vm *vm, Ref object, int64_t offset) {
 
 typedef struct Blame {
     ErrorKind kind;
-    Site site;
+    SourceLine source_line;
     int64_t address;
     Ref object, other;
 } Blame;
@@ -141,19 +142,19 @@ typedef struct Blame {
 /* Each of these returns false, and only the first failure is kept. */
 bool fail(Vm *vm, Blame blame, const char *format, ...) __attribute__((format(printf, 3, 4)));
 bool fail_for_memory(Vm *vm);
-bool fail_as_lost(Vm *vm, const Walk *walk, Ref object, Site site);
+bool fail_as_lost(Vm *vm, const Walk *walk, Ref object, SourceLine source_line);
 bool fail_as_no_object(Vm *vm, const char *method, int64_t address);
 
 /* The words from `first` are in the heap, and free or the mover's. The mover is NIL for `alloc`. */
-bool check_room(Vm *vm, int64_t first, int64_t count, Ref mover, Site site);
+bool check_room(Vm *vm, int64_t first, int64_t count, Ref mover, SourceLine source_line);
 
-static inline Site present_site(const Vm *vm) {
+static inline SourceLine present_line(const Vm *vm) {
     return mirror_of(vm)->host.locate(mirror_of(vm)->host.context);
 }
 
 /* Room for one more item, or NULL after a failure for memory. */
 static inline void *list_extend(Vm *vm, List *list, size_t item_size) {
-    if (block_reserve(&list->items, (list->count + 1) * item_size))
+    if (buffer_reserve(&list->items, (list->count + 1) * item_size))
         return (char *)list->items.data + item_size * list->count++;
     fail_for_memory(vm);
     return NULL;

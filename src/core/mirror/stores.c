@@ -42,10 +42,10 @@ static int32_t *entry_for(const Vm *vm, const Ref *root) {
     if (lies_in(root, roots->operands, sizeof roots->operands))
         return &mirror->operand_addresses[root - roots->operands];
     bool on_stack = lies_in(root, roots->stack.data, roots->stack.size);
-    Block *entries = on_stack ? &mirror->stack_addresses : &mirror->table_addresses;
+    Buffer *entries = on_stack ? &mirror->stack_addresses : &mirror->table_addresses;
     size_t index = on_stack ? (size_t)(root - (const Ref *)roots->stack.data)
                             : root_id_at(roots, (size_t)(root - (const Ref *)roots->table.data));
-    if (!block_reserve(entries, (index + 1) * sizeof(int32_t))) return NULL;
+    if (!buffer_reserve(entries, (index + 1) * sizeof(int32_t))) return NULL;
     return (int32_t *)entries->data + index;
 }
 
@@ -59,7 +59,8 @@ int64_t address_of_root(const Vm *vm, const Ref *root) {
 static bool check_unfreed(Vm *vm, Ref ref) {
     if (!is_freed(vm, ref)) return true;
     return audit_frees(vm) &&
-           fail(vm, (Blame){ERROR_LOST, note_of(vm, ref)->site, address_of(vm, ref), ref, NIL},
+           fail(vm,
+                (Blame){ERROR_LOST, note_of(vm, ref)->source_line, address_of(vm, ref), ref, NIL},
                 "freed " NAME_OBJECT " at %" PRId64 " while the program was still using it",
                 address_of(vm, ref));
 }

@@ -16,9 +16,9 @@ static uint64_t id_at(const Vm *vm, int64_t address) {
 
 static bool fail_for_address(Vm *vm, int64_t address) {
     if (address == 0)
-        return fail(vm, (Blame){.kind = ERROR_ADDRESS, .site = present_site(vm)},
+        return fail(vm, (Blame){.kind = ERROR_ADDRESS, .source_line = present_line(vm)},
                     "used address 0, which means nil");
-    return fail(vm, (Blame){ERROR_BOUNDS, present_site(vm), address, NIL, NIL},
+    return fail(vm, (Blame){ERROR_BOUNDS, present_line(vm), address, NIL, NIL},
                 "address %" PRId64 " is neither a root nor within the heap, words 1 to %" PRId64,
                 address, mirror_of(vm)->size);
 }
@@ -41,7 +41,7 @@ static Ref object_at(Vm *vm, const char *method, int64_t address) {
 
 static bool check_in_pause(Vm *vm, const char *method) {
     if (mirror_of(vm)->in_pause) return is_sound(vm);
-    return fail(vm, (Blame){.kind = ERROR_PROTOCOL, .site = present_site(vm)},
+    return fail(vm, (Blame){.kind = ERROR_PROTOCOL, .source_line = present_line(vm)},
                 "mem:%s works only in a pause; to start one, return nil from alloc", method);
 }
 
@@ -51,7 +51,7 @@ bool mirror_read(Vm *vm, int64_t address, int64_t *value) {
     if (!check_address(vm, address)) return false;
     *value = word_at(vm, address)->value;
     charge(vm, 1, 0);
-    LOG_STEP(vm, STEP_READ, present_site(vm), address, *value, .id = id_at(vm, address));
+    LOG_STEP(vm, STEP_READ, present_line(vm), address, *value, .id = id_at(vm, address));
     return true;
 }
 
@@ -68,10 +68,10 @@ bool mirror_write(Vm *vm, int64_t address, int64_t value) {
     Word *word = word_at(vm, address);
     word->value = value;
     charge(vm, 0, 1);
-    LOG_STEP(vm, STEP_WRITE, present_site(vm), address, value, .id = id_at(vm, address));
+    LOG_STEP(vm, STEP_WRITE, present_line(vm), address, value, .id = id_at(vm, address));
     if (word->object != NIL && is_spoiled(vm, address, word)) {
         if (!mirror->in_pause && word->spoiled_at == 0) add_address(vm, &mirror->spoiled, address);
-        word->spoiled_at = present_site(vm);
+        word->spoiled_at = present_line(vm);
     }
     return is_sound(vm);
 }
@@ -81,7 +81,7 @@ bool mirror_size(Vm *vm, int64_t address, int64_t *words) {
     if (object == NIL) return false;
     *words = words_of(vm, object);
     charge(vm, 1, 0);
-    LOG_STEP(vm, STEP_SIZE, present_site(vm), address, *words, .id = vm_id(vm, object));
+    LOG_STEP(vm, STEP_SIZE, present_line(vm), address, *words, .id = vm_id(vm, object));
     return true;
 }
 
@@ -90,7 +90,7 @@ bool mirror_slots(Vm *vm, int64_t address, int64_t *slots) {
     if (object == NIL) return false;
     *slots = heap_strong_slots(&vm->heap, object).count;
     charge(vm, 1, 0);
-    LOG_STEP(vm, STEP_SLOTS, present_site(vm), address, *slots, .id = vm_id(vm, object));
+    LOG_STEP(vm, STEP_SLOTS, present_line(vm), address, *slots, .id = vm_id(vm, object));
     return true;
 }
 
@@ -115,7 +115,7 @@ bool mirror_next_root(Vm *vm, size_t *position, int64_t *address) {
     for (const Ref *root; *address == 0 && (root = root_in(&roots, *position)); ++*position) {
         if (*root == NIL) continue;
         *address = address_of_root(vm, root);
-        LOG_STEP(vm, STEP_ROOT, present_site(vm), *address, .id = vm_id(vm, *root));
+        LOG_STEP(vm, STEP_ROOT, present_line(vm), *address, .id = vm_id(vm, *root));
     }
     return true;
 }
@@ -159,16 +159,16 @@ bool mirror_move(Vm *vm, int64_t from, int64_t to) {
     Ref object = check_in_pause(vm, "move") ? object_at(vm, "move", from) : NIL;
     if (object == NIL) return false;
     int64_t count = words_of(vm, object);
-    Site site = present_site(vm);
-    if (!check_room(vm, to, count, object, site)) return false;
+    SourceLine source_line = present_line(vm);
+    if (!check_room(vm, to, count, object, source_line)) return false;
     charge(vm, count, count);
-    LOG_STEP(vm, STEP_MOVE, site, from, to, (uint64_t)count, vm_id(vm, object));
+    LOG_STEP(vm, STEP_MOVE, source_line, from, to, (uint64_t)count, vm_id(vm, object));
     if (to == from) return true;
 
     memmove(word_at(vm, to), word_at(vm, from), (size_t)count * sizeof(Word));
     vacate(vm, object, count, to, to + count);
     occupy(vm, object, to);
-    note_of(vm, object)->site = site;
+    note_of(vm, object)->source_line = source_line;
     vm->pause.record.moved++;
     vm->pause.record.moved_bytes += heap_bytes(&vm->heap, object);
     log_number(&vm->log, &vm->heap, EVENT_MOVE, object, vm_address(vm, object));
@@ -179,11 +179,11 @@ bool mirror_move(Vm *vm, int64_t from, int64_t to) {
 static bool free_object(Vm *vm, Ref object) {
     Mirror *mirror = mirror_of(vm);
     if (!was_garbage_at_pause(vm, object)) {
-        if (mirror->in_pause) return fail_as_lost(vm, &mirror->walk, object, present_site(vm));
-        note_of(vm, object)->site = present_site(vm);
+        if (mirror->in_pause) return fail_as_lost(vm, &mirror->walk, object, present_line(vm));
+        note_of(vm, object)->source_line = present_line(vm);
     }
     int64_t count = words_of(vm, object);
-    LOG_STEP(vm, STEP_FREED, present_site(vm), address_of(vm, object), 0, (uint64_t)count,
+    LOG_STEP(vm, STEP_FREED, present_line(vm), address_of(vm, object), 0, (uint64_t)count,
              vm_id(vm, object));
     vm_log(vm, EVENT_FREE, object);
     vacate(vm, object, count, 0, 0);
@@ -197,7 +197,7 @@ static bool check_wholly_inside(Vm *vm, int64_t edge, int64_t first, int64_t cou
     if (object == NIL) return true;
     int64_t start = address_of(vm, object), end = start + words_of(vm, object);
     if (start >= first && end <= first + count) return true;
-    return fail(vm, (Blame){ERROR_ADDRESS, present_site(vm), edge, object, NIL},
+    return fail(vm, (Blame){ERROR_ADDRESS, present_line(vm), edge, object, NIL},
                 "mem:free(%" PRId64 ", %" PRId64 ") covers only part of " NAME_OBJECT
                 ", words %" PRId64 " to %" PRId64,
                 first, count, start, end - 1);
@@ -206,11 +206,11 @@ static bool check_wholly_inside(Vm *vm, int64_t edge, int64_t first, int64_t cou
 static bool check_range(Vm *vm, int64_t first, int64_t count) {
     int64_t size = mirror_of(vm)->size;
     if (count < 0)
-        return fail(vm, (Blame){ERROR_PROTOCOL, present_site(vm), first, NIL, NIL},
+        return fail(vm, (Blame){ERROR_PROTOCOL, present_line(vm), first, NIL, NIL},
                     "mem:free needs a count of words after the address, not %" PRId64, count);
     if (first == 0) return fail_for_address(vm, first);
     if (first < 0 || first > size - count + 1)
-        return fail(vm, (Blame){ERROR_BOUNDS, present_site(vm), first, NIL, NIL},
+        return fail(vm, (Blame){ERROR_BOUNDS, present_line(vm), first, NIL, NIL},
                     "mem:free(%" PRId64 ", %" PRId64
                     ") does not lie within the heap, words 1 to %" PRId64,
                     first, count, size);
@@ -221,7 +221,7 @@ static bool check_range(Vm *vm, int64_t first, int64_t count) {
 bool mirror_free(Vm *vm, int64_t first, int64_t count) {
     if (count == 0 || !is_sound(vm)) return is_sound(vm);
     if (!check_range(vm, first, count)) return false;
-    LOG_STEP(vm, STEP_FREE, present_site(vm), first, .count = (uint64_t)count);
+    LOG_STEP(vm, STEP_FREE, present_line(vm), first, .count = (uint64_t)count);
     ledger_note_peak(&vm->ledger, vm->heap.live);
     const uint64_t *starts = mirror_of(vm)->starts.data;
     for (int64_t base = first - first % 64; base < first + count; base += 64) {

@@ -10,22 +10,22 @@
 
 typedef struct Marking {
     Job *job;
-    Map originals;   /* from an object and a slot to what that held at first, plus one */
-    Block sightings; /* while watched, for each cell: the Via by which the marker last saw it */
+    Map originals;    /* from an object and a slot to what that held at first, plus one */
+    Buffer sightings; /* while watched, for each cell: the Via by which the marker last saw it */
 } Marking;
 
 /* The host does not say why it marks an object, so the log tells where it last saw it. */
 static void note_sighting(Vm *vm, Ref object, Via via) {
-    Block *sightings = &vm->marking->sightings;
+    Buffer *sightings = &vm->marking->sightings;
     if (!vm->log.watched) return;
-    if (block_reserve(sightings, (cell_of(object) + 1) * sizeof via))
+    if (buffer_reserve(sightings, (cell_of(object) + 1) * sizeof via))
         ((Via *)sightings->data)[cell_of(object)] = via;
     else
         vm->log.dropped = true;
 }
 
 static Via last_sighting(const Vm *vm, Ref object) {
-    const Block *sightings = &vm->marking->sightings;
+    const Buffer *sightings = &vm->marking->sightings;
     const Via *vias = sightings->data;
     bool seen = cell_of(object) < sightings->size / sizeof(Via) &&
                 vias[cell_of(object)].reason != REASON_NONE;
@@ -116,7 +116,7 @@ Status hosted_run(Vm *vm, Job *job) {
 
     uint64_t changed = restore_slots(&vm->heap, &marking.originals);
     map_free(&marking.originals);
-    block_free(&marking.sightings);
+    buffer_free(&marking.sightings);
     TRY(status);
     if (changed != UINT64_MAX) {
         Ref object = (Ref)(changed >> 32);

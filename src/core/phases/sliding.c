@@ -25,7 +25,7 @@ static size_t plan_bytes(const Heap *heap, Cell from) {
 
 Status reserve_for_sliding(Vm *vm, Region region) {
     size_t bytes = plan_bytes(&vm->heap, region.from);
-    return block_reserve(&vm->scratch, bytes) ? STATUS_OK : STATUS_NO_MEMORY;
+    return buffer_reserve(&vm->scratch, bytes) ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
 static Plan make_plan(Vm *vm, Cell from) {

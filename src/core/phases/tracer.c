@@ -18,13 +18,13 @@ static void flag_grey(const Tracer *tracer, Ref object, bool grey) {
 void tracer_close(Tracer *tracer) {
     const Grey *greys = tracer->greys.data;
     while (tracer->grey_count > 0) flag_grey(tracer, greys[--tracer->grey_count].object, false);
-    block_free(&tracer->greys);
+    buffer_free(&tracer->greys);
     waiting_free(&tracer->waiting);
 }
 
 bool tracer_trim(Tracer *tracer, Budget *budget) {
     INVARIANT(tracer->grey_count == 0);
-    return block_trim_within(&tracer->greys, 0, budget) && waiting_trim(&tracer->waiting, budget);
+    return buffer_trim_within(&tracer->greys, 0, budget) && waiting_trim(&tracer->waiting, budget);
 }
 
 void tracer_report(Tracer *tracer) {
@@ -39,7 +39,7 @@ void tracer_report(Tracer *tracer) {
 /* ---- Colours ---- */
 
 HOT_INLINE void push(Tracer *tracer, Grey grey) {
-    if (!block_reserve_in_small_pages(&tracer->greys, (tracer->grey_count + 1) * sizeof grey)) {
+    if (!buffer_reserve_in_small_pages(&tracer->greys, (tracer->grey_count + 1) * sizeof grey)) {
         tracer->failed = true;
         return;
     }

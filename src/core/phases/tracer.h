@@ -11,7 +11,7 @@
 
 typedef struct Tracer {
     Vm *vm;
-    Block greys;
+    Buffer greys;
     size_t grey_count;
     Waiting waiting;
     bool flags_grey; /* keep is_wholly_grey() true */

@@ -23,7 +23,7 @@ typedef struct Trial {
 
 Status reserve_for_trial(Vm *vm) {
     size_t bytes = vm->heap.live.objects * sizeof(Ref);
-    return block_reserve(&vm->scratch, bytes) ? STATUS_OK : STATUS_NO_MEMORY;
+    return buffer_reserve(&vm->scratch, bytes) ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
 HOT_INLINE void put_on_trial(Trial *trial, Ref object, Via via) {
@@ -123,10 +123,10 @@ static void free_garbage(const Trial *trial) {
     sweep_from(vm, FIRST_CELL);
 }
 
-/* The trial borrows the scratch block, so a strategy that finishes the marking gets another. */
+/* The trial borrows the scratch buffer, so a strategy that finishes the marking gets another. */
 Status collect_cycles(Vm *vm) {
-    Block list = vm->scratch;
-    vm->scratch = (Block){0};
+    Buffer list = vm->scratch;
+    vm->scratch = (Buffer){0};
     Trial trial = {.vm = vm, .objects = list.data};
 
     log_phase(&vm->log, PHASE_TRIAL);
@@ -144,7 +144,7 @@ Status collect_cycles(Vm *vm) {
     else
         heap_mark_range(&vm->heap, 0, MAX_CELLS); /* all are suspects for the next trial */
 
-    block_free(&vm->scratch);
+    buffer_free(&vm->scratch);
     vm->scratch = list;
     return status;
 }

@@ -45,8 +45,8 @@ static void add_bucket(Waiting *waiting) {
 
 bool waiting_reserve(Waiting *waiting, size_t count) {
     return count == 0 ||
-           (block_reserve_in_small_pages(&waiting->buckets, count * sizeof(uint32_t)) &&
-            block_reserve_in_small_pages(&waiting->nodes, (count + 1) * sizeof(Node)));
+           (buffer_reserve_in_small_pages(&waiting->buckets, count * sizeof(uint32_t)) &&
+            buffer_reserve_in_small_pages(&waiting->nodes, (count + 1) * sizeof(Node)));
 }
 
 bool waiting_add(Waiting *waiting, Ref key, uint32_t ephemeron) {
@@ -87,12 +87,12 @@ size_t waiting_bytes(const Waiting *waiting) {
 }
 
 bool waiting_trim(Waiting *waiting, Budget *budget) {
-    return block_trim_within(&waiting->buckets, 0, budget) &&
-           block_trim_within(&waiting->nodes, 0, budget);
+    return buffer_trim_within(&waiting->buckets, 0, budget) &&
+           buffer_trim_within(&waiting->nodes, 0, budget);
 }
 
 void waiting_free(Waiting *waiting) {
-    block_free(&waiting->buckets);
-    block_free(&waiting->nodes);
+    buffer_free(&waiting->buckets);
+    buffer_free(&waiting->nodes);
     *waiting = (Waiting){0};
 }

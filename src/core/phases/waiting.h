@@ -11,7 +11,7 @@
 
 /* All zeros is empty. */
 typedef struct Waiting {
-    Block buckets, nodes;
+    Buffer buckets, nodes;
     uint32_t bucket_count, node_count;
     uint32_t key_count;
     uint32_t ready; /* the first of a list of nodes; 0 ends it */

@@ -24,5 +24,5 @@ void space_close(Space *space) {
     holes_free(&space->holes_by_size);
     for (size_t i = 0; i < space->classes.size / sizeof(Holes); i++)
         holes_free((Holes *)space->classes.data + i);
-    block_free(&space->classes);
+    buffer_free(&space->classes);
 }

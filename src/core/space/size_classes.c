@@ -31,7 +31,7 @@ static uint64_t usable_in_page(uint64_t cell) {
 
 static bool open_pages(Space *space) {
     space->size = align_down(space->size, SPACE_PAGE);
-    if (!block_resize(&space->classes, CLASSES * sizeof(Holes))) return false;
+    if (!buffer_resize(&space->classes, CLASSES * sizeof(Holes))) return false;
     for (uint64_t cell = GRAIN; cell <= LARGEST_SMALL; cell += GRAIN)
         free_cells(space, cell)->border = SPACE_PAGE;
     return open_one_hole(space);

@@ -21,7 +21,7 @@ typedef struct Space {
     Holes holes;
     Holes holes_by_size;  /* best-fit */
     uint64_t rover;       /* next-fit */
-    Block classes;        /* size-classes: a Holes for each */
+    Buffer classes;       /* size-classes: a Holes for each */
     uint64_t base, top;   /* where objects move: blocks lie end to end in [base, top) */
     uint64_t large_bytes; /* semispaces */
 } Space;

@@ -87,7 +87,7 @@ HOT_INLINE Status read_call(Player *player, const uint8_t **at, Op op, TapeCall 
 static Status change_root(Player *player, TapeCall call) {
     Vm *vm = player->vm;
     const uint64_t *n = call.numbers;
-    if (!block_reserve(&player->roots, (n[0] + 1) * sizeof(RootId))) return STATUS_NO_MEMORY;
+    if (!buffer_reserve(&player->roots, (n[0] + 1) * sizeof(RootId))) return STATUS_NO_MEMORY;
     RootId *id = (RootId *)player->roots.data + n[0];
     if (call.op == OP_ADD_ROOT)
         return vm_add_root(vm, (Root){(RootKind)n[1], call.values[0].ref, n[2], n[3]}, id);
@@ -237,6 +237,6 @@ Status vm_play(Vm *vm, const Tape *tape, Status (*poll)(void *context)) {
     vm->collector.before_pause = player.before_pause;
     vm->player = NULL;
     pins_close(&player.pins);
-    block_free(&player.roots);
+    buffer_free(&player.roots);
     return status;
 }

@@ -21,7 +21,7 @@ typedef struct Player {
     Status (*poll)(void *context);
     Status (*before_pause)(Vm *vm); /* the collector's own */
 
-    Block roots; /* for each RootId of the recording: the one in this VM, or NO_ROOT */
+    Buffer roots; /* for each RootId of the recording: the one in this VM, or NO_ROOT */
     Pins pins;
 } Player;
 

@@ -132,7 +132,7 @@ static uint8_t *write_call(const Recorder *recorder, uint8_t *at, const Pending 
 
 static Status write_chunk(Recorder *recorder) {
     Tape *tape = &recorder->tape;
-    if (!block_reserve(&tape->code, tape->size + recorder->chunk_size * LONGEST_CALL + 1))
+    if (!buffer_reserve(&tape->code, tape->size + recorder->chunk_size * LONGEST_CALL + 1))
         return STATUS_NO_MEMORY;
     assign_registers(recorder);
     uint8_t *code = tape->code.data, *at = code + tape->size;
@@ -147,8 +147,8 @@ static Status write_chunk(Recorder *recorder) {
 /* ---- The host's side ---- */
 
 static Status add_call(Recorder *recorder, const TapeCall *call) {
-    if (!block_reserve(&recorder->chunk, CHUNK_CALLS * sizeof(Pending)) ||
-        !block_reserve(&recorder->cells, (cell_of(call->result) + 1) * sizeof(CellNote)))
+    if (!buffer_reserve(&recorder->chunk, CHUNK_CALLS * sizeof(Pending)) ||
+        !buffer_reserve(&recorder->cells, (cell_of(call->result) + 1) * sizeof(CellNote)))
         return STATUS_NO_MEMORY;
     Pending *pending = (Pending *)recorder->chunk.data + recorder->chunk_size++;
     pending->call = *call;
@@ -171,12 +171,12 @@ Status recorder_finish(Recorder *recorder, Tape *tape) {
     TRY(recorder->status);
     *tape = recorder->tape;
     recorder->tape = (Tape){0};
-    block_resize(&tape->code, tape->size);
+    buffer_resize(&tape->code, tape->size);
     return STATUS_OK;
 }
 
 void recorder_close(Recorder *recorder) {
-    block_free(&recorder->tape.code);
-    block_free(&recorder->chunk);
-    block_free(&recorder->cells);
+    buffer_free(&recorder->tape.code);
+    buffer_free(&recorder->chunk);
+    buffer_free(&recorder->cells);
 }

@@ -60,7 +60,7 @@ typedef struct TapeCall {
 
 /* All zeros is empty. The host frees `code`. */
 typedef struct Tape {
-    Block code;
+    Buffer code;
     size_t size;
     unsigned registers; /* it uses none from this one on */
 } Tape;
@@ -74,9 +74,9 @@ typedef struct Recorder {
 
     Tape tape;
     Status status; /* after a failure it notes no more. STATUS_REFUSED: the limit was passed. */
-    Block chunk;   /* the calls that are not yet on the tape */
+    Buffer chunk;  /* the calls that are not yet on the tape */
     size_t chunk_size;
-    Block cells; /* a CellNote for each cell of the heap */
+    Buffer cells; /* a CellNote for each cell of the heap */
 } Recorder;
 
 /* Notes a call that has just succeeded. None of the objects in it has been freed since. */

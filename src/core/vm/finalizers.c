@@ -17,7 +17,7 @@ void vm_set_finalizable(Vm *vm, Ref object, bool finalizable) {
 
 Status finalizers_reserve(Vm *vm, size_t count) {
     Finalizers *finalizers = &vm->finalizers;
-    if (!block_reserve_in_small_pages(&finalizers->due, (finalizers->count + count) * sizeof(Due)))
+    if (!buffer_reserve_in_small_pages(&finalizers->due, (finalizers->count + count) * sizeof(Due)))
         return STATUS_NO_MEMORY;
     return roots_reserve(&vm->roots, count);
 }
@@ -68,6 +68,6 @@ RootId vm_next_finalizer(Vm *vm) {
     RootId root = due[0].root;
     finalizers->ordered = --finalizers->count;
     sift_down(due, finalizers->count, due[finalizers->count]);
-    if (finalizers->count == 0) block_trim(&finalizers->due, 0);
+    if (finalizers->count == 0) buffer_trim(&finalizers->due, 0);
     return root;
 }

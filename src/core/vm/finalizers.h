@@ -6,7 +6,7 @@
 #include "core/gcsim.h"
 
 typedef struct Finalizers {
-    Block due;
+    Buffer due;
     size_t count;
     size_t ordered;     /* so many at the start form a binary heap, with the lowest id first */
     bool are_postponed; /* a cycle has found some, and has yet to mark from them */

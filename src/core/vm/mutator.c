@@ -19,7 +19,7 @@ HOT_INLINE Status reserve_entry(Vm *vm) {
     if (UNLIKELY(roots->height == MAX_HEIGHT))
         return set_error(&vm->error, ERROR_LIMIT, NO_OBJECT,
                          "the stack is full: it holds at most %d entries", MAX_HEIGHT);
-    bool reserved = block_reserve(&roots->stack, (roots->height + 1) * sizeof(Ref));
+    bool reserved = buffer_reserve(&roots->stack, (roots->height + 1) * sizeof(Ref));
     return reserved ? STATUS_OK : STATUS_NO_MEMORY;
 }
 

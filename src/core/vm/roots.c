@@ -31,9 +31,9 @@ RootId root_id_at(const Roots *roots, size_t position) {
 Status roots_reserve(Roots *roots, size_t count) {
     size_t size = roots->table_size + count;
     bool reserved = size <= MAX_CELLS &&
-                    block_reserve_in_small_pages(&roots->table, size * sizeof(Ref)) &&
-                    block_reserve_in_small_pages(&roots->entries, size * sizeof(Entry)) &&
-                    block_reserve_in_small_pages(&roots->positions, (size + 1) * sizeof(uint32_t));
+                    buffer_reserve_in_small_pages(&roots->table, size * sizeof(Ref)) &&
+                    buffer_reserve_in_small_pages(&roots->entries, size * sizeof(Entry)) &&
+                    buffer_reserve_in_small_pages(&roots->positions, (size + 1) * sizeof(uint32_t));
     return reserved ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
@@ -106,14 +106,14 @@ bool vm_root_at(const Vm *vm, size_t index, Root *root) {
 
 /* Leaves room for one more, which a call may have reserved before it collected. */
 bool roots_trim(Roots *roots, Budget *budget) {
-    return block_trim_within(&roots->stack, (roots->height + 1) * sizeof(Ref), budget) &&
-           block_trim_within(&roots->table, (roots->table_size + 1) * sizeof(Ref), budget) &&
-           block_trim_within(&roots->entries, (roots->table_size + 1) * sizeof(Entry), budget);
+    return buffer_trim_within(&roots->stack, (roots->height + 1) * sizeof(Ref), budget) &&
+           buffer_trim_within(&roots->table, (roots->table_size + 1) * sizeof(Ref), budget) &&
+           buffer_trim_within(&roots->entries, (roots->table_size + 1) * sizeof(Entry), budget);
 }
 
 void roots_close(Roots *roots) {
-    block_free(&roots->stack);
-    block_free(&roots->table);
-    block_free(&roots->entries);
-    block_free(&roots->positions);
+    buffer_free(&roots->stack);
+    buffer_free(&roots->table);
+    buffer_free(&roots->entries);
+    buffer_free(&roots->positions);
 }

@@ -9,16 +9,16 @@
 enum { OPERANDS = 2 };
 
 typedef struct Roots {
-    Block stack;
+    Buffer stack;
     size_t height;
     size_t old_entries; /* so many at the bottom hold no young object; pop lowers it */
 
     Ref operands[OPERANDS];
 
-    Block table, entries; /* side by side: a Ref, and what that root is */
+    Buffer table, entries; /* side by side: a Ref, and what that root is */
     size_t table_size;
     size_t old_roots; /* so many at its start hold no young object; a write moves one out */
-    Block positions;  /* for each RootId: its place in the table, or else the next free RootId */
+    Buffer positions; /* for each RootId: its place in the table, or else the next free RootId */
     RootId last_id, first_free_id;
 } Roots;
 

@@ -63,8 +63,8 @@ static void fill_nil_slots(Builder *builder) {
 }
 
 Status vm_build(Vm *vm, int shape, uint32_t pairs, uint64_t seed) {
-    Block place = {0};
-    if (shape >= SHAPE_SHUFFLED && !block_resize(&place, pairs * sizeof(uint32_t)))
+    Buffer place = {0};
+    if (shape >= SHAPE_SHUFFLED && !buffer_resize(&place, pairs * sizeof(uint32_t)))
         return STATUS_NO_MEMORY;
     Request request = request_alike(pairs, (ObjectSize){KIND_PAIR, 0, PAIR_BYTES});
     Reservation reservation;
@@ -78,6 +78,6 @@ Status vm_build(Vm *vm, int shape, uint32_t pairs, uint64_t seed) {
         if (shape == SHAPE_RANDOM) fill_nil_slots(&builder);
         status = reservation_end(vm, &reservation, root);
     }
-    block_free(&place);
+    buffer_free(&place);
     return status;
 }

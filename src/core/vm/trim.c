@@ -28,8 +28,8 @@ bool trim_heap(const Vm *vm, Heap *heap, Budget *budget) {
 bool trim_vm(Vm *vm, Budget *budget) {
     size_t used = vm->pause.record.effort.scratch_bytes;
     bool done = trim_heap(vm, &vm->heap, budget) && roots_trim(&vm->roots, budget) &&
-                block_trim_within(&vm->scratch, used, budget);
-    for (size_t i = 0; done && i < vm->thread_scratch.size / sizeof(Block); i++)
-        done = block_trim_within((Block *)vm->thread_scratch.data + i, used, budget);
+                buffer_trim_within(&vm->scratch, used, budget);
+    for (size_t i = 0; done && i < vm->thread_scratch.size / sizeof(Buffer); i++)
+        done = buffer_trim_within((Buffer *)vm->thread_scratch.data + i, used, budget);
     return done;
 }

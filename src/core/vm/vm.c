@@ -4,8 +4,8 @@
 #include "core/vm/policy.h"
 
 Vm *vm_open(const Config *config, Host host) {
-    Block self = {0};
-    if (!block_resize(&self, sizeof(Vm))) return NULL;
+    Buffer self = {0};
+    if (!buffer_resize(&self, sizeof(Vm))) return NULL;
     Vm *vm = self.data;
     vm->self = self;
     vm->config = *config;
@@ -15,7 +15,7 @@ Vm *vm_open(const Config *config, Host host) {
     bool has_barrier = vm->collector.traits.barriers != 0;
     if (has_barrier && config->barrier == BARRIER_NONE) vm->config.verify = true;
     if (!leases_open(&vm->leases) || !heap_open(&vm->heap, vm->collector.side_size) ||
-        !block_resize(&vm->collector_state, vm->collector.state_size) ||
+        !buffer_resize(&vm->collector_state, vm->collector.state_size) ||
         (vm->collector.open && !vm->collector.open(vm)) ||
         (config->heap_size > 0 && !vm->placement && !addresses_open(vm))) {
         vm_close(vm);
@@ -31,21 +31,21 @@ Vm *vm_open(const Config *config, Host host) {
 
 void vm_close(Vm *vm) {
     if (vm->collector.close && vm->collector_state.data) vm->collector.close(vm);
-    block_free(&vm->collector_state);
+    buffer_free(&vm->collector_state);
     addresses_close(vm);
     heap_close(&vm->heap);
     roots_close(&vm->roots);
     ledger_close(&vm->ledger);
     origins_free(&vm->origins);
-    block_free(&vm->finalizers.due);
-    block_free(&vm->scratch);
-    for (size_t i = 0; i < vm->thread_scratch.size / sizeof(Block); i++)
-        block_free((Block *)vm->thread_scratch.data + i);
-    block_free(&vm->thread_scratch);
-    block_free(&vm->log.events);
-    block_free(&vm->chain.links);
-    Block self = vm->self;
-    block_free(&self);
+    buffer_free(&vm->finalizers.due);
+    buffer_free(&vm->scratch);
+    for (size_t i = 0; i < vm->thread_scratch.size / sizeof(Buffer); i++)
+        buffer_free((Buffer *)vm->thread_scratch.data + i);
+    buffer_free(&vm->thread_scratch);
+    buffer_free(&vm->log.events);
+    buffer_free(&vm->chain.links);
+    Buffer self = vm->self;
+    buffer_free(&self);
 }
 
 const Config *vm_config(const Vm *vm) {

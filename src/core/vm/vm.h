@@ -32,9 +32,9 @@ struct Vm {
     bool in_cycle; /* a cycle of slices is under way, so the threshold starts no other */
 
     Collector collector;
-    Block collector_state;
-    Block scratch;           /* a strategy's worklist, kept between collections */
-    Block thread_scratch;    /* likewise: a Block of bitmaps for each thread */
+    Buffer collector_state;
+    Buffer scratch;          /* a strategy's worklist, kept between collections */
+    Buffer thread_scratch;   /* likewise: a Buffer of bitmaps for each thread */
     struct Marking *marking; /* while the host marks */
     struct Player *player;   /* while a tape is replayed */
 
@@ -49,7 +49,7 @@ struct Vm {
 
     Chain chain;
     Error error;
-    Block self;
+    Buffer self;
 };
 
 static inline bool is_below(Tally heap, Tally more, Tally limit) {

@@ -6,7 +6,7 @@ void vm_watch(Vm *vm) {
     vm->log.watched = true;
 }
 
-bool vm_take_events(Vm *vm, Block *events, size_t *count) {
+bool vm_take_events(Vm *vm, Buffer *events, size_t *count) {
     Log log = vm->log;
     vm->log = (Log){.watched = log.watched};
     *events = log.events;

@@ -63,9 +63,9 @@ Status clear_weak_map_edges(Graph *graph) {
 
 typedef struct Cutter {
     Graph *graph;
-    Block is_cut;   /* a bit for each string */
-    Block searched; /* a bit for each target: no store or cell is searched twice */
-    Block owed;     /* for each target: the second edges to it that this object has yet to lose */
+    Buffer is_cut;   /* a bit for each string */
+    Buffer searched; /* a bit for each target: no store or cell is searched twice */
+    Buffer owed;     /* for each target: the second edges to it that this object has yet to lose */
 } Cutter;
 
 static bool has_text(const Graph *graph, uint32_t string, const char *text) {
@@ -139,8 +139,8 @@ static void cut_from_object(const Cutter *cutter, size_t object) {
     }
 }
 
-static bool resize_bitmap(Block *bitmap, size_t highest) {
-    return block_resize(bitmap, (highest / 64 + 1) * sizeof(uint64_t));
+static bool resize_bitmap(Buffer *bitmap, size_t highest) {
+    return buffer_resize(bitmap, (highest / 64 + 1) * sizeof(uint64_t));
 }
 
 static Status cut_all(Cutter *cutter, const Strings *wanted) {
@@ -148,7 +148,7 @@ static Status cut_all(Cutter *cutter, const Strings *wanted) {
     const Strings *strings = &graph->names.strings;
     if (!resize_bitmap(&cutter->is_cut, strings->count) ||
         !resize_bitmap(&cutter->searched, graph->nodes) ||
-        !block_resize(&cutter->owed, ((size_t)graph->nodes + 1) * sizeof(uint32_t)))
+        !buffer_resize(&cutter->owed, ((size_t)graph->nodes + 1) * sizeof(uint32_t)))
         return STATUS_NO_MEMORY;
     for (uint32_t string = 0; string < strings->count; string++)
         if (strings_find(wanted, strings_at(strings, string)) != NO_STRING)
@@ -166,8 +166,8 @@ Status cut_properties(Graph *graph, const Text *names, size_t count) {
         status = strings_intern(&wanted, names[i], &(uint32_t){0});
     if (status == STATUS_OK) status = cut_all(&cutter, &wanted);
     strings_free(&wanted);
-    block_free(&cutter.is_cut);
-    block_free(&cutter.searched);
-    block_free(&cutter.owed);
+    buffer_free(&cutter.is_cut);
+    buffer_free(&cutter.searched);
+    buffer_free(&cutter.owed);
     return status;
 }

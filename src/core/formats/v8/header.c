@@ -73,7 +73,7 @@ static const Wanted wanted_of_edges = {
 typedef struct Decoder {
     Header *header;
     Source source;
-    Block word;
+    Buffer word;
 } Decoder;
 
 size_t position_among(const char *const *names, size_t count, Text name) {
@@ -213,7 +213,7 @@ static Status decode_layout(Decoder *decoder, const Wanted *wanted, Layout *layo
     return decode_count(decoder, object, wanted, layout);
 }
 
-Status header_decode(Header *header, Block *text, size_t length) {
+Status header_decode(Header *header, Buffer *text, size_t length) {
     Error syntax; /* its details would not help anyone */
     Decoder decoder = {.header = header, .source.error = &syntax};
     source_read_copy(&decoder.source, text, length, 0);
@@ -222,7 +222,7 @@ Status header_decode(Header *header, Block *text, size_t length) {
     if (status == STATUS_REFUSED && !*header->problem)
         status = REFUSE(&decoder, "the header is not a valid JSON object");
     source_free(&decoder.source);
-    block_free(&decoder.word);
+    buffer_free(&decoder.word);
     return status;
 }
 

@@ -27,10 +27,10 @@ typedef struct Snapshot {
     Graph graph;
     struct {
         uint64_t offset; /* 0 until it is met */
-        Block copy;      /* its text, if it was met before the header was known */
+        Buffer copy;     /* its text, if it was met before the header was known */
         size_t length;
     } parts[PARTS];
-    Block key;
+    Buffer key;
     uint64_t owned_edges;
     Claim strings, nodes;
 } Snapshot;
@@ -68,7 +68,7 @@ HOT_INLINE Status add_node(Snapshot *snapshot, const Row *row) {
         return REFUSE_AT(snapshot, row->offsets[0], "a heap holds at most %" PRIu64 " nodes",
                          MAX_NODES);
     if (nodes * sizeof(uint64_t) > graph->names.file_ids.size &&
-        !(block_grow(&graph->names.file_ids, nodes * sizeof(uint64_t)) &&
+        !(buffer_grow(&graph->names.file_ids, nodes * sizeof(uint64_t)) &&
           graph_reserve_nodes(graph, graph->names.file_ids.size / sizeof(uint64_t))))
         return STATUS_NO_MEMORY;
 
@@ -286,8 +286,8 @@ Status vm_load(Vm *vm, Input input, const Text *cuts, size_t cut_count) {
     Status status = read_graph(&snapshot, cuts, cut_count);
     source_free(&snapshot.source);
     header_free(&snapshot.header);
-    block_free(&snapshot.key);
-    for (Part part = PART_HEADER; part < PARTS; part++) block_free(&snapshot.parts[part].copy);
+    buffer_free(&snapshot.key);
+    for (Part part = PART_HEADER; part < PARTS; part++) buffer_free(&snapshot.parts[part].copy);
 
     if (status == STATUS_OK) status = vm_import(vm, &snapshot.graph);
     graph_free(&snapshot.graph);

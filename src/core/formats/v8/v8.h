@@ -34,7 +34,7 @@ typedef struct Header {
     char problem[160]; /* the reason for STATUS_REFUSED */
 } Header;
 
-Status header_decode(Header *header, Block *text, size_t length); /* takes over the text */
+Status header_decode(Header *header, Buffer *text, size_t length); /* takes over the text */
 void header_free(Header *header);
 
 size_t position_among(const char *const *names, size_t count, Text name); /* `count` if absent */

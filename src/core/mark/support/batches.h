@@ -35,7 +35,8 @@ static inline Via find_via(const Marker *m, Batch parents, Ref child) {
  * a repeat. */
 BIT_LOOP static Status discover_all(Marker *m, const Ref *refs, size_t count, Batch parents) {
     if (count == 0) return STATUS_OK;
-    if (!block_reserve(m->job->scratch, (m->height + count) * sizeof(Ref))) return STATUS_NO_MEMORY;
+    if (!buffer_reserve(m->job->scratch, (m->height + count) * sizeof(Ref)))
+        return STATUS_NO_MEMORY;
     m->stack = m->job->scratch->data;
     uint64_t *marks = m->marks;
     Ref *top = m->stack + m->height;

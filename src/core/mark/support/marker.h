@@ -120,7 +120,7 @@ HOT_INLINE void prefetch(const Marker *m, Ref object) {
 /* Makes room for one more entry. Only a new peak can need memory. */
 HOT_INLINE Status grow_stack(Marker *m) {
     if (LIKELY(m->height < m->peak)) return STATUS_OK;
-    if (!block_reserve(m->job->scratch, ++m->peak * sizeof(Ref))) return STATUS_NO_MEMORY;
+    if (!buffer_reserve(m->job->scratch, ++m->peak * sizeof(Ref))) return STATUS_NO_MEMORY;
     m->stack = m->job->scratch->data;
     return STATUS_OK;
 }

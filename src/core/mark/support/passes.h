@@ -31,9 +31,9 @@ static inline uint64_t price_of_a_pass(const Elevator *e) {
 
 /* One of several bitmaps as large as the marks, or NULL for lack of memory. It holds anything. */
 static inline uint64_t *spare_bitmap(const Job *job, size_t index) {
-    if (!block_reserve(job->thread_scratch, (index + 1) * sizeof(Block))) return NULL;
-    Block *block = (Block *)job->thread_scratch->data + index;
-    return block_reserve(block, job->heap->top * sizeof(uint64_t)) ? block->data : NULL;
+    if (!buffer_reserve(job->thread_scratch, (index + 1) * sizeof(Buffer))) return NULL;
+    Buffer *buffer = (Buffer *)job->thread_scratch->data + index;
+    return buffer_reserve(buffer, job->heap->top * sizeof(uint64_t)) ? buffer->data : NULL;
 }
 
 /* Makes at least one pass, and returns how many objects the last found. */

@@ -14,7 +14,7 @@ static void drop_node(Holes *holes, uint32_t number) {
 /* An insertion may split a node on each level, and add a root. */
 bool holes_reserve(Holes *holes) {
     size_t nodes = (size_t)holes->node_count + holes->levels + 4;
-    if (!block_reserve(&holes->nodes, nodes * sizeof(HoleNode))) return false;
+    if (!buffer_reserve(&holes->nodes, nodes * sizeof(HoleNode))) return false;
     if (holes->levels == 0) {
         holes->root = new_node(holes);
         holes->levels = 1;
@@ -23,7 +23,7 @@ bool holes_reserve(Holes *holes) {
 }
 
 void holes_free(Holes *holes) {
-    block_free(&holes->nodes);
+    buffer_free(&holes->nodes);
 }
 
 /* ---- Searching ---- */

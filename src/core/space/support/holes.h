@@ -38,7 +38,7 @@ typedef struct HoleNode {
 typedef struct Holes {
     bool by_size;    /* in order of size instead, and then of address */
     uint64_t border; /* unless 0, holes do not merge across a multiple of this power of two */
-    Block nodes;
+    Buffer nodes;
     uint32_t node_count, first_spare, root, levels;
     uint64_t count, largest;
 } Holes;

@@ -16,7 +16,7 @@ static Run *list_below(const Holes *holes, const HoleNode *node, uint32_t level,
 
 static bool reserve_for(Holes *holes, size_t count) {
     size_t nodes = count / (REBUILT_ENTRIES - 1) + MOST_LEVELS;
-    return block_reserve(&holes->nodes, nodes * sizeof(HoleNode));
+    return buffer_reserve(&holes->nodes, nodes * sizeof(HoleNode));
 }
 
 /* Adds an entry to the newest node, or to a new one. */
@@ -53,13 +53,13 @@ bool holes_merge_all(Holes *holes, Holes *by_size, const Runs *freed) {
     size_t room = holes->count + freed->count;
     Runs merged = {0};
     if (!reserve_for(holes, room) || (by_size && !reserve_for(by_size, room)) ||
-        !block_resize(&merged.runs, 2 * room * sizeof(Run)))
+        !buffer_resize(&merged.runs, 2 * room * sizeof(Run)))
         return false;
     Run *list = merged.runs.data, *spare = list + room;
     if (holes->count > 0) list_below(holes, node_at(holes, holes->root), holes->levels - 1, spare);
     merge_lists(&merged, spare, holes->count, freed->runs.data, freed->count);
     rebuild(holes, list, merged.count);
     if (by_size) rebuild(by_size, sort_runs(list, spare, merged.count, BY_SIZE), merged.count);
-    block_free(&merged.runs);
+    buffer_free(&merged.runs);
     return true;
 }

@@ -56,7 +56,7 @@ const Run *sort_runs(Run *runs, Run *spare, size_t count, RunKey key) {
 
 bool join_runs(Runs *list, bool any_size) {
     size_t count = list->count;
-    if (count < FEWEST_TO_SORT || !block_reserve(&list->runs, 2 * count * sizeof(Run)))
+    if (count < FEWEST_TO_SORT || !buffer_reserve(&list->runs, 2 * count * sizeof(Run)))
         return false;
     Run *runs = list->runs.data;
     const Run *sorted = sort_runs(runs, runs + count, count, BY_START);

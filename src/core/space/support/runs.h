@@ -14,7 +14,7 @@ typedef struct Run {
 enum { ANY_BLOCK = 1 }; /* as a run's `block`, where the sizes no longer matter */
 
 typedef struct Runs {
-    Block runs;
+    Buffer runs;
     size_t count;
 } Runs;
 

@@ -23,8 +23,8 @@ bool addresses_open(Vm *vm) {
     const Allocator *allocator = traits->two_spaces ? &semispace_allocator
                                  : traits->moves    ? &bump_allocator
                                                     : allocator_at(vm->config.allocator);
-    Block self = {0};
-    if (!block_resize(&self, sizeof(Addresses))) return false;
+    Buffer self = {0};
+    if (!buffer_resize(&self, sizeof(Addresses))) return false;
     Addresses *addresses = vm->addresses = self.data;
     addresses->self = self;
     vm->placement = &simulated_placement;
@@ -41,7 +41,7 @@ void addresses_close(Vm *vm) {
     if (!addresses) return;
     space_close(&addresses->space);
     map_free(&addresses->large);
-    Block blocks[] = {addresses->table, addresses->taken.runs, addresses->released.runs,
-                      addresses->fullest_block, addresses->self};
-    for (size_t i = 0; i < COUNT_OF(blocks); i++) block_free(&blocks[i]);
+    Buffer blocks[] = {addresses->table, addresses->taken.runs, addresses->released.runs,
+                       addresses->fullest_block, addresses->self};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) buffer_free(&blocks[i]);
 }

@@ -21,7 +21,7 @@ HOT_INLINE Status take_run(Vm *vm, const Request *request, uint64_t *index) {
     Space *space = &addresses->space;
     Run run = {.block = block_size(space, request_size_at(request, *index).bytes)};
     uint64_t alike = request->size_at ? 1 : request->total.objects - *index;
-    if (!block_reserve(&addresses->taken.runs, (addresses->taken.count + 1) * sizeof run))
+    if (!buffer_reserve(&addresses->taken.runs, (addresses->taken.count + 1) * sizeof run))
         return STATUS_NO_MEMORY;
     if (stays_put(vm, run.block) &&
         !map_reserve(&addresses->large,

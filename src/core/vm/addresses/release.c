@@ -120,7 +120,7 @@ void addresses_after_pause(Vm *vm) {
     vm->pause.record.space = vm_space_figures(vm);
     if (!vm->pause.record.ends_cycle) return;
     addresses->cycle_due = half_way(addresses);
-    block_trim(&addresses->table, vm->heap.top * GROUP_CELLS * sizeof(uint64_t));
-    block_trim(&addresses->released.runs,
-               (vm->heap.live.objects + addresses->released.count) * sizeof(Run));
+    buffer_trim(&addresses->table, vm->heap.top * GROUP_CELLS * sizeof(uint64_t));
+    buffer_trim(&addresses->released.runs,
+                (vm->heap.live.objects + addresses->released.count) * sizeof(Run));
 }

@@ -9,8 +9,8 @@
 
 struct Addresses {
     Space space;
-    Block table; /* for each cell: the address of the object that starts there */
-    Map large;   /* from an id to its address, for blocks that stay when their cells move */
+    Buffer table; /* for each cell: the address of the object that starts there */
+    Map large;    /* from an id to its address, for blocks that stay when their cells move */
     uint64_t block_of_kind[KINDS];
     uint64_t occupied; /* the sum of the present blocks */
     uint64_t wanted;   /* the block that has found no room, or 0 */
@@ -26,7 +26,7 @@ struct Addresses {
     uint64_t cycle_due;     /* at this many bytes occupied, a collector with slices begins */
 
     SpaceMap *fullest; /* NULL unless the host has asked for it */
-    Block self, fullest_block;
+    Buffer self, fullest_block;
 };
 
 extern const Placement simulated_placement;
@@ -75,7 +75,7 @@ static inline Status settle(Addresses *addresses) {
 /* For so many more cells. */
 HOT_INLINE bool reserve_table(Vm *vm, uint64_t cells) {
     cells += (vm->heap.top + 1) * GROUP_CELLS;
-    return block_reserve(&vm->addresses->table, cells * sizeof(uint64_t));
+    return buffer_reserve(&vm->addresses->table, cells * sizeof(uint64_t));
 }
 
 /* So that neither `place` nor freeing these objects can fail. */
@@ -84,7 +84,7 @@ HOT_INLINE Status prepare(Vm *vm, Addresses *addresses, uint64_t objects, uint64
     addresses->latest.size = 0;
     bool reserved =
         reserve_table(vm, cells) &&
-        block_reserve(&addresses->released.runs, (vm->heap.live.objects + objects) * sizeof(Run));
+        buffer_reserve(&addresses->released.runs, (vm->heap.live.objects + objects) * sizeof(Run));
     return reserved ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
