@@ -1,6 +1,7 @@
 --- Errors that are the user's to fix. They carry no position until they leave the library, which
 --- adds the caller's line, or the command, which turns their kind into an exit status.
 local core = require "gcsim.core"
+local places = require "gcsim.places"
 
 local failure = {}
 
@@ -114,10 +115,7 @@ function failure.attempt(f, ...)
   if ok then
     return outcome
   end
-  local here = debug.getinfo(1, "S").short_src:gsub("%p", "%%%0")
-  return nil,
-    (failure.message(outcome):gsub("^" .. here .. ":%d+: ", "")),
-    core.error_details(outcome)
+  return nil, places.relocate(failure.message(outcome)), core.error_details(outcome)
 end
 
 --- `io.open`, whose failure is the fault of the path that the user gave.

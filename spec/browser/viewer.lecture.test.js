@@ -370,6 +370,6 @@ test("binary-trees has a page, and a marker that loops has its first rounds", as
     await goTo(page, 100);
     assert.match(await page.textContent(".sentence"), /marked already/);
     await page.keyboard.press("End");
-    assert.match(await page.textContent(".failed .sentence"), /may loop for ever/);
+    assert.match(await page.textContent(".failed .sentence"), /seems to loop for ever/);
   });
 });

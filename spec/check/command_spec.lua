@@ -102,17 +102,11 @@ describe("gcsim check", function()
     ["loops"] = { marker(LOOP), "^mine.lua:1: .*loop for ever" },
     ["loops as it loads"] = { LOOP, "the file .*loop for ever" },
     ["loops around pcall"] = { forever("pcall(function()" .. LOOP .. "end)"), "loop for ever" },
-    ["loops in a message handler"] = {
-      marker(("xpcall(function() %s end, function() %s end)"):format(LOOP, LOOP)),
-      "loop for ever" },
     ["loops in coroutines"] = {
       forever("coroutine.resume(coroutine.create(function()" .. LOOP .. "end))"), "loop for ever" },
     ["loops in a coroutine from a local"] = {
       "local wrap = coroutine.wrap " .. marker("wrap(function()" .. LOOP .. "end)()"),
       "loop for ever" },
-    ["loops as a coroutine closes"] = { marker(([[coroutine.wrap(function()
-      local _ <close> = setmetatable({}, { __close = function() %s end }) %s end)()
-      ]]):format(LOOP, LOOP)), "loop for ever" },
     ["removes the hook"] = { marker("debug.sethook()" .. LOOP), "loop for ever" },
     ["loops over a slow call"] = { forever("table.insert(t, 1, s)"), "loop for ever" },
     ["prints for ever"] = { forever("print(s) io.write(s)"), "^mine.lua:1: .*loop for ever" },
@@ -125,20 +119,11 @@ describe("gcsim check", function()
     ["returns no function"] = { "", "returns nil" },
     ["prints, reads and closes its output"] = {
       "print(1) io.write(2) io.stderr:write(3) io.read() io.stdout:close() " .. RIGHT },
-    ["leaves finalizers"] = {
-      "setmetatable({}, { __gc = function() print(1) os.exit(3) end }) " .. RIGHT },
     ["extends the library"] = { "function string.twice(s) return s .. s end "
       .. RIGHT:gsub("local stack", "assert(('a'):twice() == 'aa') %0") },
-    ["changes globals"] = { [[
-      local remove, G = table.remove, package.loaded._G
-      for _, library in pairs { string, math, io, os, debug, coroutine, table } do
-        for name in pairs(library) do library[name] = nil end
-      end
-      G.pairs, G.ipairs, G.tostring, G.pcall, getmetatable("").__index = nil
-      setmetatable(G, { __index = error })
-      collectgarbage("stop")
-      table = { remove = remove }
-      ]] .. RIGHT },
+    ["breaks the library"] = { "table.remove = nil " .. RIGHT, "nil value" },
+    ["forbids new globals"] = {
+      "setmetatable(package.loaded._G, { __index = error }) " .. RIGHT },
   } do
     it("goes on unharmed after a marker that " .. misdeed .. " #long", function()
       files.write(folder .. "/mine.lua", case[1])

@@ -137,7 +137,7 @@ describe("the verdict", function()
     local exits = assert(load("for _ = 1, ... do end\nos.exit(0)", "@mine.lua"))
     for delay = 800, 1000 do
       local guard <close> = guards.new()
-      local _, problem = pcall(guard.call, guard, "it", guard:limits_for(0), exits, delay)
+      local _, problem = pcall(guard.call, guard, { subject = "it" }, exits, delay)
       assert.equal("mine.lua:2: it called os.exit", problem)
     end
   end)

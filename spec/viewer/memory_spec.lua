@@ -180,7 +180,7 @@ describe("under a collector written in Lua, the viewer", function()
       }
     end
     local story = support.story(one_pair, { collector = collector, heap_size = 512 })
-    assert.matches("calls alloc%(2%).\nReads 0 from mem%[1%].*may loop for ever", story)
+    assert.matches("calls alloc%(2%).\nReads 0 from mem%[1%].*seems to loop for ever", story)
   end)
 
   it("refuses a heap that is too large to draw", function()

@@ -1,7 +1,7 @@
 --- Turns the error that ended a program into a fault.
 local core = require "gcsim.core"
 local failure = require "gcsim.failure"
-local places = require "gcsim.run.guard.places"
+local places = require "gcsim.places"
 local tables = require "gcsim.tables"
 
 local diagnosis = {}
@@ -24,6 +24,7 @@ local MESSAGE_END = 500 -- the bytes that are kept of each end of a long message
 ---| "slow" # It ends, but not in time.
 ---| "time" # Its work grows faster than the heap.
 ---| "space" # Its memory grows with the heap.
+---| "kind" # It is right, but not the kind of collector that was demanded.
 ---| "mismatch" # The VM differs from the model.
 ---| "load" # The file gave no marker or collector.
 ---| "error" # Any other error.
@@ -38,29 +39,18 @@ local MESSAGE_END = 500 -- the bytes that are kept of each end of a long message
 -- stylua: ignore
 local OF_THE_CORE = { "lost", "garbage", "unrestored", "load",
   "stale", "corrupt", "overlap", "bounds", "address", "protocol" }
-local OF_THE_GUARD = { loop = "endless", memory = "endless", exit = "error", timeout = "slow" }
+local OF_THE_WATCHDOG = { loop = "endless", memory = "endless", exit = "error", veto = "slow" }
 
---- An error points at the line that called the VM. The checker's own lines tell the user nothing.
----@param message string
----@return string
-local function without_own_position(message)
-  return (message:gsub("^[^:]*gcsim/[%l_/]+%.lua:%d+: ", ""))
-end
-
---- An error value may have a `__tostring` that is as wrong as the rest.
 ---@param problem any
----@param guard? gcsim.Guard
+---@param place? gcsim.Place Where the user's code raised it.
 ---@return string
-local function message_of(problem, guard)
-  local ok, message = true, problem
-  if guard and type(problem) ~= "string" then
-    ok, message = pcall(guard.call, guard, "its error", guard.limits, failure.message, problem)
-  end
-  message = failure.message(ok and message or {})
+local function message_of(problem, place)
+  local ok, message = pcall(failure.message, problem) -- its `__tostring` may be wrong too
+  message = ok and message or failure.message {}
   if #message > 2 * MESSAGE_END then
     message = message:sub(1, MESSAGE_END) .. " ... " .. message:sub(-MESSAGE_END)
   end
-  return without_own_position(message)
+  return places.relocate(message, place)
 end
 
 ---@param problem any
@@ -69,11 +59,10 @@ end
 ---@return gcsim.Fault
 function diagnosis.of(problem, guard, loading)
   local details = type(problem) == "string" and core.error_details(problem) or {}
-  local stop, place = guard and guard.stop, guard and guard.raised_at
-  local recursion = guard and guard.recursion
-  local message = message_of(problem, guard)
-  if stop and not (loading and stop.reason ~= "timeout") then
-    return { kind = OF_THE_GUARD[stop.reason], message = message, stopped = true }
+  local stop, place = guard and guard.watchdog.stop, guard and guard.raised_at
+  local message = message_of(problem, place)
+  if stop and not (loading and stop.reason ~= "veto") then
+    return { kind = OF_THE_WATCHDOG[stop.reason], message = message, stopped = true }
   elseif not stop and not details.kind and not message:find("^[^\n]-:%d+: ") then
     message = places.prefix(place) .. message
   end
@@ -82,7 +71,8 @@ function diagnosis.of(problem, guard, loading)
   elseif tables.contains(OF_THE_CORE, details.kind) then
     return { kind = details.kind, message = message }
   elseif not details.kind and message:find("stack overflow", 1, true) then
-    -- Only Lua's words show it. Their line varies, as the guard's hook shares the stack.
+    -- Only Lua's words show it. Their line varies, as the watchdog's hook shares the stack.
+    local recursion = guard and guard.watchdog.recursion
     return { kind = "overflow", message = places.prefix(recursion) .. "stack overflow" }
   end
   return { kind = "error", message = message }

@@ -1,8 +1,8 @@
 --- Looks for a program on which a marker, a collector or a built-in configuration fails, and
 --- shrinks it. If there is none, it measures how the user's code scales.
+local budgets = require "gcsim.check.budget"
 local check_settings = require "gcsim.check.settings"
 local configurations = require "gcsim.run.configuration"
-local core = require "gcsim.core"
 local failure = require "gcsim.failure"
 local growth = require "gcsim.check.growth"
 local interrupt = require "gcsim.run.guard.interrupt"
@@ -35,9 +35,7 @@ local check = {}
 ---@field chosen table The user's other options, which override a program's own.
 ---@field options table Every option, with its value.
 ---@field settings gcsim.CheckSettings
----@field is_late fun(): boolean Whether its time is up.
-
-local WAITING = 5 -- how many times its timeout a check may last on the wall
+---@field budget gcsim.Budget
 
 --- For each role, options that are valid wherever the user's code would be.
 local STAND_INS = {
@@ -65,19 +63,7 @@ local function loader_of(code, role)
   end
 end
 
---- It counts processor time, so that a busy machine fails nobody. The clock on the wall is there
---- only for code that waits.
----@param seconds number
----@return fun(): boolean is_late
-local function timer(seconds)
-  local clock, now_ns = os.clock, core.now_ns
-  local by_processor, by_wall = clock() + seconds, now_ns() + 1e9 * WAITING * seconds
-  return function()
-    return clock() > by_processor or now_ns() > by_wall
-  end
-end
-
---- Checks the options and the settings, and starts the clock.
+--- Checks the options and the settings.
 ---@param code function|string|nil
 ---@param role? "strategy"|"collector"
 ---@param chosen table
@@ -102,7 +88,7 @@ function check.prepare(code, role, chosen, given)
     chosen = chosen,
     options = options,
     settings = settings,
-    is_late = timer(code and settings.timeout or math.huge),
+    budget = budgets.new(code and settings.timeout or math.huge),
   }
 end
 
@@ -156,7 +142,7 @@ local function sit(exam)
     verdict.left_out[1] = "all that would have followed"
   elseif fault.program then
     fault = shrink.smallest(fault, exam)
-    verdict.left_out[1] = exam.is_late() and "further shrinking" or nil
+    verdict.left_out[1] = exam.budget:is_spent() and "further shrinking" or nil
   end
   verdict.ok, verdict.programs = not fault, search.count
   if fault then

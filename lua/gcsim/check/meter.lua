@@ -3,9 +3,6 @@
 --- Lua counts the call stack as memory, and garbage too. So a sample starts with a collection,
 --- which is a minor one: a major one would cost as much as the caller's whole heap.
 
--- All that runs while the user's globals are in place.
-local collectgarbage = collectgarbage
-
 local meters = {}
 
 local SAMPLES, TICKS = 16, 2000 -- of memory and of work, in one run

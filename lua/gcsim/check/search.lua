@@ -97,7 +97,7 @@ function Search:add_graphs(wanted)
     local size = graph:affordable(wanted)
     local trial = size and self:add(graph:program(size))
     if size and trial then
-      graph:record(size, trial.guard and trial.guard.spent or 0)
+      graph:record(size, trial.spent)
     end
   end
 end

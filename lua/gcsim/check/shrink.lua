@@ -41,7 +41,7 @@ end
 ---@param change table Fields of the program.
 ---@return boolean
 function Shrinker:try(change)
-  if self.exam.is_late() then
+  if self.exam.budget:is_spent() then
     return false
   end
   local program = tables.merge(self.fault.program, change)

@@ -1,8 +1,8 @@
 --- Where `gcsim check` writes the scenario of each file that fails.
 local destinations = require "gcsim.cli.destination"
 local failure = require "gcsim.failure"
+local make_folder = require("gcsim.files").make_folder
 local scripts = require "gcsim.run.script"
-local shell = require "gcsim.cli.shell"
 local submissions = require "gcsim.cli.submissions"
 
 local failure_files = {}
@@ -37,15 +37,6 @@ local function names_for(markers)
   return names
 end
 
----@param folder string
-local function make_folder(folder)
-  local mkdir = assert(io.popen("mkdir -p -- " .. shell.quote(folder) .. " 2>&1"))
-  local complaint = mkdir:read("a")
-  if not mkdir:close() then
-    failure.input("cannot make the folder %s: %s", folder, complaint:match("([^:]-)%s*$"):sub(2))
-  end
-end
-
 --- Checks `--output` before the work begins.
 ---@param output string
 ---@param names string[] The files' paths, or a name for the built-in configuration.
@@ -64,9 +55,7 @@ function failure_files.plan(output, names)
   end
   local files, folder = names_for(names), output:gsub("/*$", "/", 1)
   return function(index, scenario)
-    if not submissions.is_folder(folder) then
-      make_folder(folder)
-    end
+    make_folder(folder)
     destinations.claim("--output", folder .. files[index], names):write(scenario)
     return folder .. files[index]
   end

@@ -6,10 +6,6 @@ local models = require "gcsim.check.model"
 local operations = require "gcsim.check.programs.operation"
 local tables = require "gcsim.tables"
 
--- All that runs while the user's globals are in place.
-local error, ipairs, pcall, format, randomseed =
-  error, ipairs, pcall, string.format, math.randomseed
-
 local GARBAGE = "%s at %d is garbage, but a full collection did not free it%s"
 local IN_A_CYCLE = "; a dead cycle holds it, which --leaks cycles allows"
 local FULL = "out of memory: alloc(%d) returned nil with only %d of %d words in use"
@@ -23,8 +19,8 @@ local function find_garbage(vm, leaks)
     local address, reason = vm:address(object) // 8 + 1, in_a_cycle and IN_A_CYCLE or ""
     return {
       kind = "garbage",
-      message = format(GARBAGE, vm:describe(object), address, reason),
-      claim = format("not object(%d)", vm:id(object)),
+      message = GARBAGE:format(vm:describe(object), address, reason),
+      claim = ("not object(%d)"):format(vm:id(object)),
     }
   end
 end
@@ -36,7 +32,7 @@ end
 local function find_needless_refusal(vm)
   local heap = core.mirror(vm)
   if heap.used + (heap.objects + 1) * heap.wanted <= heap.size // 8 then
-    return { kind = "full", message = format(FULL, heap.wanted, heap.used, heap.size) }
+    return { kind = "full", message = FULL:format(heap.wanted, heap.used, heap.size) }
   end
 end
 
@@ -55,7 +51,7 @@ local function perform(trial, operation, vm, named)
   elseif operation[1] == "fill" then
     local fault = find_needless_refusal(vm)
     if fault then
-      fault.claim = format("vm:height() > %d", vm:height())
+      fault.claim = ("vm:height() > %d"):format(vm:height())
     end
     return fault
   elseif operations.collects_fully(operation) then
@@ -72,7 +68,7 @@ return function(trial)
   end)
   local options = tables.merge(program.options, { collector = guard:load(trial.exam.loader) })
   guarded.call(guard, options.heap_size, function(watch)
-    randomseed(1)
+    math.randomseed(1)
     local vm <close> = core.new(options)
     watch(vm)
     trial.loading = false

@@ -1,6 +1,6 @@
 --- Puts a collector under guard. Its functions are called too often to guard each call, so the
 --- guard goes round the whole run. Progress is a return from one of them.
-local mirror_of, pcall = require("gcsim.core").mirror, pcall
+local core = require "gcsim.core"
 
 local collector = {}
 
@@ -18,7 +18,7 @@ function collector.call(guard, heap_size, f)
     if not watched then
       return 0
     end
-    local is_open, mirror = pcall(mirror_of, watched)
+    local is_open, mirror = pcall(core.mirror, watched)
     return is_open and mirror.running and mirror.calls or nil
   end
 
@@ -30,7 +30,8 @@ function collector.call(guard, heap_size, f)
   if guard.settings.meter then
     guard.settings.meter.is_theirs = present_call
   end
-  return guard:call("the collector", guard:limits_for(heap_size // 8, progress), f, function(vm)
+  local task = { subject = "the collector", size = heap_size // 8, progress = progress }
+  return guard:call(task, f, function(vm)
     watched = vm
   end)
 end

@@ -1,6 +1,6 @@
 --- Ctrl-C. The interpreter answers it with a hook on the main thread, which raises an error at that
 --- thread's next instruction. Work that runs in a coroutine never meets that error, so it cannot
---- blame it on a marker, or be cut off while it puts the globals back. It looks for the hook
+--- blame it on a marker, or be cut off while it puts Lua's library back. It looks for the hook
 --- instead.
 local gethook, main_thread = debug.gethook, debug.getregistry()[1]
 

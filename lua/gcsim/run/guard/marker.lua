@@ -31,10 +31,11 @@ end
 function marker.guarded(guard, loader)
   local mark = guard:load(loader)
   return function(heap)
-    local limits = guard:limits_for(objects_and_slots(heap), function()
+    local task = { subject = "the marker", size = objects_and_slots(heap) }
+    function task.progress()
       return marks(heap)
-    end)
-    guard:call("the marker", limits, mark, heap)
+    end
+    guard:call(task, mark, heap)
   end
 end
 

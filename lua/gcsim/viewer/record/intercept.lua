@@ -1,12 +1,12 @@
 --- Routes one VM's methods through a function, so that the scenario notices no difference: its
 --- errors still point at its own lines, and its listener still hears of every pause.
 local core = require "gcsim.core"
-local places = require "gcsim.viewer.record.places"
+local places = require "gcsim.places"
 local tables = require "gcsim.tables"
 
 local intercept = {}
 
-local HERE = debug.getinfo(1, "S").short_src
+local MOST_PLACES = 13
 
 ---@class gcsim.Call
 ---@field method string
@@ -15,27 +15,10 @@ local HERE = debug.getinfo(1, "S").short_src
 ---@field details? gcsim.ErrorDetails Of its error.
 ---@field is_open? boolean For the observer's use.
 
---- The nearest Lua code that is not in this file.
+---@param place gcsim.Place
 ---@return string
-local function caller()
-  for level = 2, math.huge do
-    local frame = debug.getinfo(level --[[@as integer]], "Sl")
-    if not frame then
-      break
-    elseif frame.currentline > 0 and frame.short_src ~= HERE then
-      return frame.short_src .. ":" .. frame.currentline
-    end
-  end
-  return "?"
-end
-
---- The core blames the nearest Lua line, which is now in this file.
----@param problem any
----@param where string
----@return any
-local function relocate(problem, where)
-  local is_ours = type(problem) == "string" and problem:sub(1, #HERE + 1) == HERE .. ":"
-  return is_ours and where .. problem:sub(#HERE + 2):gsub("^%d+", "") or problem
+local function as_text(place)
+  return place.file .. ":" .. place.line
 end
 
 ---@class gcsim.Observer
@@ -54,7 +37,8 @@ function intercept.attach(vm, names, observer)
   end
 
   local function observed(name, target, ...)
-    local call = { method = name, arguments = table.pack(...), places = places.now() }
+    local found = places.find("viewer/", MOST_PLACES)
+    local call = { method = name, arguments = table.pack(...), places = tables.map(found, as_text) }
     local is_ours = rawequal(target, vm)
     if is_ours then
       observer:before(call)
@@ -62,7 +46,8 @@ function intercept.attach(vm, names, observer)
     local results = table.pack(pcall(core.methods[name], target, ...))
     local ok, outcome = results[1], results[2]
     if not ok then
-      call.details, outcome = core.error_details(outcome), relocate(outcome, caller())
+      call.details = core.error_details(outcome)
+      outcome = type(outcome) == "string" and places.relocate(outcome, found[1]) or outcome
     end
     if ok and is_ours and name == "on_collect" then
       listener = ...

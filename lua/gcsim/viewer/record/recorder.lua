@@ -15,13 +15,15 @@ local program = require "gcsim.viewer.narrate.program"
 local snapshots = require "gcsim.viewer.record.snapshot"
 local timelines = require "gcsim.viewer.timeline"
 local traits = require "gcsim.run.traits"
-local watchdog = require "gcsim.viewer.record.watchdog"
+local units = require "gcsim.format.units"
+local watchdogs = require "gcsim.run.guard.watchdog"
 
 local recorders = {}
 
 local read = core.methods
 
 local FIRST_EVENTS = 200 -- of a failed call that is too long to show whole
+local TOO_LONG = ("after %s steps, it seems to loop for ever"):format(units.count(limits.steps))
 
 --- A call of the program's, and where its steps lie in the timeline.
 ---@class gcsim.Entry
@@ -36,7 +38,7 @@ local FIRST_EVENTS = 200 -- of a failed call that is too long to show whole
 ---@field options table
 ---@field traits? gcsim.CollectorEntry Nil for a collector written in Lua.
 ---@field memory gcsim.MemoryMap
----@field watch fun(on: boolean) For endless loops.
+---@field watchdog gcsim.Watchdog
 ---@field timeline gcsim.Timeline
 ---@field entries gcsim.Entry[]
 ---@field open gcsim.Call[] The calls that have not returned, outermost first.
@@ -183,6 +185,19 @@ function Recorder:pause_failed()
   return narrator.last_marked
 end
 
+--- Turns on or off the watch for a strategy or a collector in Lua that would never return. Its
+--- limits also have to cover the telling of the steps.
+---@param is_on boolean
+function Recorder:watch(is_on)
+  local task =
+    { subject = self.traits and "the marker" or "the collector", size = 10 * limits.steps }
+  function task.progress()
+    return #self.timeline.steps
+  end
+  self.watchdog:assign(is_on and task or nil)
+  self.watchdog:watch(is_on)
+end
+
 ---@param call gcsim.Call
 function Recorder:before(call)
   if not calls.is_shown(self.vm, call) then
@@ -202,7 +217,7 @@ function Recorder:before(call)
     self.timeline:say("A finalizer calls $.", calls.code(self.vm, call))
   else
     self:notice_scope()
-    self.watch(not self.traits or not self:worklist())
+    self:watch(not self.traits or not self:worklist())
     self:enter(calls.code(self.vm, call), call.places, call.method)
   end
   table.insert(self.open, call)
@@ -218,7 +233,7 @@ function Recorder:after(call, ok, outcome)
   end
   table.remove(self.open)
   if not self.open[1] then
-    self.watch(false)
+    self:watch(false)
   end
   if not ok then
     return self:fail(call, outcome)
@@ -304,9 +319,11 @@ function recorders.attach(vm)
   self:enter("The scenario has not begun.", {}, "start")
   self.memory = memory.map(vm, self.traits)
   self.log = logs.new(vm, not self.traits)
-  self.watch = watchdog(function()
-    return self.log:fetch()
-  end)
+  self.watchdog = watchdogs.new {
+    veto = function()
+      return self.log:fetch() > limits.steps * limits.EVENTS_IN_A_STEP and TOO_LONG or nil
+    end,
+  }
   self.timeline:use_worklist(self:worklist())
   self.refusal = limits.exceeded("words", self.memory.size or 0)
   if self.memory.size and not self.refusal then
