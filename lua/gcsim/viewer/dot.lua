@@ -55,27 +55,17 @@ local function filled_slots(vm, object)
   return slots
 end
 
+--- Adds to `objects` all that they lead to within `depth` pointers.
 ---@param vm gcsim.VM
----@return gcsim.Drawing
-local function whole_heap(vm)
-  local advice = "draw one neighbourhood with vm:dot(obj, depth)"
-  local objects, edges, parts = {}, {}, vm:count()
-  limit(parts, advice)
-  for object in vm:objects() do
-    table.insert(objects, object)
-    edges[object] = filled_slots(vm, object)
-    parts = parts + #edges[object]
-    limit(parts, advice)
-  end
-  return { objects = objects, edges = edges }
-end
-
----@param vm gcsim.VM
----@param centre gcsim.Handle
+---@param objects gcsim.Handle[]
 ---@param depth number
+---@param advice string For a drawing that is too large.
 ---@return gcsim.Drawing
-local function neighbourhood(vm, centre, depth)
-  local objects, edges, distance, pointers = { centre }, {}, { [centre] = 0 }, 0
+local function spread(vm, objects, depth, advice)
+  local edges, distance, pointers = {}, {}, 0
+  for _, object in ipairs(objects) do
+    distance[object] = 0
+  end
   for _, object in ipairs(objects) do
     if distance[object] == depth then
       break
@@ -89,9 +79,20 @@ local function neighbourhood(vm, centre, depth)
       end
     end
     pointers = pointers + #edges[object]
-    limit(#objects + pointers, "give a smaller depth")
+    limit(#objects + pointers, advice)
   end
   return { objects = objects, edges = edges }
+end
+
+---@param vm gcsim.VM
+---@return gcsim.Drawing
+local function whole_heap(vm)
+  local objects, advice = {}, "draw one neighbourhood with vm:dot(obj, depth)"
+  limit(vm:count(), advice)
+  for object in vm:objects() do
+    table.insert(objects, object)
+  end
+  return spread(vm, objects, math.huge, advice)
 end
 
 ---@param vm gcsim.VM
@@ -178,7 +179,7 @@ function core.methods.dot(vm, centre, depth)
     if not math.type(depth) or not (depth >= 0 and depth == math.floor(depth)) then
       failure.usage("depth must be an integer from 0, or math.huge, not %s", tostring(depth))
     end
-    return source(vm, neighbourhood(vm, centre --[[@as gcsim.Handle]], depth))
+    return source(vm, spread(vm, { centre }, depth, "give a smaller depth"))
   end)
   return dot
 end

@@ -24,25 +24,17 @@ function survey(timelines) {
       object.slots = Math.max(object.slots, shape.slots.length);
       object.text = Math.max(object.text, widthOf(shape.value ?? "", 16), nameWidth(id, shape));
     }
-    timeline.steps.forEach(([, changes], index) => {
-      timeline.seek(index + 1);
-      for (let at = 0; at < changes.length; at += 3) {
-        const [field, key, value] = [
-          timeline.phrases[changes[at]],
-          changes[at + 1],
-          changes[at + 2],
-        ];
-        if (field === "slot" && value && !timeline.state.reversed.has(key)) {
-          const [id, slot] = parseSlot(key);
-          objectOf(id).targets.push({ slot, id: value });
-        } else if (field === "label" && value) {
-          const width = nameWidth(key, timeline.shapes[key], value);
-          objectOf(key).text = Math.max(objectOf(key).text, width);
-        } else if (key === "paused" && field === "status") {
-          noteRoots(timeline, index, objectOf);
-        }
-      }
-    });
+    for (const [id, label] of timeline.changesOf("label")) {
+      objectOf(id).text = Math.max(objectOf(id).text, nameWidth(id, timeline.shapes[id], label));
+    }
+    for (const [key, target, step] of timeline.changesOf("slot")) {
+      const [id, slot] = parseSlot(key);
+      timeline.seek(step);
+      if (!timeline.state.reversed.has(key)) objectOf(id).targets.push({ slot, id: target });
+    }
+    for (const [key, , step] of timeline.changesOf("status")) {
+      if (key === "paused") noteRoots(timeline, step, objectOf);
+    }
     noteRoots(timeline, timeline.steps.length, objectOf);
   }
   for (const object of objects.values()) {
@@ -55,9 +47,10 @@ function survey(timelines) {
   return objects;
 }
 
-function noteRoots(timeline, index, objectOf) {
+function noteRoots(timeline, step, objectOf) {
+  timeline.seek(step);
   for (const id of timeline.rootsByObject().keys()) {
-    if (id) objectOf(id).rooted = Math.max(objectOf(id).rooted, index / timeline.steps.length);
+    if (id) objectOf(id).rooted = Math.max(objectOf(id).rooted, step / timeline.steps.length);
   }
 }
 
