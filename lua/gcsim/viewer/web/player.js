@@ -4,6 +4,9 @@ const ADDRESS_MS = 150; // browsers refuse to change the address much more often
 const READABLE_SCALE = 0.75; // below it, the picture can be enlarged
 const PAN_PIXELS = 120;
 
+const isFramed = parent !== window;
+document.documentElement.classList.toggle("framed", isFramed);
+
 const data = JSON.parse(byId("data").textContent);
 const timelines = data.panes.map((pane) => new Timeline(pane));
 
@@ -74,6 +77,7 @@ function draw() {
   const lines = own && own !== places[0] ? [own, ...places] : places;
   byId("where").textContent = lines.map((line) => line.replace(/.*\//, "")).join(" ← ");
   source.show(lines);
+  if (isFramed) parent.postMessage({ place: lines[0] }, "*"); // the playground marks that line
 }
 
 // The pane that meets an error in this very step.
