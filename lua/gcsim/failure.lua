@@ -49,8 +49,8 @@ end
 ---@param problem any
 ---@return string
 function failure.message(problem)
-  local text = tostring(problem)
-  if problem == nil or text == ("%s: %p"):format(type(problem), problem) then
+  local ok, text = pcall(tostring, problem)
+  if not ok or problem == nil or text == ("%s: %p"):format(type(problem), problem) then
     return ("an error was raised with a %s value in place of a message"):format(type(problem))
   end
   return text
@@ -101,6 +101,21 @@ function failure.blame_caller(f)
     error(tostring(outcome), 3)
   end
   error(outcome, 0)
+end
+
+--- Calls a user's function. After a tail call or `error(message, 2)`, its error points into the
+--- library, so the name of the user's file takes the place of that line.
+---@param name string
+---@param f function
+---@param ... any
+---@return any value
+function failure.call_users(name, f, ...)
+  local ok, outcome = pcall(f, ...)
+  if ok then
+    return outcome
+  end
+  local bare = type(outcome) == "string" and places.relocate(outcome)
+  error(bare and bare ~= outcome and name .. ": " .. bare or outcome, 0)
 end
 
 --- Calls a function of the core on the user's behalf. Its errors point at the nearest Lua line,

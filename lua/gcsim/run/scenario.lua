@@ -93,7 +93,9 @@ local function define(name, scenario)
     show = show,
     guard = scenario.guard,
     tape = scenario.tape == true,
-    run = scenario.run,
+    run = function(vm, params)
+      failure.call_users(name, scenario.run, vm, params)
+    end,
   }
 end
 
@@ -103,7 +105,7 @@ end
 local function from_script(name, script)
   local scenario = { name = name, script = script }
   function scenario.define()
-    local definition = define(script.name, script:run())
+    local definition = define(script.name, failure.call_users(script.name, script.run, script))
     scenario.digest = scenario.digest or script:digest()
     return definition
   end

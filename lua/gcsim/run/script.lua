@@ -8,6 +8,7 @@ local tables = require "gcsim.tables"
 
 local scripts = {}
 
+local LOADING = {} -- stands for a module that has not returned
 local SIGNATURES = { strategy = "function(heap)", collector = "function(mem, size)" }
 
 ---@class gcsim.Script
@@ -84,11 +85,16 @@ end
 function Script:requirer(globals, beside_first)
   local loaded = {}
   return function(name)
-    local looks = type(name) == "string" and (beside_first or not is_installed(name))
-    local module = looks and self:module(name)
-    if not module then
+    local is_name = type(name) == "string"
+    local module = is_name and (beside_first or not is_installed(name)) and self:module(name)
+    if not module and is_name and is_installed(name) then
       return require(name)
+    elseif not module then
+      error(select(2, pcall(require, name)), 2) -- Lua's own message, at the user's line
+    elseif loaded[name] == LOADING then
+      error(("module '%s' is required in a circle, or failed to load before"):format(name), 2)
     elseif loaded[name] == nil then
+      loaded[name] = LOADING
       local value = module:compile(globals)(name, module.name)
       loaded[name] = value == nil or value
     end
