@@ -147,8 +147,8 @@ describe("gcsim show", function()
     end)
   end)
 
-  it("refuses gcbench", function()
-    assert.matches("gcbench is too large to show", show("gcbench").stderr)
+  it("refuses gcbench at its full size", function()
+    assert.matches("gcbench is too large to show", show("gcbench", "--param", "depth=16").stderr)
   end)
 
   it("says when there is no collection to watch", function()

@@ -4,6 +4,7 @@ return {
   description = "The article's small heap: garbage beside a few live pairs",
   options = { max_heap = 100000, threshold = 1000, policy = "fixed" },
   params = { live = 500, shape = "tree", garbage = 1000000 },
+  show = { params = { live = 7, garbage = 30 }, options = { threshold = 20 } },
   tape = true,
   run = function(vm, params)
     if params.live ~= 0 then

@@ -31,6 +31,7 @@ end
 return {
   description = "Ellis, Kovac and Boehm's trees, built top-down and bottom-up",
   params = { depth = 16 },
+  show = { params = { depth = 2 }, options = { threshold = 16 } },
   tape = true,
   run = function(vm, params)
     local stretch_depth = params.depth + 2

@@ -14,6 +14,7 @@ end
 return {
   description = "A cache that evicts its least recently used entry",
   params = { capacity = 5000, keys = 20000, requests = 100000 },
+  show = { params = { capacity = 3, keys = 8, requests = 12 }, options = { threshold = 20 } },
   tape = true,
   run = function(vm, params)
     local index, ring, entries = vm:push_record(params.keys), vm:push_record(2), 0

@@ -3,6 +3,7 @@
 return {
   description = "A live heap that grows, holds and shrinks",
   params = { steps = 200, chunk = 1000, garbage = 10000 },
+  show = { params = { steps = 3, chunk = 3, garbage = 4 }, options = { threshold = 10 } },
   tape = true,
   run = function(vm, params)
     vm:push(nil)

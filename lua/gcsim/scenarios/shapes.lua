@@ -2,6 +2,7 @@
 return {
   description = "Five collections of a list, tree, shuffled or random graph",
   params = { shape = "tree", n = 100000 },
+  show = { params = { n = 15 } },
   tape = true,
   run = function(vm, params)
     vm:build(params.shape, params.n)
