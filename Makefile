@@ -104,6 +104,7 @@ TAGS = --exclude-tags=long
 endif
 
 # Whole folders run side by side. Files and flags go to one busted.
+test: export LUA_INCDIR := $(LUA_INCDIR)
 test: $(MODULE)
 ifeq ($(filter -% %.lua,$(SPECS)),)
 	@spec/support/side_by_side.sh $(JOBS) "$(or $(SPECS),spec)" $(BUSTED) $(TAGS)

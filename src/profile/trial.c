@@ -1,13 +1,12 @@
 /* core.trial(): runs a script in a child process, under one setting of Lua's collector, and
- * measures its processor time and the most memory that Lua held. */
+ * measures its processor time and its memory. This file is the parent's side. */
 #define _DEFAULT_SOURCE
 #include <errno.h>
-#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #ifdef __linux__
@@ -15,112 +14,17 @@
 #endif
 
 #include "binding/binding.h"
-#include "profile/script.h"
+#include "profile/trial.h"
 
 enum { COMMAND = 1, SETTINGS }; /* the arguments */
 
-/* In memory that the parent shares, so it is there however the child ends. */
-typedef struct Outcome {
-    uint64_t peak_bytes;
-    bool has_raised, has_too_much;
-    char own_call[2 * LUA_IDSIZE]; /* the script's first change to the collector */
-} Outcome;
-
-typedef struct Trial {
-    CommandLine line;
-    const char *setting;
-    uint64_t ballast_bytes; /* held from the start, to shift the cycles; no part of the peak */
-    uint64_t most_bytes, most_cpu_ns, most_ns; /* 0 for no limit */
-    int input, output, errors;                 /* descriptors; -1 for /dev/null */
-    bool copies_input; /* then the script reads our standard input, and `input` gets a copy */
-    Outcome *outcome;
-} Trial;
-
-/* ---- In the child ---- */
+#ifdef __APPLE__
+enum { RESIDENT_UNIT = 1 }; /* the bytes that ru_maxrss counts in */
+#else
+enum { RESIDENT_UNIT = 1024 };
+#endif
 
 static Trial trial;
-static uint64_t held_bytes;
-static lua_CFunction collectgarbage;
-
-static void *count_bytes(void *data, void *block, size_t old_size, size_t size) {
-    (void)data;
-    if (!block) old_size = 0;
-    if (size == 0) {
-        held_bytes -= old_size;
-        free(block);
-        return NULL;
-    }
-    uint64_t held = held_bytes + size - old_size;
-    if (UNLIKELY(held > trial.outcome->peak_bytes + trial.ballast_bytes)) {
-        trial.outcome->has_too_much = trial.most_bytes && held > trial.most_bytes;
-        if (trial.outcome->has_too_much) _exit(EXIT_FAILURE);
-    }
-    block = realloc(block, size);
-    if (!block) return NULL;
-    held_bytes = held;
-    if (held > trial.outcome->peak_bytes + trial.ballast_bytes)
-        trial.outcome->peak_bytes = held - trial.ballast_bytes;
-    return block;
-}
-
-static int note_own_setting(lua_State *L) {
-    static const char *const changes[] = {"incremental", "generational", "setpause", "setstepmul",
-                                          "stop"};
-    const char *option = luaL_optstring(L, 1, "");
-    char *call = trial.outcome->own_call;
-    lua_Debug caller;
-    for (size_t i = 0; i < COUNT_OF(changes); i++) {
-        if (strcmp(option, changes[i]) != 0) continue;
-        for (int level = 1; !*call && lua_getstack(L, level, &caller); level++)
-            if (lua_getinfo(L, "Sl", &caller) && caller.what[0] != 'C')
-                snprintf(call, sizeof trial.outcome->own_call, "collectgarbage(\"%s\") at %s:%d",
-                         option, caller.short_src, caller.currentline);
-    }
-    return collectgarbage(L);
-}
-
-/* The setting comes where a user would paste it: after the script is compiled. */
-static int run_protected(lua_State *L) {
-    lua_newuserdatauv(L, trial.ballast_bytes, 0);
-    script_prepare(L, trial.line);
-    lua_pushcfunction(L, script_traceback);
-    int handler = lua_gettop(L);
-    script_load(L, trial.line);
-    if (luaL_loadstring(L, trial.setting) != LUA_OK) lua_error(L);
-    lua_call(L, 0, 0);
-    collectgarbage = script_replace(L, "_G", "collectgarbage", note_own_setting);
-    return lua_pcall(L, lua_gettop(L) - handler - 1, 0, handler) == LUA_OK ? 0 : lua_error(L);
-}
-
-static void redirect(int descriptor, int target) {
-    if (dup2(target >= 0 ? target : open("/dev/null", O_RDWR | O_CLOEXEC), descriptor) < 0)
-        _exit(EXIT_FAILURE);
-}
-
-/* The timer's signal ends the process. */
-static void limit_time(int timer, uint64_t ns) {
-    struct timeval limit = {(time_t)(ns / 1000000000), (suseconds_t)(ns % 1000000000 / 1000)};
-    setitimer(timer, &(struct itimerval){.it_value = limit}, NULL);
-}
-
-_Noreturn static void run_child(int input) {
-    redirect(STDIN_FILENO, input);
-    redirect(STDOUT_FILENO, trial.output);
-    redirect(STDERR_FILENO, trial.errors);
-    limit_time(ITIMER_PROF, trial.most_cpu_ns);
-    limit_time(ITIMER_REAL, trial.most_ns);
-    lua_State *L = luaL_newstate();
-    if (!L) _exit(EXIT_FAILURE);
-    held_bytes = (uint64_t)lua_gc(L, LUA_GCCOUNT) * 1024 + (uint64_t)lua_gc(L, LUA_GCCOUNTB);
-    lua_setallocf(L, count_bytes, NULL);
-    lua_pushcfunction(L, run_protected);
-    bool failed = lua_pcall(L, 0, 0, 0) != LUA_OK;
-    trial.outcome->has_raised = failed;
-    if (failed) script_complain(L, trial.line);
-    lua_close(L);
-    fflush(NULL);
-    _exit(failed ? EXIT_FAILURE : EXIT_SUCCESS);
-}
 
 /* A pipe can be read only once, and may never end. So it is copied only as the script reads it. */
 _Noreturn static void run_copier(int to_script) {
@@ -132,8 +36,6 @@ _Noreturn static void run_copier(int to_script) {
     }
     _exit(EXIT_SUCCESS);
 }
-
-/* ---- In the parent ---- */
 
 static pid_t fork_child(void) {
     pid_t child = fork();
@@ -156,7 +58,7 @@ static int run_and_wait(int *status, struct rusage *usage) {
         if (copier == 0) run_copier(ends[WRITE]);
     }
     pid_t child = copier < 0 ? -1 : fork_child();
-    if (child == 0) run_child(ends[READ]);
+    if (child == 0) trial_run_child(&trial, ends[READ]);
     int error = child < 0 || wait4(child, status, 0, usage) < 0 ? errno : 0;
     if (copier > 0) {
         kill(copier, SIGKILL);
@@ -171,6 +73,16 @@ static uint64_t integer_setting(lua_State *L, const char *name) {
     return (uint64_t)opt_integer(L, lua_gettop(L), name, 0, LUA_MAXINTEGER, 0);
 }
 
+static const char *string_setting(lua_State *L, const char *name) {
+    if (lua_getfield(L, SETTINGS, name) == LUA_TNIL) return NULL;
+    return check_string(L, lua_gettop(L), name);
+}
+
+static bool boolean_setting(lua_State *L, const char *name) {
+    lua_getfield(L, SETTINGS, name);
+    return lua_toboolean(L, -1);
+}
+
 static int file_setting(lua_State *L, const char *name) {
     lua_getfield(L, SETTINGS, name);
     const luaL_Stream *stream = luaL_testudata(L, -1, LUA_FILEHANDLE);
@@ -179,9 +91,11 @@ static int file_setting(lua_State *L, const char *name) {
 
 static void read_arguments(lua_State *L) {
     luaL_checktype(L, SETTINGS, LUA_TTABLE);
+    luaL_checkstack(L, 2 * LUA_MINSTACK, NULL); /* each setting stays on it */
     trial.line = check_command_line(L, COMMAND);
-    lua_getfield(L, SETTINGS, "setting");
-    trial.setting = check_string(L, lua_gettop(L), "setting");
+    trial.setting = string_setting(L, "setting");
+    trial.own_place = string_setting(L, "own_place");
+    trial.replaces_stop = boolean_setting(L, "replaces_stop");
     trial.ballast_bytes = integer_setting(L, "ballast_bytes");
     trial.most_bytes = integer_setting(L, "most_bytes");
     trial.most_cpu_ns = integer_setting(L, "most_cpu_ns");
@@ -189,8 +103,7 @@ static void read_arguments(lua_State *L) {
     trial.input = file_setting(L, "input");
     trial.output = file_setting(L, "output");
     trial.errors = file_setting(L, "errors");
-    lua_getfield(L, SETTINGS, "copies_input");
-    trial.copies_input = lua_toboolean(L, -1);
+    trial.copies_input = boolean_setting(L, "copies_input");
 }
 
 static uint64_t nanoseconds(struct timeval time) {
@@ -202,7 +115,11 @@ static void push_outcome(lua_State *L, const Outcome *outcome, int status, struc
     lua_newtable(L);
     set_integer(L, "cpu_ns", nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime));
     set_integer(L, "peak_bytes", outcome->peak_bytes);
-    if (*outcome->own_call) set_string(L, "own_call", outcome->own_call);
+    set_integer(L, "process_peak_bytes", (uint64_t)usage.ru_maxrss * RESIDENT_UNIT);
+    set_integer(L, "allocated_bytes", outcome->allocated_bytes);
+    set_string(L, "own_calls", outcome->own_calls);
+    lua_pushboolean(L, outcome->is_stopped);
+    lua_setfield(L, -2, "is_stopped");
     lua_pushboolean(L, outcome->has_raised);
     lua_setfield(L, -2, "has_raised");
     if (outcome->has_too_much)

@@ -61,7 +61,7 @@ function text.shorten_place(place, width)
   if text.width(place) <= width then
     return place
   end
-  local ending = place:sub(utf8.offset(place, 1 - width))
+  local ending = place:sub((utf8.offset(place, 1 - width)))
   return "…" .. (ending:match("/.*") or ending)
 end
 

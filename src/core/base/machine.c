@@ -12,6 +12,9 @@
 #include <unistd.h>
 #ifdef __EMSCRIPTEN__
 #include <emscripten/stack.h>
+#elif defined(__linux__) && !defined(__GLIBC__)
+#define UNDER_MUSL /* which has no macro of its own */
+#include <sys/auxv.h>
 #endif
 
 #include "core/base/bits.h"
@@ -41,36 +44,49 @@ unsigned core_count(void) {
 
 /* The least limit of a Linux control group and of those above it. Inside a container the group's
  * own folder may be hidden, and then the top one has its limit. */
-static uint64_t limit_of_group(const char *top, char *group, const char *file_name) {
+static uint64_t limit_of_group(const char *top, const char *group, const char *file_name) {
     uint64_t limit = NO_LIMIT;
-    for (;;) {
+    for (int length = (int)strlen(group); length >= 0; length--) {
+        if (group[length] != '/' && group[length] != '\0') continue;
         char path[4096], text[32], *end;
-        (void)snprintf(path, sizeof path, "%s%s/%s", top, group, file_name);
+        (void)snprintf(path, sizeof path, "/sys/fs/cgroup/%s%.*s/%s", top, length, group,
+                       file_name);
         FILE *file = fopen(path, "r");
-        if (file && fgets(text, sizeof text, file)) {
+        if (!file) continue;
+        if (fgets(text, sizeof text, file)) {
             uint64_t bytes = strtoull(text, &end, 10);
             if (end != text) limit = least(limit, bytes); /* "max" is no limit */
         }
-        if (file) (void)fclose(file);
-        if ((end = strrchr(group, '/')) == NULL) return limit;
-        *end = '\0';
+        (void)fclose(file);
     }
+    return limit;
 }
 
-/* A line is "0::GROUP" in version 2 of control groups, and "N:memory:GROUP" in version 1. */
+static bool lists_memory(const char *controllers) {
+    char list[256];
+    (void)snprintf(list, sizeof list, ",%s,", controllers);
+    return strstr(list, ",memory,") != NULL;
+}
+
+/* A line is "N:CONTROLLERS:GROUP". Version 2 of control groups names no controller. Version 1 may
+ * name several, as in "cpu,memory". Their folder has that name, or a link "memory" to it. */
+static uint64_t limit_of_line(char *line) {
+    line[strcspn(line, "\n")] = '\0';
+    (void)strsep(&line, ":");
+    const char *controllers = strsep(&line, ":");
+    if (!line) return NO_LIMIT;
+    if (!*controllers) return limit_of_group("", line, "memory.max");
+    if (!lists_memory(controllers)) return NO_LIMIT;
+    return least(limit_of_group(controllers, line, "memory.limit_in_bytes"),
+                 limit_of_group("memory", line, "memory.limit_in_bytes"));
+}
+
 static uint64_t container_limit(void) {
     uint64_t limit = NO_LIMIT;
     FILE *groups = fopen("/proc/self/cgroup", "r");
     if (!groups) return limit;
-    for (char line[2048]; fgets(line, sizeof line, groups);) {
-        line[strcspn(line, "\n")] = '\0';
-        char *group = strchr(line, '/');
-        if (group && strncmp(line, "0::", 3) == 0)
-            limit = least(limit, limit_of_group("/sys/fs/cgroup", group, "memory.max"));
-        else if (group && strstr(line, ":memory:"))
-            limit = least(limit,
-                          limit_of_group("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
-    }
+    for (char line[2048]; fgets(line, sizeof line, groups);)
+        limit = least(limit, limit_of_line(line));
     (void)fclose(groups);
     return limit;
 }
@@ -84,6 +100,21 @@ uint64_t memory_limit(void) {
 }
 
 /* ---- The C stack ---- */
+
+enum { RED_ZONE = 32 << 10, ALWAYS_THERE = 64 << 10, MOST_USED = 1 << 30 };
+
+#ifdef UNDER_MUSL
+/* For the first thread, musl gives only the part of the stack that is in use. That stack may grow
+ * to its limit, counted from the program's name at its very top. Other stacks lie further off. */
+static void *after_growth(char *end) {
+    struct rlimit stack;
+    const char *name = (const char *)getauxval(AT_EXECFN);
+    if (!name || getrlimit(RLIMIT_STACK, &stack) != 0) return end;
+    uintptr_t in_use = (uintptr_t)name + strlen(name) - (uintptr_t)end;
+    uintptr_t limit = least(stack.rlim_cur, MOST_USED), page = (uintptr_t)sysconf(_SC_PAGESIZE);
+    return in_use < limit - page ? end - (limit - page - in_use) : end;
+}
+#endif
 
 /* The lowest address of this thread's stack, or 0 if the system does not say. */
 static uintptr_t ask_stack_end(void) {
@@ -101,6 +132,9 @@ static uintptr_t ask_stack_end(void) {
         pthread_attr_destroy(&attributes);
     }
 #endif
+#ifdef UNDER_MUSL
+    end = after_growth(end);
+#endif
     return (uintptr_t)end;
 }
 
@@ -108,8 +142,6 @@ static bool has_address_space(size_t size) {
     void *start = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return start != MAP_FAILED && munmap(start, size) == 0;
 }
-
-enum { RED_ZONE = 32 << 10, ALWAYS_THERE = 64 << 10, MOST_USED = 1 << 30 };
 
 static _Thread_local uintptr_t stack_end;
 static _Thread_local bool space_is_limited;

@@ -7,17 +7,12 @@ local settings = require "gcsim.run.settings"
 local tables = require "gcsim.tables"
 local text = require "gcsim.format.text"
 local tuning = require "gcsim.profile.tuning"
+local tuning_settings = require "gcsim.profile.tuning_settings"
 local view = require "gcsim.cli.views.tuning"
 
-local COLUMNS = { "setting", "cpu_ns", "peak_bytes", "fits", "recommended", "error" }
+local COLUMNS =
+  { "setting", "cpu_ns", "peak_bytes", "fits", "recommended", "error", "process_peak_bytes" }
 local SETTINGS = { ["--repeat"] = { 5, 1, 1000 } }
-
---- One run comes before the rounds, to show the program's output.
----@param repeats integer
----@return integer
-local function count_runs(repeats)
-  return repeats * #tuning.SETTINGS + 1
-end
 
 ---@param args table
 ---@return gcsim.TuningPlan
@@ -28,13 +23,18 @@ local function plan_of(args)
   if max_heap and max_heap < 1 then
     failure.usage("--max-heap takes a size, such as 20MB, not '%s'", args.max_heap)
   end
+  local words = program_args.words(args)
   return {
-    words = program_args.words(args),
+    words = words,
+    settings = tuning_settings.with(args.setting, words[1]),
     repeats = repeats,
     max_heap = max_heap,
     output = args.format == "table" and io.stdout or io.stderr,
-    progress = function(done, setting)
-      console.status(("run %d of %d: %s"):format(done + 2, count_runs(repeats), setting))
+    progress = function(done, total, setting)
+      console.status(("run %d of %d: %s"):format(done + 2, total + 1, view.label(setting)))
+    end,
+    on_own_setting = function(own)
+      console.note("%s", view.own_setting(own))
     end,
   }
 end
@@ -52,6 +52,10 @@ return {
       :option("--max-heap", "Recommend the fastest setting that fits in this, such as 20MB.")
       :argname("SIZE")
     command:option("--repeat", "The runs of each setting. By default 5."):argname("N")
+    command
+      :option("--setting", "One more setting to try, as a statement of Lua. It may be repeated.")
+      :argname("STATEMENT")
+      :count("*")
     output.add_format(command)
   end,
 
@@ -60,7 +64,7 @@ return {
     console.note(
       "this runs %s %d times, side effects included. Only the first run's output is shown.",
       text.line(args.script),
-      count_runs(plan.repeats)
+      plan.repeats * #plan.settings + 1
     )
     local rows, first = tuning.run(plan)
     if args.format == "table" then
