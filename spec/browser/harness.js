@@ -31,11 +31,15 @@ function gcsim(...words) {
   return execFileSync(process.env.LUA ?? "lua5.4", command, options);
 }
 
+function launch() {
+  const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+  return chromium.launch({ executablePath });
+}
+
 // Opens a file of the scratch folder and awaits `use(page)`. Fails if the page logs an error or a
 // warning, throws, opens a dialog, requests anything, or is wider than its window.
 async function visit(name, use, { media, ...look } = looks.light) {
-  const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-  const browser = await chromium.launch({ executablePath });
+  const browser = await launch();
   try {
     const page = await browser.newPage({ offline: true, ...look });
     const url = pathToFileURL(path.resolve(folder, name)).href;
@@ -56,4 +60,4 @@ async function visit(name, use, { media, ...look } = looks.light) {
   }
 }
 
-module.exports = { root, folder, looks, write, gcsim, visit };
+module.exports = { root, folder, looks, write, gcsim, launch, visit };

@@ -148,7 +148,7 @@ describe("gcsim show", function()
   end)
 
   it("refuses gcbench at its full size", function()
-    assert.matches("gcbench is too large to show", show("gcbench", "--param", "depth=16").stderr)
+    assert.matches("gcbench is too large to show", show("gcbench --param depth=16").stderr)
   end)
 
   it("says when there is no collection to watch", function()
