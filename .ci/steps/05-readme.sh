@@ -12,5 +12,5 @@ follow_readme() (
 )
 
 check "the README's commands work as written" follow_readme
-check "they show a comparison" grep '^Least mark time' "$scratch/readme.log"
+check "they show a comparison" grep 'least mark time\|mark time stands out' "$scratch/readme.log"
 check "they run the specs" grep -E '^[1-9][0-9]* successes / 0 failures' "$scratch/readme.log"

@@ -100,6 +100,35 @@ function tables.partition(list, key_of)
   return parts
 end
 
+--- A copy in the order of a number, in which equals keep their order.
+---@generic T
+---@param list T[]
+---@param number_of fun(item: T): number
+---@return T[]
+function tables.sorted_by(list, number_of)
+  local entries = {}
+  for place, item in ipairs(list) do
+    entries[place] = { item = item, number = number_of(item), place = place }
+  end
+  table.sort(entries, function(a, b)
+    return a.number < b.number or a.number == b.number and a.place < b.place
+  end)
+  return tables.map(entries, function(entry)
+    return entry.item
+  end)
+end
+
+--- The items that pass a test.
+---@generic T
+---@param list T[]
+---@param test fun(item: T): any
+---@return T[]
+function tables.filter(list, test)
+  return tables.map(list, function(item)
+    return test(item) and item or nil
+  end)
+end
+
 --- Adds the items of `more` to the end of `list`, and returns that.
 ---@generic T
 ---@param list T[]

@@ -1,46 +1,125 @@
--- How long the search for the smallest heap takes, for all collectors, on a trace.
+-- How soon a VM author has an answer, beside an independent model of the same heaps: a plain C
+-- program on one thread. The model and its ten workloads are in ../shared/space.
+--
+-- LENGTH is the percentage of each workload to run, and WORKLOADS chooses some of them.
 local bench = require "spec.bench.support"
+local core = require "gcsim.core"
+local dkjson = require "dkjson"
 local experiments = require "gcsim.run.experiment"
-local minheap = require "gcsim.run.minheap"
+local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
 
-local ALLOCATIONS, LIVE = 1000000, 10000
+local SOURCES = "../shared/space"
+local ALL = "trees lru queue shifting arrays mutate requests sparse persistent phases"
+local REPLAYS = 3
 
--- One root holds LIVE objects of mixed sizes. Each new one takes the place of one at random.
-local function write_trace(path)
-  local file <close> = assert(io.open(path, "w"))
-  math.randomseed(1)
-  file:write(("a T1 O1 S%d N%d\n+ T1 O1\n"):format(8 * LIVE, LIVE))
-  for id = 2, ALLOCATIONS do
-    local bytes, slot = 8 * math.random(2, 16), math.random(LIVE) - 1
-    file:write(("a T1 O%d S%d N1\nw T1 P1 #%d O%d\n"):format(id, bytes, slot, id))
-  end
+local function setting(name, default)
+  return (os.getenv(name) or "") ~= "" and os.getenv(name) or default
 end
 
-local path = os.tmpname()
-write_trace(path)
-local experiment <close> = experiments.open(path)
-local search, rows = experiment.search, { { "", "time", "runs" } }
+local length = assert(math.tointeger(tonumber(setting("LENGTH", "25"))), "LENGTH is a percentage")
 
-local function add_row(name, work)
-  local runs = search.runs
-  local ns = bench.time(work)
-  table.insert(rows, { name, units.time(ns), units.count(search.runs - runs) })
+-- The tracing collectors that the model has, as it names them.
+local MODELS = {
+  { "mark-sweep", "space=classes" },
+  { "copying", "space=semi" },
+  { "immix", "space=immix" },
+  { "sticky-immix", "space=immix,sticky=1" },
+  { "scavenger", "space=immix,nursery=%d" },
+}
+
+local function shell(format, ...)
+  local command = format:format(...)
+  assert(os.execute(command), command .. " failed")
 end
 
-add_row("in all", function()
-  add_row("recording the tape", function()
-    assert(experiment.taping:tape())
-  end)
-  add_row("base", function()
-    search:base {}
-  end)
-  for _, configuration in ipairs((minheap.plan(experiment, { collector = "all" }))) do
-    add_row(configuration.options.collector, function()
-      local found = minheap.find(experiment, configuration)
-      assert(found.safe, found.error)
-    end)
+-- The lines of JSON that a command prints, each with the time since the line before; and its time.
+local function timed_lines(format, ...)
+  local command, lines, began = format:format(...), {}, core.now_ns()
+  local pipe, before = assert(io.popen(command)), began
+  for line in pipe:lines() do
+    local now = core.now_ns()
+    lines[#lines + 1], before = { text = line, ns = now - before }, now
   end
+  assert(pipe:close(), command .. " failed")
+  local ns = core.now_ns() - began
+  for _, line in ipairs(lines) do
+    line.value = assert(dkjson.decode(line.text))
+  end
+  return lines, ns
+end
+
+-- Our replay's time over the model's, for each collector in a heap of three times the base. Neither
+-- includes reading the trace, and each is the least of a few.
+local function replay_ratios(trace)
+  local experiment <close> = experiments.open(trace)
+  local ratios = {}
+  for _, model in ipairs(MODELS) do
+    if tables.contains(core.collectors(), model[1]) then
+      local configuration = experiment:configure { collector = model[1], heap_size = "3x" }
+      local size, tape = configuration.options.heap_size, assert(experiment.taping:tape())
+      local run = model[2]:format(math.min(size // 8, 4 << 20)) .. (",base=1,heap=%d "):format(size)
+      local lines = timed_lines("build/bench/model %s %s", trace, run:rep(1 + REPLAYS))
+      local ours, theirs = math.huge, math.huge
+      for repetition = 1, lines[1].value.ok == 1 and REPLAYS or 0 do
+        local ns = bench.time(function()
+          local vm <close> = core.new(configuration.options)
+          tape:replay(vm)
+        end)
+        ours, theirs = math.min(ours, ns), math.min(theirs, lines[1 + repetition].ns)
+      end
+      ratios[model[1]] = ours < math.huge and ours / theirs or nil
+    end
+  end
+  return ratios
+end
+
+-- The times of whole commands, each of which reads the trace and finds the base for itself.
+local function command_times(trace)
+  local gcsim = os.getenv("LUA") .. " lua/bin/gcsim %s %s %s --format json"
+  local _, search =
+    timed_lines("build/bench/model %s space=classes,heap=min space=semi,heap=min", trace)
+  local _, minheap = timed_lines(gcsim, "minheap", trace, "--collector mark-sweep,copying")
+  local _, sweep =
+    timed_lines(gcsim, "compare", trace, "--collector all --heap-size 1.25x,1.5x,2x,3x,6x")
+  return search, minheap, sweep
+end
+
+if not core.file_identity(SOURCES .. "/modern_model.c") then
+  return print(("\nThe comparison with the model is skipped, as %s is missing."):format(SOURCES))
+end
+shell("cc -O2 %s/modern_model.c -o build/bench/model -lm", SOURCES)
+shell("cc -O2 %s/generate.c -o build/bench/generate", SOURCES)
+
+local names = tables.map(MODELS, function(model)
+  return model[1]
 end)
-os.remove(path)
-bench.print("gcsim minheap --collector all, on a trace of a million allocations.", rows)
+local replays, all_ratios = { { "", table.unpack(names) } }, {}
+local answers = { { "", "the model's search", "minheap", "over it", "compare", "over it" } }
+for workload in setting("WORKLOADS", ALL):gmatch("%S+") do
+  local trace = "build/bench/workload.trace"
+  shell("build/bench/generate %s 1 %d > %s", workload, length, trace)
+  local ratios = replay_ratios(trace)
+  table.insert(replays, { workload })
+  for _, name in ipairs(names) do
+    all_ratios[#all_ratios + 1] = ratios[name]
+    table.insert(replays[#replays], ratios[name] and bench.against(ratios[name], "<=", 1) or "-")
+  end
+  local search, minheap, sweep = command_times(trace)
+  table.insert(answers, {
+    workload,
+    units.time(search),
+    units.time(minheap),
+    bench.against(minheap / search, "<=", 2),
+    units.time(sweep),
+    bench.against(sweep / search, "<=", 5),
+  })
+  os.remove(trace)
+end
+
+local of_replays = "One replay in a heap of 3x, over the model's time, at %d%% of each workload. "
+  .. "A dash is a heap that was too small. The median is %s."
+bench.print(of_replays:format(length, bench.against(bench.median(all_ratios), "<=", 0.7)), replays)
+local of_answers = "gcsim minheap for mark-sweep and copying, and gcsim compare for all %d "
+  .. "collectors in five sizes, over the model's bisection for those two. gcsim has %d cores."
+bench.print(of_answers:format(#core.collectors(), (core.capacity())), answers)

@@ -350,13 +350,10 @@ describe("gcsim compare", function()
       "compare small.lua --collector all --allocator first-fit --heap-size 1.5x,4kB --repeat 1"
     )
     assert_fits(run.stdout)
-    assert.matches(
-      "\ncollector +heap_size +all pauses .* collections +marked/alloc +moved",
-      run.stdout
-    )
+    assert.matches("\ncollector +heap_size +.* collections +moved", run.stdout)
     assert.matches("\ncopying +1.5x +too small: out of memory\ncopying +4.00 kB +%d", run.stdout)
     assert.matches("A heap of 1x is 1,232 B", run.stdout)
-    assert.matches("time in pauses.*Pauses leave out", run.stdout)
+    assert.matches("Pauses%sleave%sout", run.stdout)
   end)
 
   it("shows the scenario's triggers where only some heap sizes keep them", function()
@@ -371,7 +368,7 @@ describe("gcsim compare", function()
     assert.matches("\nstrategy +mark time +spread +vs best .* scratch", run.stdout)
     for _, name in ipairs(gcsim.strategies()) do
       assert.matches(
-        "\n" .. name:gsub("%-", "%%-") .. " +[%d.]+ %S+s +±[%d.]+%% +~?[%d.]+×",
+        "\n" .. name:gsub("%-", "%%-") .. " +[%d.]+ %S+s +±[%d.]+%% +[~=]?[%d.]+×",
         run.stdout
       )
     end
@@ -423,49 +420,45 @@ describe("gcsim compare", function()
   it("writes CSV with the same columns whatever ran", function()
     local arguments = "compare small.lua --param name==1+1 --format csv --max-heap "
     local lines = lines_of(command(arguments .. "10,1k").stdout)
-    assert.matches("^scenario,collector,strategy,.*,param.n,.*,mark_ns,.*,error,", lines[1])
+    assert.matches("^scenario,collector,strategy,.*,param.n,.*,mark_ns,.*,error$", lines[1])
     assert.matches("out of memory", lines[2])
     assert.matches(",'=1+1,", lines[3], 1, true)
     assert.equal(select(2, lines[1]:gsub(",", "")), select(2, lines[3]:gsub(",", "")))
     assert.equal(lines[1], lines_of(command(arguments .. "10", 1).stdout)[1])
   end)
 
-  it("names no winner among rows whose option had no effect", function()
+  it("names no winner among rows that did the same work", function()
     local arguments = "compare small.lua --collector generational --repeat 1 --nursery "
-    local run = command(arguments .. "1M,2M")
-    assert.matches("No winner: nursery had no effect", run.stdout)
-    assert.matches("nursery changed nothing", run.stderr)
-    run = command(arguments .. "10,2M")
-    assert.matches("Least time in pauses: nursery", run.stdout)
-    assert.equal("", run.stderr)
+    assert.matches(
+      "=[%d.]+×.*every configuration did the same work",
+      command(arguments .. "1M,2M").stdout
+    )
+    assert.matches(
+      "nursery [%d,]+ had the least time in pauses",
+      command(arguments .. "10,2M").stdout
+    )
   end)
 
   it("ranks by a counter, in one run and without noise", function()
     local run = command("compare small.lua --policy interval --threshold 10,500 --rank marked")
-    assert.matches("\nthreshold +marked +vs best .*Least marked: threshold 500%.\n$", run.stdout)
+    assert.matches("\nthreshold +marked +vs best .*threshold 500 had the least marked", run.stdout)
     assert.matches(
-      "No winner: marked is the same",
+      "marked is [%d,]+ in every configuration",
       command("compare small.lua --rank marked").stdout
     )
-    assert.matches("reads is measured in no row", command("compare small.lua --rank reads").stdout)
+    assert.matches(
+      "no configuration measures reads",
+      command("compare small.lua --rank reads").stdout
+    )
     assert.matches("not 'marks'.* marked,", command("compare small.lua --rank marks", 2).stderr)
   end)
 
   it("says when its budget of retries was not enough", function()
     local run = command("compare waits.lua --strategy stack --repeat 2 --retries 3")
-    assert.matches("again: 3 in all, of at most 3 .*too busy", run.stdout)
+    assert.matches("again, 3 in all.*too busy", run.stdout)
     assert.matches(
       "too busy",
       command("compare waits.lua --strategy stack --repeat 2 --format csv").stderr
     )
-  end)
-
-  it("notes thresholds that changed nothing", function()
-    local arguments = "compare article --param live=5k --param garbage=100k --repeat 1 --policy "
-    assert.matches("changed nothing.*floor", command(arguments .. "grow --threshold 10,1k").stderr)
-    assert.equal("", command(arguments .. "grow --threshold 1k,50k").stderr)
-    assert.equal("", command(arguments .. "interval --threshold 1k,2k").stderr)
-    assert.equal("", command(arguments .. "grow").stderr)
-    assert.matches("manual ignores", command(arguments .. "manual --threshold 1k,50k").stderr)
   end)
 end)

@@ -71,7 +71,7 @@ describe("gcsim report", function()
   local first, second = SAVED:match("(.-\n)(.*)")
   for message, text in pairs {
     ["r.json is empty"] = "",
-    ["r.json is not UTF-8 text"] = SAVED:gsub(".", "%0\0"),
+    ["r.json is not plain text"] = SAVED:gsub(".", "%0\0"),
     ["r.json:1: there is no result here"] = "scenario,strategy\narticle,stack\n",
     ["r.json:2: this result is cut short"] = first .. second:sub(1, 900) .. "\n" .. first,
     ["r.json:3: this result is cut short or is not JSON"] = SAVED .. "gcsim: note: a stray line\n",
@@ -99,6 +99,17 @@ describe("gcsim report", function()
       assert.equal("as it was", read("out.html"))
     end)
   end
+
+  it("merges a run that failed, and passes over an empty file with a note", function()
+    local failed = run("gcsim run fragments --heap-size 1kB --format json >failed.json")
+    assert.equal(1, failed.status)
+    assert.matches("out of memory", failed.stderr)
+    write("r.json", SAVED)
+    write("empty.json", "")
+    local merged = run("gcsim report r.json failed.json empty.json --html out.html")
+    assert.equal("gcsim: note: left out: empty.json is empty\n", merged.stderr)
+    assert.matches("The run of fragments failed.*out of memory", read("out.html"))
+  end)
 
   it("merges a grid from GNU parallel #long", function()
     if not process.has("parallel") then

@@ -8,10 +8,12 @@ local fixtures = {}
 local real = gcsim.run("article", { strategy = "stack" }, { garbage = 2000 })
 real.taped = false
 
--- A result whose every time, in its nth repeat, is `times[n]` milliseconds.
+-- A result whose every time, in its nth repeat, is `times[n]` milliseconds. Each strategy has a
+-- worklist of its own, as it would in a real run.
 function fixtures.result(options, times, fields)
   local result = tables.merge(tables.deep_copy(real), fields or {})
   result.options = tables.merge(real.options, options)
+  result.stats.worklist_peak = result.options.strategy:byte()
   result.samples = tables.map(times, function(ms)
     local sample = {}
     for name in pairs(real.samples[1]) do

@@ -73,7 +73,7 @@ describe("merged results", function()
       return report.render(list, {}):find("come from 2 commands") ~= nil
     end
     assert.same({ false, true }, { drifts(result), drifts(result, { invocation = "again" }) })
-    assert.same({ false, true }, { drifts(old), drifts(old, {}) })
+    assert.same({ false, true }, { drifts(old), drifts(old, { file = "again.json" }) })
   end)
 
   it("number equal configurations, and count a copy once", function()
@@ -82,6 +82,23 @@ describe("merged results", function()
     assert.equal(3, #texts(html, "tr"))
   end)
 
+  for heaps, size in pairs { ["no heap_size"] = math.huge, ["one size of heap"] = 700 } do
+    it("keep the charts of a comparison with " .. heaps .. " beside a sweep", function()
+      local function made(invocation, strategy, heap_size)
+        local options = { strategy = strategy, heap_size = heap_size }
+        return result(options, FAST, { invocation = invocation })
+      end
+      local alone = { made("a", "stack", size), made("a", "queue", size) }
+      local sweep = { made("b", "stack", 500), made("b", "stack", 900), made("c", "stack", 800) }
+      local html = render(alone[1], alone[2], table.unpack(sweep))
+      assert.matches("2 experiments.* in the sizes of heap", texts(html, "h1")[1])
+      assert.matches(heaps, texts(html, "a")[1])
+      local content = report.render(alone, {}):match('<div class="charts">.*</table>')
+      assert.is_truthy(html:find(content, 1, true))
+      assert.equal(3, #texts(fixtures.figure(html, "collections"), "title"))
+    end)
+  end
+
   it("keep a command that failed throughout beside the others", function()
     local failed = tables.merge(fixtures.failed(QUEUE, "no"), { invocation = "other" })
     assert.equal(1, count_sections(failed, result(STACK, FAST, { taped = true })))
@@ -89,18 +106,11 @@ describe("merged results", function()
 end)
 
 describe("merged results without a digest", function()
-  for path, sections in pairs {
-    ["./a/mine.lua"] = 1,
-    ["a/.//./mine.lua"] = 1,
-    [".//a//mine.lua"] = 1,
-    ["../a/mine.lua"] = 2,
-    ["/a/mine.lua"] = 2,
-  } do
-    it(("make %d of a/mine.lua and %s"):format(sections, path), function()
-      local first = old(STACK, FAST, { scenario = "a/mine.lua" })
-      assert.equal(sections, count_sections(first, old(QUEUE, SLOW, { scenario = path })))
-    end)
-  end
+  it("go by the scenario's path", function()
+    local first = old(STACK, FAST, { scenario = "mine.lua" })
+    assert.equal(1, count_sections(first, old(QUEUE, SLOW, { scenario = "mine.lua" })))
+    assert.equal(2, count_sections(first, old(QUEUE, SLOW, { scenario = "yours.lua" })))
+  end)
 
   it("are told apart by the objects that they allocated", function()
     local piped = { scenario = "-", command = "gcsim compare -" }
@@ -112,10 +122,5 @@ describe("merged results without a digest", function()
     )
     assert.matches("2 experiments.* in what they allocated", texts(html, "h1")[1])
     assert.matches("7,000 objects allocated", texts(html, "a")[2])
-  end)
-
-  it("stay together if one command made them, whatever they allocated", function()
-    local one = { command = "gcsim compare mine.lua" }
-    assert.equal(1, count_sections(old(STACK, FAST, one, 10), old(QUEUE, SLOW, one, 11)))
   end)
 end)

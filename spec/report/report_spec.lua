@@ -51,13 +51,13 @@ describe("a report's finding", function()
     result(QUEUE, { 50 })
   )
   finds(
-    "nursery had no effect, so there is no winner.",
+    "every configuration did the same work, and none is shown to be faster.",
     result({ nursery = 5000 }, FAST),
     result({ nursery = 9000 }, CLOSE)
   )
   finds(
-    "stack (nursery 5) had the least time in pauses, 12.0 ms, but stack (nursery 9) did the same "
-      .. "work, as nursery had no effect on them.",
+    "stack (nursery 5) had the least time in pauses, 12.0 ms, but stack (nursery 9) is within "
+      .. "the noise of it.",
     result({ nursery = 5 }, FAST),
     result({ nursery = 9 }, CLOSE),
     result({ nursery = 9, strategy = "queue" }, SLOW)
@@ -94,21 +94,22 @@ describe("a report's finding", function()
     return { collector = collector, heap_size = heap_size }
   end
   finds(
-    "a and b ran in a heap of 500 B, while c needed 900 B.",
-    result(sized("a", 900), FAST),
-    result(sized("a", 500), FAST),
-    result(sized("b", 500), FAST),
+    "a had the least elapsed time from 500 B to 700 B; b and c in 900 B.",
+    result(sized("a", 900), SLOW),
+    result(sized("a", 700), FAST),
+    result(sized("a", 500), SLOW),
+    result(sized("b", 700), SLOW),
     result(sized("b", 900), FAST),
     failed(sized("c", 500), "no"),
-    result(sized("c", 900), FAST)
+    result(sized("c", 900), CLOSE)
   )
   finds(
-    "a ran in a heap of 900 B, while c ran in none of the sizes tried.",
-    failed(sized("c", 900), "no"),
-    result(sized("a", 900), FAST)
+    "the elapsed time went from 24.0 ms in a heap of 500 B to 12.0 ms in 900 B.",
+    result(sized("a", 900), FAST),
+    result(sized("a", 500), SLOW)
   )
 
-  it("says nothing of what a collector needs if it was not tried in less", function()
+  it("is of no sweep if nothing was tried in two sizes", function()
     local html = render(result(sized("a", 500), FAST), result(sized("b", 900), SLOW))
     assert.matches("had the least elapsed time", texts(html, "h1")[1])
     assert.is_nil(fixtures.figure(html, "collections"))

@@ -51,6 +51,24 @@ describe("a result's digest", function()
     return assert(gcsim.run(files.temp(name, text)).digest)
   end
 
+  for how, source in pairs {
+    ["as it loads"] = 'require "outer" return function() end',
+    ["as it runs"] = 'return function() require("outer") end',
+    ["by a name that it computes"] = 'require("out" .. "er") return function() end',
+  } do
+    it("follows the modules in the present folder that a file requires " .. how, function()
+      local path, folder, digests = files.temp("uses.lua", source), files.folder(), {}
+      files.write(folder .. "/outer.lua", 'return require "inner"')
+      for index, rounds in ipairs { 3, 300, 3 } do
+        files.write(folder .. "/inner.lua", "return " .. rounds)
+        local run = process.gcsim({ "run", path, "--format", "json" }, { cwd = folder })
+        digests[index] = assert(run.stdout:match('"digest":"(%x+)"'), run.stderr)
+      end
+      assert.not_equal(digests[1], digests[2])
+      assert.equal(digests[1], digests[3])
+    end)
+  end
+
   for extension, text in pairs {
     lua = "return function(vm)\n  vm:churn(1)\nend\n",
     trace = "a T1 O1 S16 N0 C1\n+ T1 O1\n",

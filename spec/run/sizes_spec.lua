@@ -40,24 +40,3 @@ describe("bisection", function()
     assert.is_nil(sizes.bisect(function() end, 1 << 40))
   end)
 end)
-
-describe("the climb", function()
-  local function climb(failing, most)
-    local tried = {}
-    local minimum, safe = sizes.climb(function(size)
-      tried[#tried + 1] = size
-      return not failing[size]
-    end, 32, most)
-    return { minimum, safe }, tried
-  end
-
-  it("starts its count again after a failure", function()
-    local found, tried = climb({ [32] = true, [48] = true, [16 * 15] = true }, 1000)
-    assert.same({ 64, 16 * 16 }, found)
-    assert.same({ table.unpack(LADDER, 2, 27) }, tried)
-  end)
-
-  it("has no safe size if it must give up first", function()
-    assert.same({ 48 }, (climb({ [32] = true }, 100)))
-  end)
-end)

@@ -7,7 +7,7 @@ local function results_of(all_times)
     local samples = tables.map(times, function(time)
       return { mark_ns = time }
     end)
-    return { stats = {}, samples = samples }
+    return { options = {}, stats = { marked = times[1] }, samples = samples }
   end)
 end
 
@@ -103,7 +103,7 @@ describe("a ranking", function()
       math.randomseed(repeats)
       local results = results_of { skewed_times(repeats, 2), skewed_times(repeats, 1) }
       local ranking = rankings.rank(results, "mark_ns")
-      assert.equal(results[2], ranking.best)
+      assert.equal(results[2], ranking.ranked[1])
       assert.equal("slower", ranking.standings[results[1]].verdict)
       assert.near(2, ranking.standings[results[1]].ratio, 0.4)
     end)
@@ -128,6 +128,25 @@ describe("a ranking", function()
     end
     local results = results_of { { 5 }, { 1 } }
     assert.equal(results[2], rankings.rank(results, "mark_ns").winner)
+  end)
+
+  it("calls rows with equal counters the same, unless one is shown to be slower", function()
+    local results =
+      results_of { { 10, 11, 12, 13, 14 }, { 10, 12, 13, 14, 15 }, { 50, 51, 52, 53, 54 } }
+    results[3].stats = results[1].stats
+    local standings = rankings.rank(results, "mark_ns").standings
+    assert.same(
+      { "same", "slower" },
+      { standings[results[2]].verdict, standings[results[3]].verdict }
+    )
+    assert.is_nil(rankings.rank({ results[1], results[2] }, "mark_ns").winner)
+  end)
+
+  it("lets no collector win by working between its pauses", function()
+    local results = results_of { { 1 }, { 2 }, { 900 } }
+    results[1].options.collector, results[2].options.collector = "refcount", "refcount"
+    assert.same({ results[3] }, rankings.rank(results, "mark_ns").ranked)
+    assert.equal(results[1], rankings.rank({ results[1], results[2] }, "mark_ns").winner)
   end)
 
   it("charges collectors for their barriers", function()

@@ -63,6 +63,57 @@ describe("the tape", function()
     end
   )
 
+  it("gives way if the scenario shares math.random with a collector in Lua", function()
+    local dicey = files.temp(
+      "dicey.lua",
+      [[return function(mem, size)
+      local top = 1
+      return { alloc = function(n)
+        top = top + n + math.random(3)
+        return top <= size and top - n or nil
+      end }
+    end]]
+    )
+    local options = { collector = dicey, heap_size = 100000 }
+    for draws, taped in pairs { [math.random] = false, [math.abs] = true } do
+      local function scenario(vm)
+        for _ = 1, 20 do
+          vm:churn(draws(9))
+        end
+      end
+      local result = gcsim.run(scenario, options, nil, { tape = true })
+      assert.equal(taped, result.taped)
+      assert.same(counters(gcsim.run(scenario, options)), counters(result))
+      assert.equal(
+        taped,
+        gcsim.minheap(scenario, { collector = dicey }, nil, { tape = true })[1].taped
+      )
+    end
+  end)
+
+  for name, read in pairs { next = next, pairs = pairs, rawget = rawget, rawlen = rawlen } do
+    it("is not used for a scenario that reads a pause's record with " .. name, function()
+      local function scenario(vm)
+        read(vm:collect(), name == "rawget" and "live" or nil)
+      end
+      assert.is_false(gcsim.run(scenario, nil, nil, { tape = true }).taped)
+    end)
+  end
+
+  it("is blamed if it fails where the script meets no error", function()
+    for _, call in ipairs { gcsim.run, gcsim.compare } do
+      local bytes = 10000
+      local function fickle(vm)
+        vm:push_record(0, 100)
+        vm:push_record(0, bytes - 9900)
+        bytes = 9908
+      end
+      assert.error_matches(function()
+        call(fickle, { heap_size = 200, allocator = "first-fit" }, nil, { tape = true })
+      end, "tape of scenario fails where its script does not: out of memory")
+    end
+  end)
+
   it("is not used for a scenario that may share variables with its own policy", function()
     local collections = 0
     local function policy()

@@ -1,8 +1,7 @@
 --- Notes on mistakes that raise no error, but make the figures mean something else.
-local columns = require "gcsim.report.columns"
 local console = require "gcsim.cli.console"
 local core = require "gcsim.core"
-local effect = require "gcsim.run.effect"
+local remarks = require "gcsim.report.remarks"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 local text = require "gcsim.format.text"
@@ -13,13 +12,6 @@ local notes = {}
 local TALLEST_STACK = 100
 local NOTICEABLE_NS, SCRIPTED_ALLOCATION_NS = 2000000, 40
 
-local WHY_IDLE = {
-  grow = "Under the policy grow a threshold is only a floor: it counts when it is above growth "
-    .. "times the live heap, and the heap reaches it. This heap peaked at %s. "
-    .. "Try other thresholds, --policy interval, or a list for --growth.",
-  manual = "The policy manual ignores them; add --policy grow or --policy interval.",
-}
-
 ---@param list gcsim.Result[] Of runs that succeeded.
 local function note_tall_stack(list)
   for _, result in ipairs(list) do
@@ -28,36 +20,6 @@ local function note_tall_stack(list)
         "the scenario ended with %s entries on the VM's stack, and each keeps objects alive. "
           .. "Is a pop missing?",
         units.count(result.stats.height)
-      )
-    end
-  end
-end
-
----@param list gcsim.Result[] Of runs that succeeded.
-local function note_idle_thresholds(list)
-  local adaptable = tables.map(list, function(result)
-    return WHY_IDLE[result.options.policy] and result
-  end)
-  local idle = effect.idle_throughout(adaptable, "threshold")
-  if idle then
-    local peak = units.several(idle.stats.peak_objects, "object")
-    console.note("the thresholds changed nothing. " .. WHY_IDLE[idle.options.policy], peak)
-  end
-end
-
----@param list gcsim.Result[] Of runs that succeeded.
----@param varying string[]
-local function note_idle_options(list, varying)
-  for _, name in ipairs(varying) do
-    local idle = name ~= "threshold" and effect.idle_throughout(list, name)
-    if idle then
-      local stats = assert(idle.stats)
-      console.note(
-        "%s changed nothing: runs that differ only in it did the same work. The last had %s, "
-          .. "and its heap peaked at %s.",
-        name,
-        units.several(stats.pauses, "pause"),
-        units.several(stats.peak_objects, "object")
       )
     end
   end
@@ -93,15 +55,16 @@ end
 --- Suggests the tape if the script took most of every run. Loops in C, such as `churn`, are outside
 --- the pauses too, but take far less time for each object.
 ---@param experiment gcsim.Experiment
----@param runs { cpu_ns: integer, stats: table? }[]
+---@param runs gcsim.Result[] Of runs that succeeded.
 function notes.slow_script(experiment, runs)
   local taping, share = experiment.taping, 1
   for _, run in ipairs(runs) do
-    local script_ns = run.stats and run.cpu_ns - run.stats.pause_ns or 0
+    local cpu_ns = results.median(run, "cpu_ns")
+    local script_ns = cpu_ns - run.stats.pause_ns
     if script_ns < NOTICEABLE_NS or script_ns < SCRIPTED_ALLOCATION_NS * run.stats.allocated then
       return
     end
-    share = math.min(share, script_ns / run.cpu_ns)
+    share = math.min(share, script_ns / cpu_ns)
   end
   if
     share > 0.5
@@ -144,7 +107,7 @@ end
 
 ---@param list gcsim.Result[]
 function notes.too_busy(list)
-  local sentence = columns.too_busy(list)
+  local sentence = remarks.too_busy(list)
   if sentence then
     console.note("%s", (sentence:gsub("^%u", string.lower)))
   end
@@ -162,7 +125,6 @@ end
 function notes.write(list, experiment)
   local ran, input = results.succeeded(list), experiment.scenario.input
   note_tall_stack(ran)
-  note_idle_thresholds(ran)
   if input and ran[1] and ran[1].params.cut then
     notes.idle_cut(input, ran[1].params.cut, ran[1].stats.objects)
   end
@@ -171,17 +133,10 @@ end
 --- The notes that only a ranking needs.
 ---@param list gcsim.Result[]
 ---@param experiment gcsim.Experiment
----@param varying string[]
-function notes.of_comparison(list, experiment, varying)
+function notes.of_comparison(list, experiment)
   local ran = results.succeeded(list)
-  note_idle_options(ran, varying)
   notes.untaped(experiment)
-  notes.slow_script(
-    experiment,
-    tables.map(ran, function(result)
-      return { cpu_ns = results.median(result, "cpu_ns"), stats = result.stats }
-    end)
-  )
+  notes.slow_script(experiment, ran)
   notes.no_edges(
     experiment,
     tables.map(ran, function(result)

@@ -5,7 +5,6 @@ local failure = require "gcsim.failure"
 local flags = require "gcsim.cli.flags"
 local numbers = require "gcsim.cli.numbers"
 local tables = require "gcsim.tables"
-local watchers = require "gcsim.cli.watcher"
 
 local scenario_args = {}
 
@@ -74,7 +73,9 @@ function scenario_args.open(args, settings)
     params[name] = value
   end
   experiment:set_params(params)
-  experiment.search.on_run = watchers.of_search(experiment.search)
+  experiment.on_base = function()
+    console.status("finding the peak of the live heap")
+  end
   experiment.taping.on_record = function()
     console.status("recording a tape")
   end

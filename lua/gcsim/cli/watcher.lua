@@ -111,19 +111,19 @@ function watchers.new(runs, describe)
 end
 
 --- Shows which size of heap a search is trying.
----@param search gcsim.Search
----@return fun(configuration: gcsim.Configuration)
-function watchers.of_search(search)
-  local began_ns = core.now_ns()
-  return function(configuration)
+---@return gcsim.Watcher
+function watchers.of_search()
+  local began_ns, runs = core.now_ns(), 0
+  local function start(_, configuration)
     local options, seconds = configuration.options, (core.now_ns() - began_ns) // 1000000000
     local allocator = traits.uses_allocator(options) and "allocator" or nil
     local who = text.line(heading.options(options, { "collector", allocator }))
-    local size = units.bytes(options.heap_size)
+    runs = runs + 1
     console.status(
-      ("%d s  sizing the heap, run %d: %s, in %s"):format(seconds, search.runs, who, size)
+      ("%d s  run %d: %s, in %s"):format(seconds, runs, who, units.bytes(options.heap_size))
     )
   end
+  return { start = start, finish = function() end }
 end
 
 return watchers

@@ -2,10 +2,13 @@
 local charts = require "gcsim.report.chart"
 local columns = require "gcsim.report.columns"
 local document = require "gcsim.report.document"
+local finding = require "gcsim.report.finding"
+local groups = require "gcsim.report.group"
 local heap_sizes = require "gcsim.report.heap_sizes"
 local labels = require "gcsim.report.labels"
-local provenance = require "gcsim.report.provenance"
 local ranking = require "gcsim.report.ranking"
+local rankings = require "gcsim.run.ranking"
+local remarks = require "gcsim.report.remarks"
 local scrolling_table = require "gcsim.report.scrolling_table"
 local series = require "gcsim.report.series"
 local tables = require "gcsim.tables"
@@ -15,11 +18,11 @@ local utilisation = require "gcsim.report.utilisation"
 
 local comparison = {}
 
-local MOST_CURVES = 8 -- of utilisation, which lie close together
+local MOST_CURVES = 10 -- of utilisation, which lie close together
 local LETTERS = "The column “best in” names the charts in which no other row beats this one."
 
 ---@class gcsim.TableColumn: gcsim.Heading
----@field cell fun(result: gcsim.Result, standing: gcsim.Standing?): gcsim.Content
+---@field cell fun(result: gcsim.Result, standing: gcsim.Standing?, measure: string): gcsim.Content
 
 --- The keys of the ranking's columns, and of those for other times that some option bears on.
 ---@param group gcsim.Group
@@ -54,7 +57,7 @@ local function columns_of(group, letters)
       return units.value(result.options.strategy)
     end)
   end
-  if #provenance.files(group) > 1 then
+  if #groups.each(group, "file") > 1 then
     add_words("file", function(result)
       return result.file
     end)
@@ -66,38 +69,59 @@ end
 ---@param letters table<gcsim.Result, string[]?>
 ---@return gcsim.Content
 local function figures_table(group, letters)
-  local list = columns_of(group, letters)
+  local list, winners = columns_of(group, letters), {}
+  local has_rivals = not group.is_sweep or group.contests[2]
+  for _, contest in ipairs(has_rivals and group.contests or {}) do
+    if contest.winner then
+      winners[contest.winner] = true
+    end
+  end
   local rows = tables.map(group.results, function(result)
     local cells = tables.map(result.error and {} or list, function(column)
-      return column.cell(result, group.ranking.standings[result])
+      return column.cell(result, group.standings[result], group.measure)
     end)
     table.insert(cells, 1, { labels.number(group.numbers[result]), group.names[result] })
-    return { cells = cells, failure = result.error, best = result == group.ranking.winner }
+    return { cells = cells, failure = result.error, best = winners[result] }
   end)
   local headings = { { title = "configuration" }, table.unpack(list) }
   return scrolling_table.render("The figures", headings, rows)
 end
 
 ---@param group gcsim.Group
+---@return gcsim.Content
+local function sizes_table(group)
+  local cells = finding.by_size(group)
+  local headings = tables.map(table.remove(cells, 1), function(title)
+    return { title = title, words = title == "best" }
+  end)
+  local rows = tables.map(cells, function(row)
+    return { cells = row }
+  end)
+  return scrolling_table.render("What more memory buys", headings, rows)
+end
+
+---@param group gcsim.Group
 ---@param taken table<string, integer> The symbols that the page has given out.
 ---@return gcsim.Content
 function comparison.render(group, taken)
-  local symbols, last = series.choose(group, taken), group.ranked[#group.ranked]
+  local symbols, ranked = series.choose(group, taken), group.ranking.ranked
   local curves, figures, letters = heap_sizes.render(group, symbols), {}, {}
   if not curves and #group.ran > 1 then
     figures, letters = trade_offs.figures(group, symbols)
-    if trade_offs.measures(group).elapsed_ns and #group.ran <= MOST_CURVES then
+    local is_timed = #rankings.contenders(group.ran, "elapsed_ns") == #group.ran
+    if is_timed and trade_offs.measures(group).elapsed_ns and #group.ran <= MOST_CURVES then
       table.insert(figures, utilisation.of_group(group, symbols))
     end
   end
-  if #group.ranked > 1 and group.ranking.standings[last].median > 0 then
+  if not group.sizes[2] and ranked[2] and group.ranking.standings[ranked[#ranked]].median > 0 then
     table.insert(figures, 1, ranking.figure(group))
   end
-  local notes = group.ran[1] and provenance.method(group) or {}
+  local notes = group.ran[1] and remarks.of(group) or {}
   notes[#notes + 1] = next(letters) and LETTERS
   return {
     curves,
-    charts.row(figures),
+    figures[1] ~= nil and charts.row(figures),
+    group.sizes[2] ~= nil and sizes_table(group),
     figures_table(group, letters),
     #notes > 0 and document.note(table.concat(notes, " ")),
   }

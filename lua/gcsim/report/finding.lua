@@ -10,7 +10,7 @@ local units = require "gcsim.format.units"
 local finding = {}
 
 local time = units.time
-local MOST_NAMED = 2
+local MOST_NAMED, MOST_SPANS = 2, 4
 
 --- Such as "a, b and c".
 ---@param words string[]
@@ -34,7 +34,9 @@ local function of_run(result)
   local stats, repeats = assert(result.stats), #result.samples
   local subject = repeats == 1 and "In one run, " .. scenario_of(result)
     or ("In a typical run out of %d, %s"):format(repeats, scenario_of(result))
-  if stats.pauses == 0 then
+  if result.untimed then
+    return ("%s made %s"):format(subject, units.several(stats.collections, "collection"))
+  elseif stats.pauses == 0 then
     local allocated, elapsed = units.several(stats.allocated, "object"), time(stats.elapsed_ns)
     return ("%s allocated %s in %s and never paused"):format(subject, allocated, elapsed)
   end
@@ -78,11 +80,12 @@ local function name_or_count(group, list)
 end
 
 ---@param group gcsim.Group
----@param verdict gcsim.Placing
+---@param ... gcsim.Placing
 ---@return gcsim.Result[]
-local function placed(group, verdict)
-  return tables.map(group.ranked, function(result)
-    return group.ranking.standings[result].verdict == verdict and result or nil
+local function placed(group, ...)
+  local verdicts = { ... }
+  return tables.filter(group.ranking.ranked, function(result)
+    return tables.contains(verdicts, group.ranking.standings[result].verdict)
   end)
 end
 
@@ -99,32 +102,29 @@ end
 ---@param what string
 ---@return string
 local function of_tie(group, what)
-  local ranked, same = group.ranked, placed(group, "same")
+  local ranked, same = group.ranking.ranked, placed(group, "same")
   local is_none = results.is_time(group.measure) and group.ranking.standings[ranked[1]].median == 0
   local tied = name_of(group, ranked[1])
     .. (same[1] and " and " .. name_or_count(group, same) or "")
-  local is_unanimous, idle = #same == #ranked - 1, finding.list(group.ranking.idle)
+  local is_unanimous, is_time = #same == #ranked - 1, results.is_time(group.measure)
   if is_none and is_unanimous then
     return ("no configuration had any %s to compare"):format(what)
   elseif is_none then
     local highest = figure_of(group, ranked[#ranked])
     return ("the %s ran from none at all, with %s, to %s"):format(what, tied, highest)
   elseif is_unanimous then
-    return idle and ("%s had no effect, so there is no winner"):format(idle)
+    return is_time and "every configuration did the same work, and none is shown to be faster"
       or ("%s is %s in every configuration"):format(what, figure_of(group, ranked[1]))
   end
-  local least = ("the least %s, %s"):format(what, figure_of(group, ranked[1]))
-  local sentence = "%s had %s, but %s did the same work, as %s had no effect on them"
-  return idle
-      and sentence:format(name_of(group, ranked[1]), least, name_or_count(group, same), idle)
-    or ("%s share %s"):format(tied, least)
+  return ("%s share the least %s, %s"):format(tied, what, figure_of(group, ranked[1]))
 end
 
 ---@param group gcsim.Group One that has a winner.
 ---@param what string
 ---@return string
 local function of_winner(group, what)
-  local ranked, close, untested = group.ranked, placed(group, "noise"), placed(group, "untested")
+  local ranked, close, untested =
+    group.ranking.ranked, placed(group, "noise", "same"), placed(group, "untested")
   local lowest, runner_up = figure_of(group, ranked[1]), ranked[2]
   local lead = ("%s had the least %s, %s"):format(name_of(group, ranked[1]), what, lowest)
   if not results.is_time(group.measure) then
@@ -133,12 +133,13 @@ local function of_winner(group, what)
       name_of(group, runner_up),
       figure_of(group, runner_up)
     )
-  elseif untested[1] then
-    local runs = units.several(math.min(#ranked[1].samples, #untested[1].samples), "run")
+  elseif group.ranking.repeats_needed then
+    local runs =
+      units.several(math.min(#ranked[1].samples, #(untested[1] or close[1]).samples), "run")
     return ("%s, but %s cannot tell that from noise"):format(lead, runs)
   elseif #close == 0 then
     local ratio = units.ratio(group.ranking.standings[runner_up].ratio)
-    local caveat = #group.origins > 1 and " within a command" or ""
+    local caveat = #group.commands > 1 and " within a command" or ""
     local gap = "%s; the next, %s, took %s as long, which is beyond the noise%s"
     return gap:format(lead, name_of(group, runner_up), ratio, caveat)
   elseif #close == #ranked - 1 then
@@ -150,51 +151,60 @@ local function of_winner(group, what)
   return ("%s, but %s %s within the noise of it"):format(lead, name_or_count(group, close), verb)
 end
 
---- Among sizes of heap the largest is nearly always the fastest, which is no news. What each
---- configuration needs is, unless they all need the same.
+--- The best in one size of heap, with those that are not shown to be worse.
 ---@param group gcsim.Group
----@return string?
-local function of_heap_sizes(group)
-  local others = tables.map(group.telling, function(name)
-    return name ~= "heap_size" and name or nil
+---@param contest gcsim.Ranking
+---@return string
+function finding.leaders(group, contest)
+  local options = groups.besides_size(group)
+  local names = tables.distinct(contest.ranked, function(result)
+    return contest.standings[result].verdict ~= "slower"
+        and set_apart(groups.phrase(result, options), #options)
+      or nil
   end)
-  local function name_without_size(result)
-    return groups.phrase(result, others)
+  return #names > MOST_NAMED and ("%s and %d others"):format(names[1], #names - 1)
+    or finding.list(names)
+end
+
+--- Who is best in which sizes, and what the largest buys over the smallest.
+---@param group gcsim.Group
+---@param what string
+---@return string
+local function of_sweep(group, what)
+  local spans, clauses = {}, {}
+  for _, contest in ipairs(group.contests[2] and group.contests or {}) do
+    local who, size = finding.leaders(group, contest), groups.size_name(contest.ranked[1])
+    if not spans[1] or spans[#spans].who ~= who then
+      table.insert(spans, { who = who, from = size })
+    end
+    spans[#spans].to = size
   end
-  local function size(result)
-    return result.stats and groups.heap_size(result) or math.huge
+  for index, span in ipairs(spans) do
+    local sizes = span.from == span.to and "in " .. span.from
+      or ("from %s to %s"):format(span.from, span.to)
+    clauses[index] = ("%s %s%s"):format(
+      span.who,
+      index == 1 and "had the least " .. what .. " " or "",
+      sizes
+    )
   end
-  local function before(a, b)
-    return size(a) < size(b) or size(a) == size(b) and group.numbers[a] < group.numbers[b]
+  if clauses[1] and #clauses <= MOST_SPANS then
+    return table.concat(clauses, "; ")
   end
-  local needs = tables.map(tables.partition(group.results, name_without_size), function(alike)
-    table.sort(alike, before)
-    return alike[1]
-  end)
-  table.sort(needs, before)
-  local ties = tables.partition(needs, size)
-  -- One that was never tried in a smaller heap may not need the larger.
-  local is_grid = #group.results == #needs * #tables.distinct(group.results, groups.heap_size)
-  if not is_grid or #ties == 1 then
-    return nil
-  end
-  local function who(list)
-    local names = tables.map(list, function(result)
-      return set_apart(name_without_size(result), #others)
-    end)
-    return #names > 2 and ("%s and %d others"):format(names[1], #names - 1) or finding.list(names)
-  end
-  local least, most = ties[1], ties[#ties]
-  local fits = heading.chosen_value(least[1], "heap_size")
-  local worst = size(most[1]) == math.huge and "ran in none of the sizes tried"
-    or "needed " .. heading.chosen_value(most[1], "heap_size")
-  return ("%s ran in a heap of %s, while %s %s"):format(who(least), fits, who(most), worst)
+  local first, last = group.sizes[1].ranked[1], group.sizes[#group.sizes].ranked[1]
+  return ("the %s went from %s in a heap of %s to %s in %s"):format(
+    clauses[1] and "least " .. what or what,
+    figure_of(group, first),
+    groups.size_name(first),
+    figure_of(group, last),
+    groups.size_name(last)
+  )
 end
 
 ---@param group gcsim.Group Of several results.
 ---@return string
 local function of_comparison(group)
-  local ranked, what = group.ranked, columns.view(group.measure).name
+  local ranked, what = group.ranking.ranked, columns.view(group.measure).name
   if #group.ran == 0 then
     return ("all %s configurations failed"):format(units.count(#group.results))
   elseif #ranked == 0 then
@@ -203,8 +213,30 @@ local function of_comparison(group)
     local verb = #group.ran == 1 and "ran" or "can be ranked"
     local sentence = "only %s %s, with %s of %s"
     return sentence:format(name_of(group, ranked[1]), verb, figure_of(group, ranked[1]), what)
+  elseif group.sizes[2] then
+    return of_sweep(group, what)
   end
   return (group.ranking.winner and of_winner or of_tie)(group, what)
+end
+
+--- What more memory buys: a row for each size of a sweep, after one of titles.
+---@param group gcsim.Group
+---@return string[][]
+function finding.by_size(group)
+  local has_rivals, before = group.contests[2] ~= nil, nil
+  local rows = { { "heap_size", "best", columns.view(group.measure).name, "vs the size before" } }
+  for _, contest in ipairs(group.sizes) do
+    local best = contest.ranked[1]
+    local value = contest.standings[best].median
+    table.insert(rows, {
+      groups.size_name(best),
+      has_rivals and finding.leaders(group, contest) or best.options.collector,
+      figure_of(group, best),
+      before and before > 0 and ("%+.0f%%"):format(100 * (value / before - 1)) or "-",
+    })
+    before = value
+  end
+  return rows
 end
 
 ---@param group gcsim.Group
@@ -216,8 +248,8 @@ function finding.of(group)
       or ("The run of %s failed."):format(scenario_of(first))
   end
   local failed = ran > 0 and ran < total and "; " .. units.several(total - ran, "configuration")
-  local clause = of_heap_sizes(group)
-    or of_comparison(group) .. (failed and failed .. " failed" or "")
+  local clause = of_comparison(group)
+    .. (failed and not group.sizes[2] and failed .. " failed" or "")
   return ("On %s, %s."):format(scenario_of(first), clause)
 end
 

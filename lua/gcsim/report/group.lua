@@ -1,4 +1,4 @@
---- Groups the results whose times can be compared, and names and ranks those of each group.
+--- Groups the results that can be compared, and names and ranks those of each group.
 local configurations = require "gcsim.run.configuration"
 local heading = require "gcsim.run.heading"
 local json = require "gcsim.format.json"
@@ -6,28 +6,33 @@ local origins = require "gcsim.report.origin"
 local rankings = require "gcsim.run.ranking"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
+local traits = require "gcsim.run.traits"
 
 local groups = {}
 
 ---@class gcsim.Group
----@field origins gcsim.Origin[] The commands that made them.
----@field work table What they all ran.
+---@field commands gcsim.Result[][] The results of each command.
+---@field work? table What they all ran, in a report.
 ---@field results gcsim.Result[] In the order of their coming.
 ---@field ran gcsim.Result[] Those without `error`.
----@field ranked gcsim.Result[] Those that have the ranked figure, the best first.
+---@field aside gcsim.Result[] Those that it would be unfair to rank.
 ---@field varying string[] The options in which they differ.
 ---@field telling string[] Those of them that a name needs.
 ---@field numbers table<gcsim.Result, integer> Their places in `results`.
 ---@field names table<gcsim.Result, string>
 ---@field measure string
----@field ranking gcsim.Ranking
+---@field ranking gcsim.Ranking Of them all.
+---@field is_sweep boolean Whether some configuration ran in several sizes of heap.
+---@field sizes gcsim.Ranking[] In a sweep, one for each size in which a contender ran, ascending.
+---@field contests gcsim.Ranking[] Those, if some size has rivals; or else the one of them all.
+---@field standings table<gcsim.Result, gcsim.Standing?> Each in its contest.
 
 ---@param list gcsim.Result[]
 ---@param names string[]
 ---@return integer
 local function count_choices(list, names)
   return #tables.distinct(list, function(result)
-    return heading.options(result.options, names)
+    return heading.choice(result, names)
   end)
 end
 
@@ -47,6 +52,41 @@ end
 ---@return integer? bytes Nil for a heap without a size.
 function groups.heap_size(result)
   return math.tointeger(result.options.heap_size or math.huge)
+end
+
+--- The options that tell configurations apart, whatever their heap.
+---@param group gcsim.Group
+---@return string[]
+function groups.besides_size(group)
+  return tables.filter(group.telling, function(name)
+    return name ~= "heap_size"
+  end)
+end
+
+---@param result gcsim.Result
+---@return string
+function groups.size_name(result)
+  return traits.has_heap_size(result.options) and heading.chosen_value(result, "heap_size")
+    or "no limit"
+end
+
+--- The largest heap is nearly always the best, which is no news. So each size is its own contest.
+---@param group gcsim.Group
+local function rank_by_size(group)
+  local configurations_run = count_choices(group.results, groups.besides_size(group))
+  group.is_sweep = #tables.distinct(group.results, groups.size_name) > 1
+    and count_choices(group.results, group.telling) > configurations_run
+  local contenders = group.is_sweep and rankings.contenders(group.results, group.measure) or {}
+  local ascending = tables.sorted_by(contenders, function(result)
+    return groups.heap_size(result) or math.huge
+  end)
+  group.sizes = tables.map(tables.partition(ascending, groups.size_name), function(rivals)
+    return rankings.rank(rivals, group.measure)
+  end)
+  group.contests = group.sizes[1] and configurations_run > 1 and group.sizes or { group.ranking }
+  for _, contest in ipairs(group.contests) do
+    group.standings = tables.merge(group.standings, contest.standings)
+  end
 end
 
 --- Results that would have one name get their numbers too, as in "stack #2".
@@ -97,47 +137,53 @@ local function measure_of(list, varying)
     or "pause_ns"
 end
 
----@param commands gcsim.Origin[]
+---@param list gcsim.Result[] Of the same work.
+---@param measure? string By default the figure that suits what varies.
 ---@return gcsim.Group
-local function analyse(commands)
-  local list, numbers = {}, {}
-  for _, origin in ipairs(commands) do
-    tables.append(list, origin.results)
-  end
-  for number, result in ipairs(list) do
-    numbers[result] = number
-  end
+function groups.new(list, measure)
   local varying, telling = differing_options(list)
-  local measure = measure_of(list, varying)
-  local ranking = rankings.rank(list, measure)
-  local ranked = tables.map(list, function(result)
-    return ranking.standings[result] and result
-  end)
-  table.sort(ranked, function(a, b)
-    local first, second = ranking.standings[a].median, ranking.standings[b].median
-    return first < second or first == second and numbers[a] < numbers[b]
-  end)
+  measure = measure or measure_of(list, telling)
   local group = {
-    origins = commands,
-    work = commands[1].work,
+    commands = tables.partition(list, origins.command_of),
     results = list,
     ran = results.succeeded(list),
-    ranked = ranked,
+    aside = select(2, rankings.contenders(list, measure)),
     varying = varying,
     telling = telling,
-    numbers = numbers,
+    numbers = {},
     names = {},
     measure = measure,
-    ranking = ranking,
+    ranking = rankings.rank(list, measure),
+    standings = {},
   }
+  for number, result in ipairs(list) do
+    group.numbers[result] = number
+  end
   name_results(group)
+  rank_by_size(group)
   return group
 end
 
 ---@param list gcsim.Result[]
 ---@return gcsim.Group[]
 function groups.split(list)
-  return tables.map(origins.by_work(origins.of(list)), analyse)
+  return tables.map(origins.by_work(list), function(alike)
+    local together = {}
+    for _, origin in ipairs(alike) do
+      tables.append(together, origin.results)
+    end
+    return tables.merge(groups.new(together), { work = alike[1].work })
+  end)
+end
+
+--- Each value that a field has among a group's results.
+---@param group gcsim.Group
+---@param field "command"|"file"
+---@return string[]
+function groups.each(group, field)
+  return tables.distinct(group.results, function(result)
+    return result[field]
+  end)
 end
 
 --- What keeps groups apart: the fields of their work, and the names of those in a sentence.

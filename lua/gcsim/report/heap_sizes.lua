@@ -2,9 +2,10 @@
 --- collector. A run that failed, as in too small a heap, is a gap in its curve.
 local axes = require "gcsim.report.axis"
 local charts = require "gcsim.report.chart"
+local columns = require "gcsim.report.columns"
 local groups = require "gcsim.report.group"
-local heading = require "gcsim.run.heading"
 local page = require "gcsim.format.page"
+local rankings = require "gcsim.run.ranking"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
@@ -21,58 +22,33 @@ local LANE, STAGGER = 14, 4 -- pixels
 ---@field axis string
 ---@field quantity gcsim.Quantity
 ---@field figure string
----@field per? string A counter to divide it by.
+---@field unless? string A figure that says more, where the results have it.
 
+---@param figure string
+---@param quantity gcsim.Quantity
+---@param title string
+---@param text string
+---@return gcsim.Cost
+local function new_cost(figure, quantity, title, text)
+  local caption = { class = figure, title = title, text = text }
+  return { figure = figure, quantity = quantity, axis = title:lower(), caption = caption }
+end
+
+--- Each has a chart if some run had any of it.
 ---@type gcsim.Cost[]
 local COSTS = {
-  {
-    caption = {
-      class = "marked",
-      title = "Marking",
-      text = "Each collection marks what is live, so fewer of them mark less.",
-    },
-    axis = "objects marked for each one allocated",
-    quantity = axes.RATIO,
-    figure = "marked",
-    per = "allocated",
-  },
-  {
-    caption = { class = "collections", title = "Collections", text = "Minor ones count too." },
-    axis = "collections",
-    quantity = axes.COUNT,
-    figure = "collections",
-  },
-  {
-    caption = {
-      class = "moved",
-      title = "Moving",
-      text = "The bytes of objects whose address changed.",
-    },
-    axis = "bytes moved",
-    quantity = axes.BYTES,
-    figure = "moved_bytes",
-  },
-  {
-    caption = { class = "paused", title = "Time in pauses", text = "The median of the runs." },
-    axis = "time in pauses",
-    quantity = axes.TIME,
-    figure = "pause_ns",
-  },
+  new_cost("tracing_cost", axes.COUNT, "Tracing cost", "The work of all pauses. Lower is better."),
+  tables.merge(
+    new_cost("marked", axes.COUNT, "Objects marked", "Fewer collections mark less."),
+    { unless = "tracing_cost" }
+  ),
+  new_cost("collections", axes.COUNT, "Collections", "Minor ones count too."),
+  new_cost("moved_bytes", axes.BYTES, "Bytes moved", "Those of objects whose address changed."),
+  new_cost("barrier_hits", axes.COUNT, "Barrier hits", "This work lies between the pauses."),
+  new_cost("pause_ns", axes.TIME, "Time in pauses", "The median of the runs."),
 }
 
----@param cost gcsim.Cost
----@param result gcsim.Result
----@return number? value Nil if the run failed, or does not measure it.
-local function value_of(cost, result)
-  local value = results.has_figure(result, cost.figure) and results.median(result, cost.figure)
-  return value and cost.per and value / math.max(result.stats[cost.per], 1) or value or nil
-end
-
----@param result gcsim.Result
----@return string
-local function size_in_words(result)
-  return heading.chosen_value(result, "heap_size")
-end
+local size_in_words = groups.size_name
 
 ---@param list gcsim.Result[]
 ---@return gcsim.Axis
@@ -147,15 +123,20 @@ end
 ---@param x gcsim.Axis
 ---@return gcsim.Markup
 local function figure(group, curves, cost, x)
-  local values = tables.map(group.results, function(result)
-    return size_of(result) and value_of(cost, result)
-  end)
-  local chart = charts.new(x, axes.fit(cost.axis, cost.quantity.suffixes, values))
+  local values = {}
+  for _, result in ipairs(rankings.contenders(group.results, cost.figure)) do
+    values[result] = size_of(result) and results.median(result, cost.figure)
+  end
+  local function value_of(result)
+    return values[result]
+  end
+  local chart =
+    charts.new(x, axes.fit(cost.axis, cost.quantity.suffixes, tables.map(group.results, value_of)))
   local crowds = {}
   for _, curve in ipairs(curves) do
     local lines = { {} }
     for _, result in ipairs(curve.results) do
-      local size, value = assert(size_of(result)), value_of(cost, result)
+      local size, value = assert(size_of(result)), value_of(result)
       if value then
         local reading = ("%s: %s"):format(cost.axis, cost.quantity.show(value))
         table.insert(lines[#lines], { size, value })
@@ -167,7 +148,9 @@ local function figure(group, curves, cost, x)
     end
     chart:draw("line " .. charts.colour(curve.series), table.unpack(lines))
     local first = results.succeeded(curve.results)[1]
-    local caveat = first and not value_of(cost, first) and " (not measured)" or ""
+    local why = first and results.has_figure(first, cost.figure) and "works between pauses"
+      or "not measured"
+    local caveat = first and not value_of(first) and (" (%s)"):format(why) or ""
     chart:key(charts.symbol(curve.series), curve.name .. caveat)
   end
   add_failures(chart, group, curves)
@@ -190,19 +173,15 @@ local function reasons(curves)
 end
 
 ---@param list gcsim.Result[] They differ only in the option of the symbols, and in size.
----@param group gcsim.Group
 ---@param symbols gcsim.Symbols
 ---@return gcsim.Curve[]
-local function curves_of(list, group, symbols)
+local function curves_of(list, symbols)
   local function name_of(result)
     return groups.phrase(result, { symbols.option or "collector" })
   end
   return tables.map(tables.partition(list, name_of), function(alike)
-    table.sort(alike, function(a, b)
-      return size_of(a) < size_of(b)
-        or size_of(a) == size_of(b) and group.numbers[a] < group.numbers[b]
-    end)
-    return { name = name_of(alike[1]), series = symbols.of[alike[1]], results = alike }
+    local ascending = tables.sorted_by(alike, size_of)
+    return { name = name_of(alike[1]), series = symbols.of[alike[1]], results = ascending }
   end)
 end
 
@@ -210,28 +189,26 @@ end
 ---@param symbols gcsim.Symbols
 ---@return gcsim.Content charts False unless some configuration ran in several sizes of heap.
 function heap_sizes.render(group, symbols)
-  ---@type gcsim.Result[]
-  local sized = tables.map(group.results, function(result)
-    return size_of(result) and result or nil
-  end)
-  local others = tables.map(group.telling, function(name)
-    return name ~= "heap_size" and name ~= symbols.option and name or nil
-  end)
-  local choices = tables.distinct(sized, function(result)
-    return groups.phrase(result, tables.append({ symbols.option }, others))
-  end)
-  if #group.ran == 0 or #tables.distinct(sized, size_of) < 2 or #choices == #sized then
+  local sized = tables.filter(group.results, size_of)
+  if #group.ran == 0 or not group.is_sweep or #tables.distinct(sized, size_of) < 2 then
     return false
   end
+  local others = tables.filter(groups.besides_size(group), function(name)
+    return name ~= symbols.option
+  end)
+  local costs = tables.filter(COSTS, function(cost)
+    return columns.any_has(sized, cost.figure, 1)
+      and not (cost.unless and columns.any_has(sized, cost.unless, 0))
+  end)
   local sets = tables.partition(sized, function(result)
     return groups.phrase(result, others)
   end)
   local x, parts = size_axis(sized), {}
   for index = 1, math.min(#sets, MOST_SETS) do
-    local curves = curves_of(sets[index], group, symbols)
+    local curves = curves_of(sets[index], symbols)
     parts[index] = {
       #others > 0 and element("h3", { class = "alone", groups.phrase(sets[index][1], others) }),
-      charts.row(tables.map(COSTS, function(cost)
+      charts.row(tables.map(costs, function(cost)
         return figure(group, curves, cost, x)
       end)),
       reasons(curves),

@@ -1,6 +1,5 @@
 --- The report: results as one page. Each group of them is a section that opens with its finding and
 --- ends with how to reproduce it.
-local columns = require "gcsim.report.columns"
 local comparison = require "gcsim.report.comparison"
 local document = require "gcsim.report.document"
 local finding = require "gcsim.report.finding"
@@ -8,7 +7,7 @@ local groups = require "gcsim.report.group"
 local heading = require "gcsim.run.heading"
 local labels = require "gcsim.report.labels"
 local page = require "gcsim.format.page"
-local provenance = require "gcsim.report.provenance"
+local remarks = require "gcsim.report.remarks"
 local run = require "gcsim.report.run"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
@@ -18,11 +17,32 @@ local report = {}
 local element = page.element
 
 local MOST_RUNS_CHARTED = 20 -- each may take half a megabyte
+local DIGITS = 8 -- of a digest, which are enough to tell two scenarios apart
 
 --- What the sections of a page share.
 ---@class gcsim.PageState
 ---@field runs integer The single runs so far.
 ---@field symbols table<string, integer> The series of each name that has a symbol.
+
+--- The scenario and its parameters, and whatever else sets the group apart.
+---@param group gcsim.Group
+---@param differs table<string, true?>
+---@return string
+local function title_of(group, differs)
+  local first, work = group.results[1], assert(group.work)
+  local parts = { heading.title(first) }
+  local function add(applies, phrase)
+    parts[#parts + 1] = applies and phrase or nil
+  end
+  add(differs.scenario, first.digest and "content " .. first.digest:sub(1, DIGITS))
+  add(differs.seed, "seed " .. first.seed)
+  add(differs.allocated, work.allocated and work.allocated[1] .. " allocated")
+  add(differs.taped or first.taped, first.taped and "from a tape" or "as a script")
+  add(differs.heaps, work.heaps)
+  add(differs.version, "gcsim " .. first.version)
+  add(differs.machine, document.machine(first.machine))
+  return table.concat(parts, " · ")
+end
 
 ---@param result gcsim.Result
 ---@param state gcsim.PageState
@@ -30,6 +50,8 @@ local MOST_RUNS_CHARTED = 20 -- each may take half a megabyte
 local function one_run(result, state)
   if result.error then
     return element("p", { class = "failed", result.error })
+  elseif result.untimed then
+    return document.note("This run only counted. For its charts, use gcsim run.")
   end
   state.runs = state.runs + 1
   local limit = ("A page has charts for its first %d single runs only."):format(MOST_RUNS_CHARTED)
@@ -45,9 +67,9 @@ end
 ---@return gcsim.Content
 local function several_runs(group, state)
   local compared = comparison.render(group, state.symbols)
-  local alone = tables.map(group.origins, function(origin)
-    local result = origin.results[1]
-    if #origin.results == 1 and result.stats then
+  local alone = tables.map(group.commands, function(made)
+    local result = made[1]
+    if #made == 1 and result.stats then
       local name = { labels.number(group.numbers[result]), group.names[result] }
       return { element("h3", { class = "alone", name }), one_run(result, state) }
     end
@@ -63,7 +85,7 @@ local function overview(list)
   local sentence = "These results are %s, judged apart because they differ in %s."
   local entries = {}
   for index, group in ipairs(list) do
-    local link = element("a", { href = "#group-" .. index, provenance.title(group, differs) })
+    local link = element("a", { href = "#group-" .. index, title_of(group, differs) })
     entries[index] = element("li", { link, element("p", { finding.of(group) }) })
   end
   return element("header", {
@@ -82,16 +104,16 @@ function report.render(results, conflicts)
     local first = group.results[1]
     sections[index] = document.section({
       finding = finding.of(group),
-      subject = provenance.title(group, differs),
+      subject = title_of(group, differs),
       options = heading.shared_options(group.results, group.varying),
       content = {
         #group.results == 1 and one_run(first, state) or several_runs(group, state),
-        #conflicts > 0 and document.note(assert(columns.left_out(conflicts))),
+        #conflicts > 0 and document.note(assert(remarks.left_out(conflicts))),
       },
-      commands = provenance.commands(group),
+      commands = groups.each(group, "command"),
       version = first.version,
       machine = first.machine,
-      files = provenance.files(group),
+      files = groups.each(group, "file"),
     }, #list > 1 and "group-" .. index or nil)
   end
   local title = table.concat(tables.distinct(results, heading.scenario), ", ")

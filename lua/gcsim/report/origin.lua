@@ -3,6 +3,7 @@
 local json = require "gcsim.format.json"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
+local traits = require "gcsim.run.traits"
 local units = require "gcsim.format.units"
 
 local origins = {}
@@ -19,20 +20,10 @@ origins.WORK = {
   { "seed", "seed" },
   { "allocated", "what they allocated" },
   { "taped", "the use of a tape" },
+  { "heaps", "the sizes of heap" },
   { "machine", "machine" },
   { "version", "version of gcsim" },
 }
-
---- One spelling for `mine.lua`, `./mine.lua` and `.//mine.lua`.
----@param path string
----@return string
-local function tidy(path)
-  local steps = {}
-  for step in path:gmatch("[^/]+") do
-    steps[#steps + 1] = step ~= "." and step or nil
-  end
-  return path:match("^/?") .. table.concat(steps, "/")
-end
 
 --- Results of 0.1.0 have no bytes.
 ---@param stats table
@@ -52,7 +43,7 @@ local function work_of(list)
     amounts[allocation_of(result.stats)] = true
   end
   return {
-    scenario = first.digest or tidy(first.scenario),
+    scenario = first.digest or first.scenario,
     params = first.params,
     seed = first.seed,
     allocated = next(amounts) and tables.keys(amounts),
@@ -69,56 +60,90 @@ local function outline(work)
   return json.encode(tables.merge(work, { allocated = false, taped = false }))
 end
 
---- Says for each result in turn which command made it. Where a result has no `invocation`, the nth
---- coming of its command line with its options is taken for the nth time that the line ran.
----@return fun(result: gcsim.Result): string|table
-local function command_finder()
-  local comings = {}
-  return function(result)
-    local work = outline(work_of { result }) .. tostring(result.taped or false)
-    if result.invocation then
-      return work .. result.invocation
-    elseif not result.command then
-      return result
-    end
-    local line = work .. json.encode { result.command, result.file }
-    local row = line .. json.encode(result.options)
-    comings[row] = (comings[row] or 0) + 1
-    return line .. comings[row]
+--- Equal for the results of one command.
+---@param result gcsim.Result
+---@return string
+function origins.command_of(result)
+  return result.invocation or json.encode { result.command or "", result.file or "" }
+end
+
+---@param list gcsim.Result[]
+---@return integer
+local function count_sizes(list)
+  return #tables.distinct(list, function(result)
+    return result.heap_multiple or result.options.heap_size or math.huge
+  end)
+end
+
+--- A sweep of heap sizes has its own ranking and charts, which would replace those of another
+--- comparison. So that is set apart, while a lone result with a size adds a point to the sweep.
+---@param list gcsim.Origin[] Of the same work.
+local function set_sweeps_apart(list)
+  local sized, has_sweep = {}, false
+  for _, origin in ipairs(list) do
+    tables.append(
+      sized,
+      tables.filter(origin.results, function(result)
+        return traits.has_heap_size(result.options)
+      end)
+    )
+    has_sweep = has_sweep or count_sizes(origin.results) > 1
+  end
+  for _, origin in ipairs((has_sweep or count_sizes(sized) > 1) and list or {}) do
+    local is_one_size = count_sizes(origin.results) == 1
+    local heaps = is_one_size
+        and not traits.has_heap_size(origin.results[1].options)
+        and "no heap_size"
+      or is_one_size and has_sweep and origin.results[2] and "one size of heap"
+      or "several sizes of heap"
+    origin.work = tables.merge(origin.work, { heaps = heaps })
   end
 end
 
---- A result that comes twice, as from a file named twice, counts once.
+--- A result that comes twice, as from a file named twice, counts once. One without an `invocation`
+--- is not known to share its work with any other.
 ---@param list gcsim.Result[]
 ---@return gcsim.Origin[]
-function origins.of(list)
-  local seen = {}
-  local unique = tables.map(list, function(result)
+local function origins_of(list)
+  local copies = tables.partition(list, function(result)
     local figures = result.samples or { result.error, result.invocation }
-    local identity = json.encode { work_of { result }, result.options, figures }
-    local is_new = not seen[identity]
-    seen[identity] = true
-    return is_new and result or nil
+    return json.encode { work_of { result }, result.options, figures }
   end)
-  return tables.map(tables.partition(unique, command_finder()), function(made)
-    return { results = made, work = work_of(made) }
+  local unique = tables.map(copies, function(same)
+    return same[1]
   end)
+  local made = tables.partition(unique, function(result)
+    local work = outline(work_of { result }) .. tostring(result.taped)
+    return result.invocation and work .. result.invocation or result
+  end)
+  return tables.map(made, function(together)
+    return { results = together, work = work_of(together) }
+  end)
+end
+
+---@param origin gcsim.Origin
+---@return string
+local function whole_work(origin)
+  return json.encode(origin.work)
 end
 
 --- Gathers the commands that ran the same work. One whose every run failed does not say all of
 --- what that was, so it joins the first that is like it in the rest.
----@param list gcsim.Origin[]
+---@param list gcsim.Result[]
 ---@return gcsim.Origin[][]
 function origins.by_work(list)
-  local first_like = {}
-  for _, origin in ipairs(list) do
+  local all, first_like = origins_of(list), {}
+  for _, origin in ipairs(all) do
     local key = outline(origin.work)
     first_like[key] = first_like[key] or origin.work.allocated and origin.work
   end
-  return tables.partition(list, function(origin)
+  for _, origin in ipairs(all) do
     origin.work = not origin.work.allocated and first_like[outline(origin.work)] or origin.work
-    return json.encode(origin.work)
-  end)
+  end
+  for _, alike in ipairs(tables.partition(all, whole_work)) do
+    set_sweeps_apart(alike)
+  end
+  return tables.partition(all, whole_work)
 end
 
 return origins

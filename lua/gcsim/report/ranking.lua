@@ -42,7 +42,8 @@ local function row(group, result, highest)
   local standing, name = group.ranking.standings[result], group.names[result]
   local view, number = columns.view(group.measure), group.numbers[result]
   local median, ratio =
-    columns.figure(group.measure, standing.median), columns.BY_KEY.ratio.cell(result, standing)
+    columns.figure(group.measure, standing.median),
+    columns.BY_KEY.ratio.cell(result, standing, group.measure)
   local tip = element(
     "title",
     { ("%d. %s\n%s: %s\nvs best: %s"):format(number, name, view.name, median, ratio) }
@@ -64,7 +65,8 @@ end
 ---@param group gcsim.Group
 ---@return gcsim.Markup
 function ranking.figure(group)
-  local shown, standings = { table.unpack(group.ranked, 1, MOST_BARS) }, group.ranking.standings
+  local shown, standings =
+    { table.unpack(group.ranking.ranked, 1, MOST_BARS) }, group.ranking.standings
   local longest, farthest, unsure = math.max(standings[shown[#shown]].median, 1), 0, false
   for _, result in ipairs(shown) do
     farthest = math.max(farthest, table.unpack(dots_of(group, result)))
@@ -75,9 +77,12 @@ function ranking.figure(group)
     return row(group, result, highest)
   end)
   local text = table.concat {
-    #shown < #group.ranked and ("The best %d of %s. "):format(#shown, units.count(#group.ranked))
+    #shown < #group.ranking.ranked
+        and ("The best %d of %s. "):format(#shown, units.count(#group.ranking.ranked))
       or "",
-    farthest > 0 and "Bars are medians, and dots are single runs" or "Each bar is one run",
+    farthest > 0 and "Bars are medians, and dots are single runs" or (results.is_time(
+      group.measure
+    ) and "Each bar is one run" or "A count is the same in every run"),
     farthest > highest and " (hollow if off the scale)." or ".",
     unsure and " Bold is the best, or not shown to be worse." or "",
   }

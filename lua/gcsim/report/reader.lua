@@ -120,6 +120,7 @@ local check_heading = object {
   digest = optional(TEXT),
   invocation = optional(TEXT),
   taped = optional(BOOLEAN),
+  untimed = optional(BOOLEAN),
   rank = optional(TEXT),
   base_heap = optional(SIZE),
   heap_multiple = optional(NUMBER),
@@ -143,7 +144,16 @@ local check_figures = object {
   }),
   start_ns = optional(COUNT),
   stats = object(
-    { next_threshold = optional(COUNT), moved_bytes = optional(COUNT) },
+    {
+      next_threshold = optional(COUNT),
+      moved_bytes = optional(COUNT),
+      barrier_hits = optional(COUNT),
+      tracing_cost = optional(COUNT),
+      count_changes = optional(COUNT),
+      fallbacks = optional(COUNT),
+      reads = optional(COUNT),
+      writes = optional(COUNT),
+    },
     TIMES
       .. "allocated freed objects bytes peak_objects peak_bytes collections pauses marked "
       .. "worklist_peak scratch_bytes"
@@ -203,16 +213,16 @@ end
 
 --- Each result also gets `file`, the name of this one.
 ---@param path string A path, or `-` for standard input.
----@return gcsim.Result[]
+---@return gcsim.Result[] list Empty for an empty file, such as a command that was stopped leaves.
 function reader.read(path)
-  local input <close> = inputs.open(path)
+  local input <close> = inputs.open(path, "json")
   local source, list, position, open_arrays = input:text(), {}, 1, 0
   local function refuse(message)
     local _, breaks = source:sub(1, position - 1):gsub("\n", "")
     failure.input("%s:%d: %s", input.name, breaks + 1, message)
   end
   -- Decoding a heap snapshot, named by mistake, would take minutes.
-  if not source:find('"format"%s*:') then
+  if source:find("%S") and not source:find('"format"%s*:') then
     refuse("there is no result here; " .. HOW_TO_SAVE)
   end
   while source:find("[^%s,]", position) do

@@ -43,7 +43,7 @@ function run.figures(result)
     { "collections", units.count(stats.collections) },
     { "mark time", units.time(stats.mark_ns) },
     { "sweep time", units.time(stats.sweep_ns) },
-    { "scratch memory", columns.BY_KEY.scratch.cell(result) },
+    { "scratch memory", columns.BY_KEY.scratch.cell(result, nil, "scratch_bytes") },
   }
 end
 

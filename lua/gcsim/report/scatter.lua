@@ -4,7 +4,6 @@ local charts = require "gcsim.report.chart"
 local labels = require "gcsim.report.labels"
 local page = require "gcsim.format.page"
 local tables = require "gcsim.tables"
-local units = require "gcsim.format.units"
 
 local scatter = {}
 
@@ -17,10 +16,12 @@ local FARTHEST_SPREAD = 1.25 -- times the median; a wilder one may run off the t
 ---@field caption gcsim.Caption
 ---@field x_title string
 ---@field quantity gcsim.Quantity
----@field y_title string Of a time.
+---@field y_title string
+---@field y_quantity? gcsim.Quantity By default a time.
 
 ---@class gcsim.Point: gcsim.Labelled
 ---@field series? integer
+---@field is_aside? boolean The chart leaves out most of its work, so it is never a best one.
 ---@field low integer `y` is the median, and this and `high` are its spread.
 ---@field high integer
 
@@ -28,7 +29,10 @@ local FARTHEST_SPREAD = 1.25 -- times the median; a wilder one may run off the t
 ---@param points gcsim.Point[]
 ---@return gcsim.Point[] frontier Those points, from left to right.
 local function mark_frontier(points)
-  local sorted, last = tables.merge(points), nil
+  local last
+  local sorted = tables.filter(points, function(point)
+    return not point.is_aside
+  end)
   table.sort(sorted, function(a, b)
     return a.x < b.x or a.x == b.x and a.y < b.y
   end)
@@ -43,10 +47,11 @@ end
 ---@param plane gcsim.Plane
 ---@return string[]
 local function tip_of(point, plane)
-  local range = (" (%s to %s)"):format(units.time(point.low), units.time(point.high))
+  local show = (plane.y_quantity or axes.TIME).show
+  local range = (" (%s to %s)"):format(show(point.low), show(point.high))
   return {
     ("%d. %s"):format(point.number, point.name),
-    ("%s: %s%s"):format(plane.y_title, units.time(point.y), point.low < point.high and range or ""),
+    ("%s: %s%s"):format(plane.y_title, show(point.y), point.low < point.high and range or ""),
     ("%s: %s"):format(plane.x_title:match("^[^,]*"), plane.quantity.show(point.x)),
     point.best and "a best trade-off" or nil,
   }
@@ -62,7 +67,11 @@ local function new_chart(plane, points)
     tables.append(ys, { point.low, math.min(point.high, point.y * FARTHEST_SPREAD) })
   end
   local x = axes.around(plane.x_title, plane.quantity.suffixes, xs)
-  return charts.new(x, axes.fit(plane.y_title, axes.TIME.suffixes, ys), HEIGHT)
+  return charts.new(
+    x,
+    axes.fit(plane.y_title, (plane.y_quantity or axes.TIME).suffixes, ys),
+    HEIGHT
+  )
 end
 
 --- Also sets `best` on the points that are best trade-offs.

@@ -11,7 +11,7 @@ local trade_offs = {}
 
 ---@class gcsim.TradeOff: gcsim.Plane
 ---@field x_of fun(result: gcsim.Result): integer? Nil leaves the result out.
----@field time string The time on the other axis, such as "mark_ns".
+---@field figure string That on the other axis, such as "mark_ns".
 
 ---@param group gcsim.Group
 ---@return gcsim.TradeOff
@@ -29,7 +29,7 @@ local function scratch_plane(group)
     quantity = axes.BYTES,
     x_of = scratch,
     y_title = "mark time",
-    time = "mark_ns",
+    figure = "mark_ns",
   }
 end
 
@@ -54,7 +54,7 @@ local THROUGHPUT = {
     text = "Lower left is better. Barriers and counts cost further time, between the pauses.",
   },
   y_title = "time in pauses",
-  time = "pause_ns",
+  figure = "pause_ns",
 }
 
 local FOOTPRINT = {
@@ -64,7 +64,7 @@ local FOOTPRINT = {
     text = "Short pauses usually cost some memory. Lower left is better.",
   },
   y_title = "longest pause",
-  time = "pause_max_ns",
+  figure = "pause_max_ns",
 }
 
 ---@type gcsim.TradeOff
@@ -80,10 +80,45 @@ local LATENCY = {
     return results.median(result, "elapsed_ns")
   end,
   y_title = "longest pause",
-  time = "pause_max_ns",
+  figure = "pause_max_ns",
 }
 
---- The times that the varying options bear on, each option taken alone. So a merged page keeps
+--- The tracing cost against work that it weighs only roughly, or not at all.
+---@param figure string
+---@param title string
+---@param quantity gcsim.Quantity
+---@param text string
+---@return gcsim.TradeOff
+local function cost_against(figure, title, quantity, text)
+  return {
+    caption = { class = "cost", title = "Tracing cost against " .. title, text = text },
+    x_title = title,
+    quantity = quantity,
+    x_of = function(result)
+      return result.stats[figure]
+    end,
+    y_title = "tracing cost",
+    y_quantity = axes.COUNT,
+    figure = "tracing_cost",
+  }
+end
+
+local COST_PLANES = {
+  cost_against(
+    "moved_bytes",
+    "bytes moved",
+    axes.BYTES,
+    "A VM that cannot move objects must choose at the far left."
+  ),
+  cost_against(
+    "barrier_hits",
+    "barrier hits",
+    axes.COUNT,
+    "The cost leaves out the barrier, which runs between the pauses."
+  ),
+}
+
+--- The figures that the varying options bear on, each option taken alone. So a merged page keeps
 --- what each of its comparisons showed.
 ---@param group gcsim.Group
 ---@return table<string, true?>
@@ -100,23 +135,27 @@ end
 ---@param symbols gcsim.Symbols
 ---@return gcsim.Point[]? points Nil if there is nothing to compare.
 local function points_of(group, plane, symbols)
-  local timed = false
+  local any_work = false
+  local aside = select(2, rankings.contenders(group.ran, plane.figure))
   local points = tables.map(group.ran, function(result)
-    local x, times = plane.x_of(result), results.times(result.samples, plane.time)
-    local y, low, high = statistics.median(times), statistics.usual_range(times)
-    timed = timed or x ~= nil and y > 0
+    local x = results.has_figure(result, plane.figure) and plane.x_of(result) or nil
+    local values = results.is_time(plane.figure) and results.times(result.samples, plane.figure)
+      or { result.stats[plane.figure] or 0 }
+    local y, low, high = statistics.median(values), statistics.usual_range(values)
+    any_work = any_work or x ~= nil and y > 0
     return x
       and {
         x = x,
         y = y,
         low = low,
         high = high,
+        is_aside = tables.contains(aside, result),
         number = group.numbers[result],
         name = group.names[result],
         series = symbols.of[result],
       }
   end)
-  return timed and #points > 1 and points or nil
+  return any_work and #points > 1 and points or nil
 end
 
 ---@param group gcsim.Group One in which something ran.
@@ -130,6 +169,12 @@ function trade_offs.figures(group, symbols)
     tables.append(planes, { against_heap(group, THROUGHPUT), against_heap(group, FOOTPRINT) })
   end
   planes[#planes + 1] = measures.elapsed_ns and LATENCY
+  for _, plane in ipairs(measures.tracing_cost and COST_PLANES or {}) do
+    local has_any = tables.filter(group.ran, function(result)
+      return (plane.x_of(result) or 0) > 0
+    end)[1]
+    planes[#planes + 1] = has_any and plane
+  end
 
   local figures, letters = {}, {}
   for _, plane in ipairs(planes) do

@@ -5,6 +5,7 @@ local failure = require "gcsim.failure"
 local grids = require "gcsim.run.grid"
 local rankings = require "gcsim.run.ranking"
 local results = require "gcsim.run.result"
+local side_by_side = require "gcsim.run.side_by_side"
 local statistics = require "gcsim.run.statistics"
 local tables = require "gcsim.tables"
 
@@ -109,11 +110,12 @@ end
 --- so that a machine that drifts, and the caches that a neighbour leaves, touch them all alike.
 ---@param experiment gcsim.Experiment
 ---@param plan gcsim.Configuration[]
----@param measure? string The time that will be ranked; by default the one that suits the plan.
+---@param measure? string The figure that will be ranked; by default the one that suits the plan.
 ---@param tape? gcsim.Tape
 ---@return gcsim.Series[]
 local function interleave(experiment, plan, measure, tape)
   measure = measure or rankings.measure(grids.varying(plan), plan)
+  measure = results.is_time(measure) and measure or "pause_ns"
   local all = tables.map(plan, function(configuration)
     return setmetatable({
       configuration = configuration,
@@ -142,25 +144,38 @@ end
 --- One result for each configuration, in the plan's order. One that fails is not run again.
 ---@param experiment gcsim.Experiment
 ---@param plan gcsim.Configuration[]
----@param measure? string The time that will be ranked.
+---@param measure? string The figure that will be ranked.
 ---@return gcsim.Result[]
 function compare.run_all(experiment, plan, measure)
   return tables.map(interleave(experiment, plan, measure, experiment.taping:tape()), Series.result)
 end
 
---- The result of one configuration, whose failure is raised.
+--- The same, where only counters matter: each configuration runs once, beside the others.
+---@param experiment gcsim.Experiment
+---@param plan gcsim.Configuration[]
+---@return gcsim.Result[]
+function compare.count_all(experiment, plan)
+  local tape, list = experiment.taping:tape(), side_by_side.try(experiment, plan)
+  for place, tried in ipairs(list) do
+    local is_certain = tried.untimed and experiment.scenario.is_trusted
+    if not is_certain and experiment.taping.recorded then
+      list[place] = experiment:confirm(plan[place], tried)
+    end
+  end
+  return experiment.taping.recorded == tape and list or compare.count_all(experiment, plan)
+end
+
+--- The result of one configuration.
 ---@param experiment gcsim.Experiment
 ---@param options? table
----@return gcsim.Result
+---@return gcsim.Result result
+---@return any problem The error value itself, when the result has `error`.
 function compare.run_one(experiment, options)
-  experiment.maps_space = true
   local plan = { experiment:configure(options) }
   local tape = experiment.taping.asked and experiment.taping:tape() or nil
+  experiment.maps_space = true
   local series = interleave(experiment, plan, "pause_ns", tape)[1]
-  if series.failed then
-    error(series.problem, 0)
-  end
-  return series:result()
+  return series:result(), series.problem
 end
 
 return compare

@@ -20,6 +20,9 @@ configurations.TRIGGERS = { "threshold", "policy", "max_heap" }
 -- Stands in for a multiple while the other options are checked, since its base takes runs to find.
 local ANY_HEAP_SIZE = 1 << 16
 
+-- Beyond this, a heap that was sized to fit counts as too small, although the run would end.
+local MOST_MARKS_PER_ALLOCATION = 100
+
 ---@class gcsim.Configuration
 ---@field chosen table The caller's options.
 ---@field script? gcsim.Script The strategy's file.
@@ -110,6 +113,24 @@ function Configuration:arguments(defaults, guard)
     end
   end
   return options
+end
+
+--- Whether its VM calls a marker, a collector or a policy in Lua.
+---@return boolean
+function Configuration:calls_lua()
+  local options = self.options
+  return not (traits.collectors[options.collector] and traits.strategies[options.strategy])
+    or type(options.policy) == "function"
+end
+
+---@param arguments table From `Configuration:arguments`.
+---@return gcsim.VM
+function Configuration:open(arguments)
+  local vm = core.new(arguments)
+  if self.fitted_size then
+    core.fail_when_thrashing(vm, MOST_MARKS_PER_ALLOCATION)
+  end
+  return vm
 end
 
 --- A copy of a configuration whose `heap_size` is a multiple, with a heap of so many bytes.

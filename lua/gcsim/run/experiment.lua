@@ -1,4 +1,5 @@
 --- A scenario with its parameters and seed: the part that is the same in every run.
+local bases = require "gcsim.run.base"
 local complete_settings = require("gcsim.run.settings").complete
 local configurations = require "gcsim.run.configuration"
 local core = require "gcsim.core"
@@ -7,9 +8,9 @@ local failure = require "gcsim.failure"
 local guarded_collector = require "gcsim.run.guard.collector"
 local guards = require "gcsim.run.guard"
 local locale = require "gcsim.run.locale"
+local places = require "gcsim.places"
 local results = require "gcsim.run.result"
 local scenarios = require "gcsim.run.scenario"
-local searches = require "gcsim.run.search"
 local sizes = require "gcsim.run.sizes"
 local tables = require "gcsim.tables"
 local tapings = require "gcsim.run.taping"
@@ -20,9 +21,6 @@ local experiments = {}
 core.leave_out_of_captures(debug.getinfo(1, "S").source:match("^(.*)run/"))
 
 experiments.MAX_REPEATS = 1000
-
--- Beyond this, a heap that was sized to fit counts as too small, although the run would end.
-local MOST_MARKS_PER_ALLOCATION = 100
 
 local SETTINGS = {
   tape = "boolean",
@@ -44,12 +42,15 @@ local SETTINGS = {
 ---@field repeats integer
 ---@field retries integer
 ---@field taping gcsim.Taping
----@field search gcsim.Search
+---@field bases table<integer, gcsim.Base> By alignment.
+---@field on_base? function Called before one is measured.
+---@field last_success? gcsim.Result Of a search for the smallest heap.
 ---@field maps_space? boolean Whether results get a map of the address space.
 ---@field watcher? gcsim.Watcher
 ---@field shown? boolean
 ---@field invocation string Marks the results whose runs took turns.
 ---@field caller_seed integer
+---@field script_draws? boolean Whether it drew from `math.random` while it was recorded.
 local Experiment = {}
 Experiment.__index = Experiment
 
@@ -65,18 +66,19 @@ function experiments.open(source, settings, shown)
     retries = complete.retries,
     scenario = scenarios.open(source),
     overrides = {},
+    bases = {},
     shown = shown,
     invocation = ("%x-%x"):format(os.time(), core.now_ns()),
     caller_seed = math.random(0),
   }, Experiment)
   self.definition = self:define()
   self.unused = self.definition
-  self.search = searches.new(self)
   self.taping = tapings.new(function(vm)
     local definition = self:define()
     local _ <close> = locale.keep()
     math.randomseed(self.seed)
     definition.run(vm, self:params(definition))
+    self.script_draws = self:has_drawn()
   end, complete.tape, self.definition.tape)
   return self
 end
@@ -89,6 +91,14 @@ function Experiment:__close()
   if self.scenario.input then
     self.scenario.input:close()
   end
+end
+
+--- Whether anything has drawn from `math.random` since a run seeded it.
+---@return boolean
+function Experiment:has_drawn()
+  local next_draw = math.random(0)
+  math.randomseed(self.seed)
+  return next_draw ~= math.random(0)
 end
 
 --- A definition that no run has used.
@@ -148,14 +158,29 @@ function Experiment:check(options)
   return configuration
 end
 
---- Turns a `heap_size` that is a multiple into bytes. The first one takes some runs.
+--- Of the options, only the alignment changes the base.
+---@param options table
+---@return gcsim.Base
+function Experiment:base(options)
+  local alignment = options.alignment
+  if not self.bases[alignment] then
+    self.taping:tape()
+    if self.on_base then
+      self.on_base()
+    end
+    self.bases[alignment] = bases.measure(self, alignment)
+  end
+  return self.bases[alignment]
+end
+
+--- Turns a `heap_size` that is a multiple into bytes.
 ---@param configuration gcsim.Configuration
 ---@return gcsim.Configuration
 function Experiment:fit(configuration)
   if not configuration.multiple then
     return configuration
   end
-  local base = self.search:base(configuration.options).size
+  local base = self:base(configuration.options).size
   return configuration:fitted(sizes.times(configuration.multiple, base), base)
 end
 
@@ -177,18 +202,19 @@ function Experiment:play(configuration, use, tape)
   local function in_new_vm(watch)
     local arguments = configuration:arguments(definition.options, guard)
     math.randomseed(self.seed)
-    local vm <close> = core.new(arguments)
+    local vm <close> = configuration:open(arguments)
     if watch then
       watch(vm)
-    end
-    if configuration.fitted_size then
-      core.fail_when_thrashing(vm, MOST_MARKS_PER_ALLOCATION)
     end
     use(vm, function()
       if tape then
         return tape:replay(vm)
       end
       definition.run(vm, params)
+      local _, problem = failure.attempt(vm.height, vm)
+      if problem then
+        failure.input("%s left no figures to read: %s", self.scenario.name, problem)
+      end
     end)
   end
   if guard and configurations.is_lua(configuration.options.collector) then
@@ -216,26 +242,59 @@ function Experiment:measure(configuration, result, tape)
   end, tape)
 end
 
---- Runs the scenario once, in a new VM.
+--- Runs the scenario once, in a new VM. A replay that fails has yet to be confirmed.
+---@param configuration gcsim.Configuration
+---@param tape? gcsim.Tape
+---@return gcsim.Result result
+---@return any problem The error value itself, when the result has `error`.
+function Experiment:try(configuration, tape)
+  local result = results.new(self, configuration)
+  local ok, problem = failure.pcall(self.measure, self, configuration, result, tape)
+  if tape and self.script_draws and self:has_drawn() then
+    self.taping:disown("it shares math.random with a collector, a marker or a policy")
+    return self:try(configuration)
+  elseif not ok then
+    results.add_failure(result, failure.message(problem), failure.lack_of_room(problem))
+  end
+  result.taped = tape ~= nil
+  return result, problem
+end
+
+--- Puts a replay's failure to the script, which alone knows the line, and whether it would catch
+--- the error. If the script meets no error at all, the tape is at fault, and that is not hidden.
+---@param configuration gcsim.Configuration
+---@param tried gcsim.Result From `Experiment:try`.
+---@param problem any
+---@return gcsim.Result result
+---@return any problem
+function Experiment:confirm(configuration, tried, problem)
+  if not (tried.taped and tried.error) then
+    return tried, problem
+  end
+  local earlier_error = core.latest_error()
+  local result, script_problem = self:try(configuration)
+  if not result.error and core.latest_error() ~= earlier_error then
+    self.taping:disown("it goes on after an error of the VM")
+  elseif not result.error and configuration:calls_lua() then
+    self.taping:disown("its collector, marker or policy fails without the script")
+  elseif not result.error then
+    failure.input(
+      "the tape of %s fails where its script does not: %s. That is a fault in gcsim, unless the "
+        .. "scenario makes other calls each time that it runs. --tape false runs the script.",
+      self.scenario.name,
+      places.relocate(tried.error)
+    )
+  end
+  result.taped = self.taping.recorded ~= nil
+  return result, script_problem
+end
+
 ---@param configuration gcsim.Configuration
 ---@param tape? gcsim.Tape
 ---@return gcsim.Result result
 ---@return any problem The error value itself, when the result has `error`.
 function Experiment:run(configuration, tape)
-  local result = results.new(self, configuration)
-  local ok, problem = failure.pcall(self.measure, self, configuration, result, tape)
-  if not ok and tape then -- only the script knows the line, and whether it would catch the error
-    result, problem = self:run(configuration)
-    if not result.error then
-      self.taping:disown()
-    end
-  elseif not ok then
-    result.error = failure.message(problem)
-    local lack = configuration.options.heap_size and failure.lack_of_room(problem)
-    result.too_small = lack and lack.kind
-  end
-  result.taped = tape ~= nil and self.taping.recorded ~= nil
-  return result, problem
+  return self:confirm(configuration, self:try(configuration, tape))
 end
 
 return experiments

@@ -3,7 +3,6 @@ local compare = require "gcsim.run.compare"
 local experiments = require "gcsim.run.experiment"
 local failure = require "gcsim.failure"
 local minheap = require "gcsim.run.minheap"
-local tables = require "gcsim.tables"
 
 local runs = {}
 
@@ -25,7 +24,8 @@ function runs.run(scenario, options, params, settings)
   local result = failure.blame_caller(function()
     local experiment <close> = experiments.open(scenario, settings)
     experiment:set_params(params)
-    return compare.run_one(experiment, options)
+    local result, problem = compare.run_one(experiment, options)
+    return result.error and error(problem, 0) or result
   end)
   return result
 end
@@ -56,9 +56,7 @@ function runs.minheap(scenario, grid, params, settings)
   local found = failure.blame_caller(function()
     local experiment <close> = experiments.open(scenario, settings)
     experiment:set_params(params)
-    return tables.map(minheap.plan(experiment, grid), function(configuration)
-      return minheap.find(experiment, configuration)
-    end)
+    return minheap.find(experiment, (minheap.plan(experiment, grid)))
   end)
   return found
 end

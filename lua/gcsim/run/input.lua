@@ -10,7 +10,7 @@ local FORMAT_OF_EXTENSION = { heapsnapshot = "snapshot", trace = "trace", lua = 
 
 ---@class gcsim.Input
 ---@field name string What messages call it.
----@field format "snapshot"|"trace"|"lua"
+---@field format "snapshot"|"trace"|"lua"|"json"
 ---@field file file*
 ---@field start integer Where the content starts in `file`.
 local Input = {}
@@ -64,8 +64,9 @@ function Input:spool(head)
 end
 
 ---@param path string A path, or `-` for standard input.
+---@param format? "json" If the caller knows it.
 ---@return gcsim.Input
-function inputs.open(path)
+function inputs.open(path, format)
   local name, file = "standard input", io.stdin
   if path ~= "-" then
     local opened, problem = io.open(path, "rb")
@@ -78,7 +79,7 @@ function inputs.open(path)
     local advice = "unpack it if it is gzipped, or save it as UTF-8 if it is UTF-16"
     failure.input("%s is not plain text; %s", name, advice)
   end
-  input.format = inputs.format_of_path(path) or format_of_content(name, text)
+  input.format = format or inputs.format_of_path(path) or format_of_content(name, text)
   if not input.start then
     input:spool(head)
   end

@@ -1,15 +1,13 @@
 --- The smallest heap in which an experiment runs, for each combination of options.
 local failure = require "gcsim.failure"
 local grids = require "gcsim.run.grid"
-local sizes = require "gcsim.run.sizes"
+local ladder = require "gcsim.run.ladder"
+local side_by_side = require "gcsim.run.side_by_side"
 local tables = require "gcsim.tables"
+local traits = require "gcsim.run.traits"
 local version = require "gcsim.version"
 
 local minheap = {}
-
--- A collection before every allocation finds the exact peak. It is cheap while the objects
--- allocated, times the bytes of the base, are no more than this.
-local MOST_FOR_EXACT_PEAK = 1e8
 
 ---@class gcsim.SmallestHeap
 ---@field scenario string
@@ -34,37 +32,103 @@ local function ceiling(base)
   return math.max(4 * all_blocks, 100 * base.size, 1 << 20)
 end
 
---- `stress` would collect as often, but it keeps what dies while a trace holds a lock.
----@param search gcsim.Search
+--- The least that the live blocks take at their peak, with no hole between them.
 ---@param base gcsim.Base
----@return integer? bytes Nil if that is too costly, or the scenario cannot bear it.
-local function exact_live_peak(search, base)
-  if not base.is_whole or base.stats.allocated * 1.0 * base.size > MOST_FOR_EXACT_PEAK then
-    return nil
-  end
-  local always_collecting = search:configure { policy = "fixed", threshold = 0 }
-  local ok, attempt = failure.pcall(search.attempt, search, always_collecting, ceiling(base))
-  return ok and attempt.fits and attempt.stats and attempt.stats.peak_bytes or nil
+---@param options table
+---@return integer
+local function floor(base, options)
+  local collector = traits.collectors[options.collector] or {}
+  local has_classes = traits.uses_allocator(options) and options.allocator == "size-classes"
+  return collector.spaces == 2 and base.copying_size
+    or has_classes and base.classes_size
+    or base.size
 end
 
----@param search gcsim.Search
+--- The search for one configuration.
+---@class gcsim.HeapSearch
+---@field configuration gcsim.Configuration
+---@field sizes integer[]
+---@field runs table<integer, { fits: boolean, error: string? }?> By size. An error is one that more
+--- room would not cure.
+local Search = {}
+Search.__index = Search
+
+---@param experiment gcsim.Experiment
 ---@param configuration gcsim.Configuration
----@param base gcsim.Base
----@return { minimum: integer?, safe: integer?, error: string? }
-local function climb(search, configuration, base)
-  local last
-  local function fits(size)
-    last = size
-    return search:attempt(configuration, size).fits
-  end
-  local ok, minimum, safe = failure.pcall(search.confirmed, search, function()
-    return sizes.climb(fits, base.size, ceiling(base))
+---@return gcsim.HeapSearch
+local function new_search(experiment, configuration)
+  local base = experiment:base(configuration.options)
+  local sizes = ladder.sizes(base.size, floor(base, configuration.options), ceiling(base))
+  return setmetatable({ configuration = configuration, sizes = sizes, runs = {} }, Search)
+end
+
+---@return gcsim.Progress|{ error: string?, too_small: integer? } progress With the last size that
+--- was too small.
+function Search:progress()
+  local problem, too_small
+  local choose = traits.compacts(self.configuration.options) and ladder.bisect or ladder.climb
+  local progress = choose(self.sizes, function(size)
+    local run = self.runs[size]
+    if run and run.error then
+      problem = ("in a heap of %d bytes: %s"):format(size, run.error)
+      return nil
+    end
+    too_small = run and not run.fits and size or too_small
+    return run and run.fits
   end)
-  if not ok then
-    return { error = ("in a heap of %d bytes: %s"):format(last, failure.message(minimum)) }
+  local advice = "it still runs out of memory in heaps of up to %d bytes"
+  local has_given_up = not progress.wanted[1] and not progress.safe
+  return problem and { wanted = {}, error = problem }
+    or tables.merge(progress, {
+      too_small = too_small,
+      error = has_given_up and advice:format(self.sizes[#self.sizes]) or nil,
+    })
+end
+
+--- Tries, side by side, the sizes that the searches want next.
+---@param experiment gcsim.Experiment
+---@param searches gcsim.HeapSearch[]
+---@return boolean has_run False once they want none.
+local function run_round(experiment, searches)
+  local plan, askers = {}, {}
+  for _, search in ipairs(searches) do
+    for _, size in ipairs(search:progress().wanted) do
+      if not search.runs[size] then
+        table.insert(plan, search.configuration:fitted(size))
+        table.insert(askers, search)
+      end
+    end
   end
-  local advice = ("it still runs out of memory in heaps of up to %d bytes"):format(last)
-  return { minimum = minimum, safe = safe, error = not safe and advice or nil }
+  for place, tried in ipairs(side_by_side.try(experiment, plan)) do
+    local result = tried.too_small and tried or experiment:confirm(plan[place], tried)
+    askers[place].runs[plan[place].fitted_size] =
+      { fits = not result.error, error = not result.too_small and result.error or nil }
+    experiment.last_success = result.stats and result or experiment.last_success
+  end
+  return #plan > 0
+end
+
+--- A script might catch the error that ends its tape. It is slow, so it is asked about one size of
+--- each search only, and if it gets by in that, all is done again without the tape.
+---@param experiment gcsim.Experiment
+---@param plan gcsim.Configuration[]
+---@return gcsim.HeapSearch[] searches All at their end.
+local function search_all(experiment, plan)
+  local tape = experiment.taping:tape()
+  local searches = tables.map(plan, function(configuration)
+    return new_search(experiment, configuration)
+  end)
+  repeat
+  until not run_round(experiment, searches) or experiment.taping.recorded ~= tape
+  for _, search in ipairs(searches) do
+    local size = search:progress().too_small
+    if size and experiment.taping.recorded and not experiment.scenario.is_trusted then
+      local result = { taped = true, error = ("a heap of %d bytes is too small"):format(size) }
+      result = experiment:confirm(search.configuration:fitted(size), result)
+      search.runs[size].error = not result.too_small and result.error or nil
+    end
+  end
+  return experiment.taping.recorded == tape and searches or search_all(experiment, plan)
 end
 
 --- Checks every combination in `grid`, before any of them runs.
@@ -77,31 +141,52 @@ function minheap.plan(experiment, grid)
   grid.heap_size = nil -- that is what it looks for
   local usable, conflicts = grids.usable(grid, experiment.definition.options)
   return tables.map(usable, function(options)
-    return experiment.search:configure(options)
+    return experiment:check(tables.merge(options, { heap_size = "1x" }))
   end),
     conflicts
 end
 
+--- Equal for configurations that differ only in an allocator which they do not use.
+---@param configuration gcsim.Configuration
+---@return string
+local function deciding_options(configuration)
+  local options = tables.merge(configuration.options, configuration.chosen)
+  options.allocator = traits.uses_allocator(options) and options.allocator or nil
+  return tables.fingerprint(options)
+end
+
 ---@param experiment gcsim.Experiment
----@param configuration gcsim.Configuration From `minheap.plan`.
----@return gcsim.SmallestHeap
-function minheap.find(experiment, configuration)
-  local search, options = experiment.search, tables.merge(configuration.options)
-  local base = search:base(options)
-  local exact_peak = exact_live_peak(search, base)
-  options.heap_size = nil
-  return tables.merge(climb(search, configuration, base), {
-    scenario = experiment.scenario.name,
-    digest = experiment.scenario.digest,
-    options = options,
-    params = experiment:params(experiment.definition),
-    seed = experiment.seed,
-    version = version,
-    taped = experiment.taping.recorded ~= nil,
-    live_peak = exact_peak or base.live_peak,
-    live_peak_exact = exact_peak ~= nil,
-    base = base.size,
-  })
+---@param plan gcsim.Configuration[] From `minheap.plan`.
+---@return gcsim.SmallestHeap[]
+function minheap.find(experiment, plan)
+  local distinct = tables.map(tables.partition(plan, deciding_options), function(alike)
+    return alike[1]
+  end)
+  local answers = {}
+  for _, search in ipairs(search_all(experiment, distinct)) do
+    answers[deciding_options(search.configuration)] = search:progress()
+  end
+  return tables.map(plan, function(configuration)
+    local options, answer =
+      tables.merge(configuration.options), answers[deciding_options(configuration)]
+    local base = experiment:base(options)
+    options.heap_size = nil
+    return {
+      scenario = experiment.scenario.name,
+      digest = experiment.scenario.digest,
+      options = options,
+      params = experiment:params(experiment.definition),
+      seed = experiment.seed,
+      version = version,
+      taped = experiment.taping.recorded ~= nil,
+      live_peak = base.live_peak,
+      live_peak_exact = base.is_exact == true,
+      base = base.size,
+      minimum = answer.minimum,
+      safe = answer.safe,
+      error = answer.error,
+    }
+  end)
 end
 
 return minheap

@@ -1,7 +1,6 @@
 --- The result of a run. Users store these, so a field of format 1 keeps its name and its meaning
 --- for good; docs/scenarios.md describes them.
 local core = require "gcsim.core"
-local failure = require "gcsim.failure"
 local statistics = require "gcsim.run.statistics"
 local tables = require "gcsim.tables"
 local traits = require "gcsim.run.traits"
@@ -26,6 +25,7 @@ local results = {}
 ---@field command? string Once it is saved.
 ---@field file? string Once it is read back.
 ---@field taped? boolean Whether it was replayed from a tape, which leaves out the script's time.
+---@field untimed? boolean Whether it ran beside others, so that its times mean little.
 ---@field rank? string The figure that `--rank` named.
 ---@field too_small? "out-of-memory"|"thrashing" If it failed for want of a larger `heap_size`.
 ---@field error? string Why it failed. It then has none of the fields below.
@@ -39,7 +39,8 @@ local results = {}
 ---@field utilisation? { window_ns: integer, mmu: number, exact: boolean }[]
 
 local OF_LUA_COLLECTORS = { reads = true, writes = true }
-local OF_BUILT_IN_COLLECTORS = { marked = true, marked_bytes = true, edges = true, sweep_ns = true }
+local OF_BUILT_IN_COLLECTORS =
+  { marked = true, marked_bytes = true, edges = true, sweep_ns = true, tracing_cost = true }
 
 local machine
 
@@ -99,10 +100,7 @@ end
 ---@param cpu_ns integer The run's processor time.
 ---@param lost_ns integer The time that it spent waiting.
 function results.add_figures(result, vm, cpu_ns, lost_ns)
-  local stats, problem = failure.attempt(vm.stats, vm)
-  if not stats then
-    failure.input("%s left no figures to read: %s", result.scenario, problem)
-  end
+  local stats = vm:stats()
   local times = { cpu_ns = cpu_ns, lost_ns = lost_ns }
   for name, value in pairs(stats) do
     times[name] = results.is_time(name) and value or nil
@@ -111,6 +109,15 @@ function results.add_figures(result, vm, cpu_ns, lost_ns)
   result.start_ns, result.timeline = core.started_ns(vm), vm:timeline()
   result.space_map = core.space_map(vm)
   result.stats, result.samples = stats, { times }
+end
+
+---@param result gcsim.Result
+---@param message string Why its run failed.
+---@param details? gcsim.ErrorDetails
+function results.add_failure(result, message, details)
+  local kind = result.options.heap_size and details and details.kind
+  result.error = message
+  result.too_small = (kind == "out-of-memory" or kind == "thrashing") and kind or nil
 end
 
 ---@param list gcsim.Result[]
@@ -161,12 +168,21 @@ function results.is_time(name)
   return name:find("_ns$") ~= nil
 end
 
+--- Whether a figure tells of the pauses alone.
+---@param name string
+---@return boolean
+function results.is_of_pauses(name)
+  return OF_BUILT_IN_COLLECTORS[name]
+    or name == "mark_ns"
+    or (name:find("^pause") or name:find("collections$")) ~= nil
+end
+
 --- Whether a result has a figure. The core cannot count inside a marker or a collector in Lua.
 ---@param result gcsim.Result
 ---@param name string
 ---@return boolean
 function results.has_figure(result, name)
-  if not result.stats then
+  if not result.stats or result.untimed and results.is_time(name) then
     return false
   elseif name == "worklist_peak" or name == "scratch_bytes" then
     return results.knows_space(result)

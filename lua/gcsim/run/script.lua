@@ -16,6 +16,7 @@ local SIGNATURES = { strategy = "function(heap)", collector = "function(mem, siz
 ---@field text string
 ---@field folder? string Where it lies, with the last slash; nil if it came from no file.
 ---@field modules table<string, gcsim.Script> The files beside it that it has required.
+---@field required table<string, true> The names of the installed ones that it has required.
 local Script = {}
 Script.__index = Script
 
@@ -34,7 +35,10 @@ function scripts.new(name, text, path)
   -- Like the interpreter, skip a `#!` line, but keep the line numbers.
   text = text:gsub("^#[^\r\n]*", "")
   local folder = path and (path:match("^.*/") or "")
-  return setmetatable({ name = name, text = text, folder = folder, modules = {} }, Script)
+  return setmetatable(
+    { name = name, text = text, folder = folder, modules = {}, required = {} },
+    Script
+  )
 end
 
 ---@param path string
@@ -88,6 +92,7 @@ function Script:requirer(globals, beside_first)
     local is_name = type(name) == "string"
     local module = is_name and (beside_first or not is_installed(name)) and self:module(name)
     if not module and is_name and is_installed(name) then
+      self.required[name] = true
       return require(name)
     elseif not module then
       error(select(2, pcall(require, name)), 2) -- Lua's own message, at the user's line
@@ -129,12 +134,30 @@ function Script:strategy()
   return self:returned_function("strategy")
 end
 
---- Identifies the content of the file, and of the modules beside it that it has required.
+--- Identifies the content of the file, and of the Lua modules that it requires, wherever they lie.
+--- Reading their sources also finds those that are required only later, or were loaded before.
 ---@return string
 function Script:digest()
-  local digest = core.digest(self.text)
-  for _, name in ipairs(tables.keys(self.modules)) do
-    digest = core.digest(self.modules[name].text, digest)
+  local texts, seen = { self.text }, {}
+  local function add(name)
+    if seen[name] or (name .. "."):find("^gcsim%.") then
+      return
+    end
+    seen[name] = true
+    local beside, path = self:module(name), package.searchpath(name, package.path)
+    texts[#texts + 1] = beside and beside.text
+    if path and not (beside and core.file_identity(beside.name) == core.file_identity(path)) then
+      local file <close> = io.open(path, "rb")
+      texts[#texts + 1] = file and file:read("a")
+    end
+  end
+  tables.map(tables.keys(tables.merge(self.required, self.modules)), add)
+  local digest
+  for _, text in ipairs(texts) do
+    digest = core.digest(text, digest)
+    for name in text:gmatch("require[%s(,]*[\"']([%w_./-]+)[\"']") do
+      add(name)
+    end
   end
   return ("%016x"):format(digest)
 end

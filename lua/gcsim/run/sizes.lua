@@ -5,7 +5,6 @@ local sizes = {}
 
 local STEP, GRAIN = 1.02, 16
 local RUNGS_PER_DOUBLING = 35
-local SUCCESSES_FOR_SAFE = 12
 local MILLION = 1000000
 
 ---@class gcsim.Multiple
@@ -67,31 +66,6 @@ function sizes.bisect(fits, most)
     end
   end
   return size_at(succeeds)
-end
-
---- Tries every size from `base` up. Where holes matter, a larger heap can fail where a smaller one
---- did not, so bisection would be wrong.
----@param fits gcsim.Fits
----@param base integer
----@param most integer
----@return integer? minimum The first that fits.
----@return integer? safe The first of a long row that fit.
-function sizes.climb(fits, base, most)
-  local rung, size, successes = 0, base, 0
-  local minimum, safe
-  while size <= most do
-    successes = fits(size) and successes + 1 or 0
-    if successes == 1 then
-      minimum, safe = minimum or size, size
-    elseif successes == SUCCESSES_FOR_SAFE then
-      return minimum, safe
-    end
-    while size_at(rung) <= size do
-      rung = rung + 1
-    end
-    size = size_at(rung)
-  end
-  return minimum, nil
 end
 
 return sizes

@@ -1,6 +1,7 @@
 --- Records a program's calls once, so that any number of VMs can replay them from C.
 local core = require "gcsim.core"
 local failure = require "gcsim.failure"
+local places = require "gcsim.places"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
 
@@ -15,16 +16,8 @@ local RECORDING_OPTIONS = { threshold = 100000, max_heap = tapes.MAX_OBJECTS, un
 --- The line of the program that is running, as in " (mine.lua:12)"; or "" after a tail call.
 ---@return string
 local function whereabouts()
-  local own_source = debug.getinfo(1, "S").source
-  for level = 2, math.maxinteger do
-    local frame = debug.getinfo(level, "Slf")
-    if not frame or frame.func == failure.pcall then
-      break
-    elseif frame.source ~= own_source and frame.currentline > 0 then
-      return (" (%s:%d)"):format(frame.short_src, frame.currentline)
-    end
-  end
-  return ""
+  local place = places.find("run/tape.lua", 1)[1]
+  return place and (" (%s:%d)"):format(place.source, place.line) or ""
 end
 
 --- `vm:scope`, made of calls that are noted.
@@ -93,6 +86,7 @@ end
 ---@param room? { max_heap: integer, unit: string } A lower limit on the program's heap.
 ---@return gcsim.Tape? tape
 ---@return string? why The reason that there is none, such as "it calls vm:stats (mine.lua:12)".
+---@return integer? bytes Those that the program allocated.
 function tapes.record(program, max_bytes, room)
   max_bytes = max_bytes or tapes.MAX_BYTES
   local options = tables.merge(RECORDING_OPTIONS, room)
@@ -107,7 +101,7 @@ function tapes.record(program, max_bytes, room)
 
   local tape, obstacle, method = recording:finish()
   if tape and ok and not refusal then
-    return tape
+    return tape, nil, vm:stats().allocated_bytes
   elseif tape then
     tape:close()
   end

@@ -9,6 +9,7 @@ local tapings = {}
 ---@field asked? boolean The caller's setting.
 ---@field is_allowed boolean By that, or else by the scenario.
 ---@field recorded? gcsim.Tape
+---@field bytes integer Those that the recorded program allocated.
 ---@field obstacle? string Why the scenario runs as a script even so.
 ---@field most { objects: number, bytes: number } What the largest of the heaps can hold.
 ---@field on_record? function Called before the recording.
@@ -27,7 +28,7 @@ function tapings.new(program, asked, by_scenario)
 end
 
 --- A replay calls the functions among the options, but not the script, so they must share nothing:
---- no variable, no label, and not `math.random`.
+--- no variable and no label. A shared `math.random` shows in the run itself.
 ---@param self gcsim.Taping
 ---@param configuration gcsim.Configuration
 ---@param defaults table The scenario's options.
@@ -39,10 +40,11 @@ local function shared_state(self, configuration, defaults)
       return ("its own %s is a function, which may share its variables"):format(name)
     end
   end
-  if
-    not self.asked and (configurations.is_lua(chosen.strategy) or type(chosen.policy) == "function")
-  then
-    return "a marker or policy in Lua may depend on it; if none does, ask for the tape"
+  local may_depend = configurations.is_lua(chosen.strategy)
+    or type(chosen.policy) == "function"
+    or type(chosen.collector) == "function"
+  if may_depend and not self.asked then
+    return "a marker, collector or policy in Lua may depend on it; if none does, ask for the tape"
   end
 end
 
@@ -78,15 +80,16 @@ function Taping:tape()
     if self.on_record then
       self.on_record()
     end
-    self.recorded, self.obstacle = tapes.record(self.program, nil, self:room())
+    self.recorded, self.obstacle, self.bytes = tapes.record(self.program, nil, self:room())
   end
   return self.recorded
 end
 
---- For a tape that failed where the script did not: a recording cannot see an unneeded `pcall`.
-function Taping:disown()
+--- For a tape that turns out to differ from its script.
+---@param obstacle string
+function Taping:disown(obstacle)
   self:close()
-  self.obstacle = "it goes on after an error of the VM"
+  self.obstacle = obstacle
 end
 
 function Taping:close()

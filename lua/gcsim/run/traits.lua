@@ -50,6 +50,22 @@ function traits.are_placed(runs)
   return is_sized
 end
 
+--- Whether a full collection leaves no holes, so that what fits one heap fits every larger one.
+---@param options table
+---@return boolean
+function traits.compacts(options)
+  local collector = traits.collectors[options.collector]
+  return collector ~= nil and collector.moves
+end
+
+--- Whether the collector counts references, and so works between its pauses.
+---@param options table
+---@return boolean
+function traits.counts(options)
+  local collector = traits.collectors[options.collector]
+  return collector ~= nil and collector.counts
+end
+
 --- Whether the option `allocator` places the collector's objects.
 ---@param options table
 ---@return boolean

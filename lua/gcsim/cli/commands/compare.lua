@@ -27,16 +27,14 @@ local function check_figure(figure)
 end
 
 --- Enough repeats to tell a difference from noise, and as many again for those that are disturbed.
---- A counter needs neither.
 ---@param experiment gcsim.Experiment
 ---@param args table
 ---@param rows integer
----@param is_timed boolean
-local function choose_repeats(experiment, args, rows, is_timed)
-  if is_timed and not args["repeat"] then
+local function choose_repeats(experiment, args, rows)
+  if not args["repeat"] then
     experiment.repeats = math.max(FEWEST_DEFAULT_REPEATS, statistics.repeats_needed(rows))
   end
-  if is_timed and not args.retries and experiment.repeats > 1 then
+  if not args.retries and experiment.repeats > 1 then
     experiment.retries = experiment.repeats
   end
 end
@@ -73,7 +71,10 @@ return {
       "Options of the VM (each takes a list, or all; with none, all strategies run)"
     )
     command
-      :option("--repeat", "Runs of each configuration. (default: 5, or more for a large grid)")
+      :option(
+        "--repeat",
+        "Timed runs of each configuration. (default: 5 or more, where a time is ranked)"
+      )
       :argname("N")
     command
       :option("--retries", "Preempted runs of each that may be run again. (default: as --repeat)")
@@ -99,12 +100,16 @@ return {
     varying[1] = varying[1] or plan[1].collector_script and "collector" or "strategy"
     local measure = args.rank or rankings.measure(varying, plan)
     local is_timed = results.is_time(measure)
-    choose_repeats(experiment, args, #plan, is_timed)
+    if is_timed then
+      choose_repeats(experiment, args, #plan)
+    end
     experiment.watcher = watchers.new(#plan * experiment.repeats, function(configuration)
       return heading.options(configuration.options, varying)
     end)
 
-    local list = compare.run_all(experiment, plan, is_timed and measure or nil)
+    local wants_times = is_timed or args["repeat"] or args.trace_events
+    local list = wants_times and compare.run_all(experiment, plan, measure)
+      or compare.count_all(experiment, plan)
     for _, result in ipairs(list) do
       result.rank = args.rank
     end
@@ -113,13 +118,13 @@ return {
     end
     require_one_success(list)
     if args.format == "table" then
-      console.write(comparison.render(list, varying, measure, conflicts, experiment.retries))
+      console.write(comparison.render(list, varying, measure, conflicts))
     else
       notes.left_out(conflicts)
       notes.too_busy(is_timed and list or {})
     end
     notes.write(list, experiment)
-    notes.of_comparison(list, experiment, varying)
+    notes.of_comparison(list, experiment)
     files:write(list, command_line, varying, conflicts)
   end,
 }

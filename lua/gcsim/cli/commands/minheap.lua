@@ -8,6 +8,7 @@ local output = require "gcsim.cli.output"
 local scenario_args = require "gcsim.cli.scenario_args"
 local tables = require "gcsim.tables"
 local view = require "gcsim.cli.views.minheap"
+local watchers = require "gcsim.cli.watcher"
 
 local JSON_ORDER =
   { "scenario", "base", "minimum", "safe", "live_peak", "live_peak_exact", "error", "options" }
@@ -51,17 +52,15 @@ return {
     if grid.heap_size then
       console.note("--heap-size is ignored, as minheap tries sizes of its own.")
     end
-    local any_found = false
-    local list = tables.map(plan, function(configuration)
-      local found = minheap.find(experiment, configuration)
+    experiment.watcher = watchers.of_search()
+    local list, any_found = minheap.find(experiment, plan), false
+    for _, found in ipairs(list) do
       any_found = any_found or found.minimum ~= nil
       if args.format == "json" then
         local more = { params = json.object(found.params), command = command_line }
         output.rows("json", JSON_ORDER, { tables.merge(found, more) })
-        console.flush()
       end
-      return found
-    end)
+    end
     if args.format == "table" then
       console.write(view.render(list, grids.varying(plan), conflicts))
     else
@@ -70,9 +69,9 @@ return {
     if args.format == "csv" then
       write_csv(list, grids.varying(plan))
     end
-    notes.no_edges(experiment, { experiment.search:base(plan[1].options).stats })
+    notes.no_edges(experiment, { experiment:base(plan[1].options).stats })
     notes.untaped(experiment)
-    notes.slow_script(experiment, { experiment.search.last_success })
+    notes.slow_script(experiment, { experiment.last_success })
     return any_found and 0 or 1
   end,
 }

@@ -1,5 +1,6 @@
 local destinations = require "gcsim.cli.destination"
 local failure = require "gcsim.failure"
+local notes = require "gcsim.cli.notes"
 local reader = require "gcsim.report.reader"
 local report = require "gcsim.report"
 local tables = require "gcsim.tables"
@@ -24,9 +25,17 @@ return {
       failure.usage("--html names the page to write, such as report.html, not %s", args.html)
     end
     local page, results = destinations.claim("--html", args.html, args.results), {}
+    local empty = {}
     for _, path in ipairs(args.results) do
-      tables.append(results, reader.read(path))
+      local read = reader.read(path)
+      empty[#empty + 1] = not read[1] and (path == "-" and "standard input" or path) .. " is empty"
+        or nil
+      tables.append(results, read)
     end
-    page:write(report.render(results, {}))
+    if not results[1] then
+      failure.input("%s", table.concat(empty, "; "))
+    end
+    notes.left_out(empty)
+    page:write(report.render(results, empty))
   end,
 }

@@ -34,11 +34,15 @@ return {
     experiment.watcher = files:keeping_history(watchers.new(1, function()
       return experiment.scenario.name
     end))
-    local result = compare.run_one(experiment, flags.options(args, experiment.definition.options))
-    if args.format == "table" then
-      console.write(summary.render(result))
-    else
+    local result, problem =
+      compare.run_one(experiment, flags.options(args, experiment.definition.options))
+    if args.format ~= "table" then
       saved.write(args.format, { result }, command_line)
+    end
+    if result.error then
+      error(problem, 0)
+    elseif args.format == "table" then
+      console.write(summary.render(result))
     end
     notes.write({ result }, experiment)
     notes.untaped(experiment)

@@ -1,5 +1,5 @@
 --- The smallest heaps, as a table for people.
-local columns = require "gcsim.report.columns"
+local remarks = require "gcsim.report.remarks"
 local heading = require "gcsim.run.heading"
 local layout = require "gcsim.format.layout"
 local tables = require "gcsim.tables"
@@ -69,7 +69,7 @@ function view.render(list, varying, conflicts)
   return table.concat({
     heading.of(sized, { "heap_size", "strategy", table.unpack(names) }),
     layout.columns({ header, table.unpack(rows) }, ("l"):rep(#names) .. ("r"):rep(2 * #SIZES)),
-    table.concat(tables.map({ explanation, columns.left_out(conflicts) }, layout.paragraph)),
+    table.concat(tables.map({ explanation, remarks.left_out(conflicts) }, layout.paragraph)),
   }, "\n")
 end
 

@@ -24,29 +24,17 @@ local JSON_ORDER = {
 
 local SPREAD_OF = { "mark_ns", "pause_ns", "elapsed_ns" }
 
----@param names string
----@return string[]
-local function words(names)
-  local list = {}
-  for name in names:gmatch("%S+") do
-    list[#list + 1] = name
-  end
-  return list
-end
-
--- Programs find these columns by their places, so any new one goes after them.
-local BEFORE_PARAMS = words [[
-  scenario collector strategy barrier policy threshold growth max_depth max_heap nursery step
-  stress threads unit verify worklist]]
-local AFTER_PARAMS = words [[
-  seed repeats allocated barrier_hits bytes collections edges elapsed_ns freed height mark_ns marked
-  minor_collections moved next_threshold objects pause_max_ns pause_ns pause_p50_ns pause_p95_ns
-  pause_p99_ns pauses peak_bytes peak_height peak_objects remembered_peak scratch_bytes sweep_ns
-  worklist_peak mark_ns.lowest mark_ns.highest pause_ns.lowest pause_ns.highest elapsed_ns.lowest
-  elapsed_ns.highest error]]
-
-local OF_THE_RESULT =
-  words "base_heap heap_multiple too_small taped cpu_ns retries disturbed digest"
+local OF_THE_RESULT = {
+  "base_heap",
+  "heap_multiple",
+  "taped",
+  "untimed",
+  "retries",
+  "disturbed",
+  "digest",
+  "too_small",
+  "error",
+}
 
 --- The columns do not depend on which runs succeeded, so that files can be joined.
 ---@param first gcsim.Result
@@ -58,18 +46,12 @@ local function csv_columns(first)
   local options = tables.map(core.option_list(), function(option)
     return option.name
   end)
-  local columns = {}
-  for _, part in ipairs {
-    BEFORE_PARAMS,
-    params,
-    AFTER_PARAMS,
-    options,
-    results.figure_names(),
-    OF_THE_RESULT,
-  } do
-    tables.append(columns, part)
+  local columns = tables.append(tables.append({ "scenario" }, options), params)
+  tables.append(tables.append(columns, { "seed", "repeats", "cpu_ns" }), results.figure_names())
+  for _, name in ipairs(SPREAD_OF) do
+    tables.append(columns, { name .. ".lowest", name .. ".highest" })
   end
-  return tables.distinct(columns, tostring)
+  return tables.append(columns, OF_THE_RESULT)
 end
 
 ---@param result gcsim.Result

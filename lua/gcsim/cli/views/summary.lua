@@ -1,5 +1,5 @@
 --- The figures of one run, for people.
-local columns = require "gcsim.report.columns"
+local remarks = require "gcsim.report.remarks"
 local heading = require "gcsim.run.heading"
 local layout = require "gcsim.format.layout"
 local results = require "gcsim.run.result"
@@ -109,9 +109,9 @@ function summary.render(result)
     table.insert(rows, {})
     tables.append(rows, section)
   end
-  local remarks = { columns.taped { result } }
-  remarks[#remarks + 1] = columns.base { result }
-  local footer = remarks[1] and "\n" .. table.concat(tables.map(remarks, layout.paragraph)) or ""
+  local notes = { remarks.taped(result) }
+  notes[#notes + 1] = remarks.base { result }
+  local footer = notes[1] and "\n" .. table.concat(tables.map(notes, layout.paragraph)) or ""
   return heading.of({ result }, {}) .. layout.columns(rows, "lrl") .. footer
 end
 

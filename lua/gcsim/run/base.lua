@@ -1,4 +1,4 @@
---- Runs an experiment in heaps of many sizes, to learn which it fits in. No size runs twice.
+--- The base of an experiment: the size of which a heap can be given as a multiple.
 local core = require "gcsim.core"
 local disturbance = require "gcsim.run.disturbance"
 local failure = require "gcsim.failure"
@@ -6,9 +6,13 @@ local sizes = require "gcsim.run.sizes"
 local tables = require "gcsim.tables"
 local traits = require "gcsim.run.traits"
 
-local searches = {}
+local bases = {}
 
 local LARGEST_BASE = 1 << 40
+
+-- A collection before every allocation finds the exact peak. It is cheap while the objects
+-- allocated, times the bytes of the base, are no more than this.
+local MOST_FOR_EXACT_PEAK = 1e8
 
 ---@class gcsim.Attempt
 ---@field fits boolean
@@ -22,22 +26,16 @@ local LARGEST_BASE = 1 << 40
 ---@field live_peak integer The most bytes that the runs on the way to it found alive.
 ---@field stats table Of the run in that size.
 ---@field is_whole? boolean As for an attempt.
+---@field is_exact? boolean Whether `live_peak` is.
+---@field copying_size? integer No heap with two halves is smaller.
+---@field classes_size? integer Nor one with size classes.
 
 ---@class gcsim.Search
 ---@field experiment gcsim.Experiment
 ---@field attempts table<string, gcsim.Attempt> By the options that decide the outcome.
----@field runs integer
----@field last_success? gcsim.Attempt
 ---@field unconfirmed? gcsim.Configuration The latest that ran out of room on the tape.
----@field on_run? fun(configuration: gcsim.Configuration) Called before each.
 local Search = {}
 Search.__index = Search
-
----@param experiment gcsim.Experiment
----@return gcsim.Search
-function searches.new(experiment)
-  return setmetatable({ experiment = experiment, attempts = {}, runs = 0 }, Search)
-end
 
 --- A configuration whose size is still to be chosen.
 ---@param chosen table The caller's other options.
@@ -77,13 +75,9 @@ end
 ---@param tape? gcsim.Tape
 ---@return gcsim.Attempt
 function Search:run_once(configuration, tape)
-  self.runs = self.runs + 1
-  if self.on_run then
-    self.on_run(configuration)
-  end
   local attempt, problem = try(self.experiment, configuration, tape)
   if attempt.fits then
-    self.last_success = attempt
+    return attempt
   elseif not failure.lack_of_room(problem) then
     return tape and self:run_once(configuration) or error(problem, 0)
   elseif tape then
@@ -101,7 +95,7 @@ function Search:confirmed(find)
   local found = table.pack(find())
   local is_doubtful = self.unconfirmed and not self.experiment.scenario.is_trusted
   if is_doubtful and self:run_once(self.unconfirmed).fits then
-    self.experiment.taping:disown()
+    self.experiment.taping:disown("it goes on after an error of the VM")
     self.attempts = {}
     return find()
   end
@@ -145,4 +139,21 @@ function Search:base(options)
   return { size = size, live_peak = live_peak, stats = run.stats or {}, is_whole = run.is_whole }
 end
 
-return searches
+---@param experiment gcsim.Experiment
+---@param alignment integer
+---@return gcsim.Base
+function bases.measure(experiment, alignment)
+  local search = setmetatable({ experiment = experiment, attempts = {} }, Search)
+  local base = search:base { alignment = alignment }
+  if base.is_whole and base.stats.allocated * 1.0 * base.size <= MOST_FOR_EXACT_PEAK then
+    local always_collecting = search:configure { policy = "fixed", threshold = 0 }
+    local room = math.max(4 * base.stats.allocated_bytes, 100 * base.size, 1 << 20)
+    local ok, attempt = failure.pcall(search.attempt, search, always_collecting, room)
+    if ok and attempt.fits and attempt.stats then
+      base.live_peak, base.is_exact = attempt.stats.peak_bytes, true
+    end
+  end
+  return base
+end
+
+return bases
