@@ -159,7 +159,7 @@ describe("gcsim", function()
   for arguments, pattern in pairs {
     ["run absent.lua"] = "cannot open absent.lua",
     ["run syntax.lua"] = "syntax.lua:3:",
-    ["run raises.lua --format json"] = "raises.lua:2: .*stack",
+    ["run raises.lua --format table"] = "raises.lua:2: .*stack",
     ["run closes.lua"] = "closes.lua .*closed",
     ["run table.lua"] = "a table value",
     ["run options.lua"] = "options.lua: .*treshold",

@@ -104,7 +104,7 @@ describe("a report's finding", function()
     result(sized("c", 900), CLOSE)
   )
   finds(
-    "the elapsed time went from 24.0 ms in a heap of 500 B to 12.0 ms in 900 B.",
+    "the time in pauses went from 24.0 ms in a heap of 500 B to 12.0 ms in 900 B.",
     result(sized("a", 900), FAST),
     result(sized("a", 500), SLOW)
   )

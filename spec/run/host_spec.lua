@@ -61,7 +61,10 @@ describe("a result's digest", function()
       files.write(folder .. "/outer.lua", 'return require "inner"')
       for index, rounds in ipairs { 3, 300, 3 } do
         files.write(folder .. "/inner.lua", "return " .. rounds)
-        local run = process.gcsim({ "run", path, "--format", "json" }, { cwd = folder })
+        local run = process.gcsim(
+          { "run", path, "--format", "json" },
+          { cwd = folder, env = { LUA_PATH_5_4 = "./?.lua;;", LUA_PATH_5_5 = "./?.lua;;" } }
+        )
         digests[index] = assert(run.stdout:match('"digest":"(%x+)"'), run.stderr)
       end
       assert.not_equal(digests[1], digests[2])

@@ -154,10 +154,14 @@ end
 ---@param options table
 ---@return table? complete
 ---@return string? problem
----@return gcsim.ErrorDetails? details
 local function complete(options)
-  local vm <close>, problem, details = failure.attempt(core.new, options)
-  return vm and core.options(vm), problem, details
+  local vm <close>, problem = failure.attempt(core.new, options)
+  return vm and core.options(vm), problem
+end
+
+--- If the options are right for this one, what is wrong is the user's collector.
+local function idle_collector()
+  return { alloc = function() end }
 end
 
 ---@param value any
@@ -178,8 +182,13 @@ function configurations.new(chosen, defaults, scenario_name)
     collector_script = script_of(chosen.collector),
     multiple = sizes.multiple(chosen.heap_size),
   }, Configuration)
-  local options, problem, details = complete(self:arguments(defaults))
-  if details and details.kind ~= "limit" and self.collector_script then
+  local arguments = self:arguments(defaults)
+  local options, problem = complete(arguments)
+  if
+    not options
+    and self.collector_script
+    and complete(tables.merge(arguments, { collector = idle_collector }))
+  then
     failure.input("%s", problem)
   elseif not options and problem == select(2, complete(defaults)) then
     failure.input("%s: %s", scenario_name, problem)

@@ -89,14 +89,16 @@ local function replay_all(experiment, plan, tape)
       while #jobs >= cores or jobs[1] and job.memory > spare do
         finish_one()
       end
-      job.vm, spare =
-        configuration:open(configuration:arguments(experiment.definition.options)),
-        spare - job.memory
-      table.insert(jobs, job)
-      if experiment.watcher then
-        experiment.watcher.start(job.vm, configuration)
+      local arguments = configuration:arguments(experiment.definition.options)
+      job.vm = failure.attempt(configuration.open, configuration, arguments)
+      if job.vm then
+        spare = spare - job.memory
+        table.insert(jobs, job)
+        if experiment.watcher then
+          experiment.watcher.start(job.vm, configuration)
+        end
+        job.replay = tape:start(job.vm)
       end
-      job.replay = tape:start(job.vm)
     end
   end
   while jobs[1] do
