@@ -79,7 +79,9 @@ test("the charts and the table mark the trade-offs that nothing beats, and no ot
     for (const [chart, costs] of Object.entries(COSTS)) {
       const all = grid.map(costs);
       const beats = ([a, b], [c, d]) => a <= c && b <= d && a + b < c + d;
-      const expected = NUMBERS.filter((n) => !all.some((other) => beats(other, all[n - 1])));
+      // refcount works between its pauses, which these charts leave out.
+      const rivals = NUMBERS.filter((n) => grid[n - 1].options.collector !== "refcount");
+      const expected = rivals.filter((n) => !rivals.some((m) => beats(all[m - 1], all[n - 1])));
       assert.deepEqual(await numbersIn(page.locator(`.${chart} .filled .digits`)), expected);
       const [letter] = await page.locator(`.${chart} h3`).innerText();
       assert.deepEqual(

@@ -44,12 +44,7 @@ test("each collector has a curve against the size of the heap, with gaps where i
     const symbols = await boxesOf(page.locator(".collections .plot :not(.gap) > .symbol"));
     const centres = symbols.map((box) => [box.x + box.width / 2, box.y].map(Math.round).join());
     assert.equal(new Set(centres).size, ran.length, "no symbol lies exactly on another");
-    const legend = await page.locator(".marked .legend").innerText();
-    assert.match(
-      legend,
-      /tight \(not measured\)/,
-      "the core counts marks in its own collectors only",
-    );
+    assert.equal(await page.locator(".marked").count(), 0, "only built-in collectors count marks");
     const pieces = await page
       .locator(".collections .plot .line")
       .evaluateAll((lines) => lines.map((line) => line.getAttribute("d").match(/M/g).length));
