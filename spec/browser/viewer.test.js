@@ -1,6 +1,8 @@
 const assert = require("node:assert/strict");
+const fs = require("node:fs");
+const path = require("node:path");
 const { test } = require("node:test");
-const { gcsim, looks, visit, write } = require("./harness");
+const { folder, gcsim, looks, visit, write } = require("./harness");
 const { position } = require("./viewer.support");
 
 const HOSTILE = ["</script><b>", '"\\', "=1+1", "$& @ [a|b]"];
@@ -158,4 +160,18 @@ test("a scenario that does nothing has a page", async () => {
   await visit("empty.html", async (page) =>
     assert.match(await page.textContent(".sentence"), /empty/),
   );
+});
+
+test("the page works in a frame that has no address of its own", () => {
+  gcsim("show", "tour", "--html", "inner.html");
+  const inner = fs.readFileSync(path.join(folder, "inner.html"), "utf8");
+  const escaped = inner.replaceAll("&", "&amp;").replaceAll('"', "&quot;");
+  const frame = `<iframe sandbox="allow-scripts" width="900" height="700" srcdoc="${escaped}">`;
+  write("outer.html", `<meta charset="utf-8">${frame}</iframe>`);
+  return visit("outer.html", async (page) => {
+    const viewer = page.frameLocator("iframe");
+    await viewer.locator("#next").click();
+    await viewer.locator("#phases a").last().click();
+    assert.match(await viewer.locator(".sentence").textContent(), /^Marking is over/);
+  });
 });

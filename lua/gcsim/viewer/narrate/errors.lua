@@ -57,7 +57,7 @@ local function blame_slots(timeline, failure)
   end
   if not holder then
     timeline:set("faulty", "root", failure.id)
-  elseif timeline.shapes[holder] and timeline.shapes[holder].slots[slot] then
+  elseif slot and timeline.shapes[holder] and timeline.shapes[holder].slots[slot] then
     timeline:set("faulty", timelines.slot_key(holder, slot), true)
   end
 end

@@ -53,7 +53,7 @@ const stepInAddress = () => Number(location.hash.match(/^#step=(\d+)$/)?.[1] ?? 
 
 // A page in a frame has no address that the reader can see, and may not be allowed to change it.
 function writeAddress() {
-  if (self !== top || addressTimer !== null || stepInAddress() === position) return;
+  if (isFramed || addressTimer !== null || stepInAddress() === position) return;
   history.replaceState(null, "", `#step=${position}`);
   addressTimer = setTimeout(() => {
     addressTimer = null;
