@@ -7,4 +7,4 @@ function count(node) {
   return node ? 1 + count(node.left) + count(node.right) : 0;
 }
 var kept = tree(11);
-for (var i = 0; i < 80; i++) count(tree(3 + (i % 5)));
+for (var i = 0; i < 300; i++) count(tree(3 + (i % 5)));
