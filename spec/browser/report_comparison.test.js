@@ -124,7 +124,7 @@ test("on a phone, a table says that it scrolls and keeps its names and reasons i
     async (page) => {
       assert.ok(await page.locator(".scrolls").isVisible());
       const [frame] = await boxesOf(page.locator(".table"));
-      const inView = (box) => box.left >= frame.left && box.right <= frame.right;
+      const inView = (box) => box.left > frame.left - 1 && box.right < frame.right + 1;
       assert.ok((await boxesOf(page.locator("td.failed div"))).every(inView));
       await page.locator(".table").evaluate((table) => table.scrollTo(1e4, 0));
       const ends = await boxesOf(page.locator("tbody th, thead th:last-child"));

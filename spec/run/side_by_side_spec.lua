@@ -73,6 +73,13 @@ describe("runs that only count", function()
     end
   end)
 
+  it("do not run in a heap that is smaller than the live objects", function()
+    local _ <close> = replace(tape_methods, "start", error)
+    local result = count("fragments", { heap_size = { "0.5x" } }, PARAMS)[1]
+    assert.matches("live objects alone need", result.error)
+    assert.equal("out-of-memory", result.too_small)
+  end)
+
   it("all stop at Ctrl-C", function()
     local experiment <close> = experiments.open(function(vm)
       vm:build("list", 20000)

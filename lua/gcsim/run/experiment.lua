@@ -14,6 +14,7 @@ local scenarios = require "gcsim.run.scenario"
 local sizes = require "gcsim.run.sizes"
 local tables = require "gcsim.tables"
 local tapings = require "gcsim.run.taping"
+local traits = require "gcsim.run.traits"
 
 local experiments = {}
 
@@ -171,6 +172,20 @@ function Experiment:base(options)
     self.bases[alignment] = bases.measure(self, alignment)
   end
   return self.bases[alignment]
+end
+
+--- What a built-in collector's live blocks take at their peak, even with no hole between them.
+---@param options table
+---@return integer bytes 0 if that is not known.
+function Experiment:floor(options)
+  local base = traits.collectors[options.collector] and self.bases[options.alignment]
+  if not base then
+    return 0
+  end
+  local has_classes = traits.uses_allocator(options) and options.allocator == "size-classes"
+  return options.collector == "copying" and base.copying_size
+    or has_classes and base.classes_size
+    or math.min(base.live_peak, base.size)
 end
 
 --- Turns a `heap_size` that is a multiple into bytes.

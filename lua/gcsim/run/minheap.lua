@@ -32,18 +32,6 @@ local function ceiling(base)
   return math.max(4 * all_blocks, 100 * base.size, 1 << 20)
 end
 
---- The least that the live blocks take at their peak, with no hole between them.
----@param base gcsim.Base
----@param options table
----@return integer
-local function floor(base, options)
-  local collector = traits.collectors[options.collector] or {}
-  local has_classes = traits.uses_allocator(options) and options.allocator == "size-classes"
-  return collector.spaces == 2 and base.copying_size
-    or has_classes and base.classes_size
-    or base.size
-end
-
 --- The search for one configuration.
 ---@class gcsim.HeapSearch
 ---@field configuration gcsim.Configuration
@@ -58,7 +46,7 @@ Search.__index = Search
 ---@return gcsim.HeapSearch
 local function new_search(experiment, configuration)
   local base = experiment:base(configuration.options)
-  local sizes = ladder.sizes(base.size, floor(base, configuration.options), ceiling(base))
+  local sizes = ladder.sizes(base.size, experiment:floor(configuration.options), ceiling(base))
   return setmetatable({ configuration = configuration, sizes = sizes, runs = {} }, Search)
 end
 

@@ -1,9 +1,12 @@
 --- Runs that only count. Their times do not matter, so they replay the tape on every core at once.
 --- Each has a thread however many cores there are, so that no outcome depends on that number.
 local core = require "gcsim.core"
+local disturbance = require "gcsim.run.disturbance"
 local failure = require "gcsim.failure"
+local places = require "gcsim.places"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
+local units = require "gcsim.format.units"
 
 local side_by_side = {}
 
@@ -11,7 +14,7 @@ local side_by_side = {}
 local REAL_BYTES_PER_BYTE = 8
 
 ---@class gcsim.Job
----@field place integer In the plan.
+---@field result gcsim.Result
 ---@field vm gcsim.VM
 ---@field replay? gcsim.Replay Nil if the system gave it no thread.
 ---@field memory number The bytes that it may come to take.
@@ -41,38 +44,55 @@ local function take_ended(jobs)
   return table.remove(jobs, place)
 end
 
+--- Starts a replay, unless its heap is plainly too small. It may fail to start for other causes.
+---@param job gcsim.Job Gets its `vm` and `replay`.
 ---@param experiment gcsim.Experiment
 ---@param configuration gcsim.Configuration
 ---@param tape gcsim.Tape
----@param job gcsim.Job
----@return gcsim.Result? result Nil unless it succeeded, or needed a larger heap.
-local function result_of(experiment, configuration, tape, job)
-  local vm <close> = job.vm
-  local result =
-    tables.merge(results.new(experiment, configuration), { taped = true, untimed = true })
-  local began = os.clock()
-  local cpu_ns, problem, details
-  if job.replay then
-    cpu_ns, problem, details = failure.attempt(job.replay.finish, job.replay)
-  else
-    cpu_ns, problem, details = failure.attempt(tape.replay, tape, vm)
+local function start(job, experiment, configuration, tape)
+  local floor, size = experiment:floor(configuration.options), configuration.options.heap_size
+  if size and size < floor then
+    local message = ("out of memory: the live objects alone need %s"):format(
+      units.exact_bytes(floor)
+    )
+    return results.add_failure(job.result, message, { kind = "out-of-memory", message = message })
   end
+  local arguments = configuration:arguments(experiment.definition.options)
+  local vm, problem, details = failure.attempt(configuration.open, configuration, arguments)
   if problem then
-    results.add_failure(result, problem, details)
-    return result.too_small and result
+    return results.add_failure(job.result, problem, details)
+  elseif experiment.watcher then
+    experiment.watcher.start(vm, configuration)
   end
-  results.add_figures(result, vm, cpu_ns or math.floor((os.clock() - began) * 1e9), 0)
+  job.vm, job.replay = vm, tape:start(vm)
+end
+
+--- Completes the result of a job that has ended. One that got no thread runs now.
+---@param job gcsim.Job
+---@param experiment gcsim.Experiment
+---@param tape gcsim.Tape
+local function finish(job, experiment, tape)
+  local vm <close> = job.vm
+  local cpu_ns, problem, details = failure.attempt(function()
+    return job.replay and job.replay:finish()
+      or disturbance.time(function()
+        tape:replay(vm)
+      end)
+  end)
+  if problem then
+    return results.add_failure(job.result, places.relocate(problem), details)
+  end
+  results.add_figures(job.result, vm, cpu_ns, 0)
   if experiment.watcher then
     experiment.watcher.finish(vm)
   end
-  return result
 end
 
 --- Replays the configurations that call no Lua.
 ---@param experiment gcsim.Experiment
 ---@param plan gcsim.Configuration[]
 ---@param tape gcsim.Tape
----@return table<integer, gcsim.Result?>
+---@return table<integer, gcsim.Result?> results By their place in the plan.
 local function replay_all(experiment, plan, tape)
   local jobs <close> = setmetatable({}, Jobs)
   local list, cores, memory = {}, core.capacity()
@@ -80,24 +100,21 @@ local function replay_all(experiment, plan, tape)
   local function finish_one()
     local job = take_ended(jobs)
     spare = spare + job.memory
-    list[job.place] = result_of(experiment, plan[job.place], tape, job)
+    finish(job, experiment, tape)
   end
   for place, configuration in ipairs(plan) do
     if not configuration:calls_lua() then
       local bytes = math.min(configuration.options.heap_size or math.huge, experiment.taping.bytes)
-      local job = { place = place, memory = REAL_BYTES_PER_BYTE * (bytes + 0.0) }
+      list[place] =
+        tables.merge(results.new(experiment, configuration), { taped = true, untimed = true })
+      local job = { result = list[place], memory = REAL_BYTES_PER_BYTE * (bytes + 0.0) }
       while #jobs >= cores or jobs[1] and job.memory > spare do
         finish_one()
       end
-      local arguments = configuration:arguments(experiment.definition.options)
-      job.vm = failure.attempt(configuration.open, configuration, arguments)
+      start(job, experiment, configuration, tape)
       if job.vm then
         spare = spare - job.memory
         table.insert(jobs, job)
-        if experiment.watcher then
-          experiment.watcher.start(job.vm, configuration)
-        end
-        job.replay = tape:start(job.vm)
       end
     end
   end
@@ -116,7 +133,9 @@ function side_by_side.try(experiment, plan)
   local tape = experiment.taping:tape()
   local list = tape and replay_all(experiment, plan, tape) or {}
   for place, configuration in ipairs(plan) do
-    list[place] = list[place] or experiment:try(configuration, experiment.taping:tape())
+    if not (list[place] and (list[place].stats or list[place].too_small)) then
+      list[place] = experiment:try(configuration, experiment.taping:tape())
+    end
   end
   return list
 end
