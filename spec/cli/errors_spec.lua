@@ -16,11 +16,11 @@ local IN_ANY_FILE = {
   ["\nrequire 'absent'"] = "mine.lua:2: module 'absent' not found",
   ["return function()\nrequire 'absent' end"] = "mine.lua:2: module 'absent' not found",
   ["\nrequire()"] = "mine.lua:2: bad argument",
+  ["error('too few', 3)"] = "mine.lua: too few",
   ["require 'circle'"] = "circle.lua:3: module 'circle' is required in a circle",
 }
 
 local IN_A_SCENARIO = {
-  ["error('too few', 2)"] = "mine.lua: too few",
   ["return function() error('too few', 2) end"] = "too few",
   ["return function(vm) return vm:dot(5) end"] = "expected an object's handle",
   ["return function() print(setmetatable({}, { __tostring = next })) end"] = "mine.lua",

@@ -105,7 +105,7 @@ end
 local function from_script(name, script)
   local scenario = { name = name, script = script }
   function scenario.define()
-    local definition = define(script.name, failure.call_users(script.name, script.run, script))
+    local definition = define(script.name, script:run())
     scenario.digest = scenario.digest or script:digest()
     return definition
   end

@@ -114,7 +114,7 @@ function Script:run(beside_first)
   local globals = setmetatable({}, { __index = _G })
   globals._G, globals.require = globals, self:requirer(globals, beside_first)
   local _ <close> = locale.keep()
-  return (self:compile(globals)())
+  return failure.call_users(self.name, self:compile(globals))
 end
 
 --- Runs afresh a file that holds the value of an option.
