@@ -43,7 +43,7 @@ end
 
 local tape_methods = getmetatable(assert(tapes.record(function() end)))
 
-describe("runs that only count", function()
+describe("runs that only count #threads", function()
   local expected = outcomes(gcsim.compare("fragments", GRID, PARAMS, { tape = false }))
 
   for _, cores in ipairs { 1, 7 } do
