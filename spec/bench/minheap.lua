@@ -33,23 +33,23 @@ local function shell(format, ...)
   assert(os.execute(command), command .. " failed")
 end
 
--- The lines of JSON that a command prints, each with the time since the line before; and its time.
+-- The lines of JSON that a command prints, and its time on the clock.
 local function timed_lines(format, ...)
-  local command, lines, began = format:format(...), {}, core.now_ns()
-  local pipe, before = assert(io.popen(command)), began
-  for line in pipe:lines() do
-    local now = core.now_ns()
-    lines[#lines + 1], before = { text = line, ns = now - before }, now
-  end
-  assert(pipe:close(), command .. " failed")
-  local ns = core.now_ns() - began
-  for _, line in ipairs(lines) do
-    line.value = assert(dkjson.decode(line.text))
+  local command = format:format(...)
+  local ns, output = bench.time(function()
+    local pipe = assert(io.popen(command))
+    local text = pipe:read("a")
+    assert(pipe:close(), command .. " failed")
+    return text
+  end)
+  local lines = {}
+  for line in output:gmatch("[^\n]+") do
+    lines[#lines + 1] = assert(dkjson.decode(line))
   end
   return lines, ns
 end
 
--- Our replay's time over the model's, for each collector in a heap of three times the base. Neither
+-- Our replay's processor time over the model's, for each collector in a heap of three times the base. Neither
 -- includes reading the trace, and each is the least of a few.
 local function replay_ratios(trace)
   local experiment <close> = experiments.open(trace)
@@ -61,12 +61,13 @@ local function replay_ratios(trace)
       local run = model[2]:format(math.min(size // 8, 4 << 20)) .. (",base=1,heap=%d "):format(size)
       local lines = timed_lines("build/bench/model %s %s", trace, run:rep(1 + REPLAYS))
       local ours, theirs = math.huge, math.huge
-      for repetition = 1, lines[1].value.ok == 1 and REPLAYS or 0 do
-        local ns = bench.time(function()
-          local vm <close> = core.new(configuration.options)
-          tape:replay(vm)
-        end)
-        ours, theirs = math.min(ours, ns), math.min(theirs, lines[1 + repetition].ns)
+      for repetition = 1, lines[1].ok == 1 and REPLAYS or 0 do
+        local began = os.clock()
+        local vm = core.new(configuration.options)
+        tape:replay(vm)
+        vm:close()
+        ours = math.min(ours, os.clock() - began)
+        theirs = math.min(theirs, lines[repetition + 1].clock - lines[repetition].clock)
       end
       ratios[model[1]] = ours < math.huge and ours / theirs or nil
     end
@@ -88,7 +89,13 @@ end
 if not core.file_identity(SOURCES .. "/modern_model.c") then
   return print(("\nThe comparison with the model is skipped, as %s is missing."):format(SOURCES))
 end
-shell("cc -O2 %s/modern_model.c -o build/bench/model -lm", SOURCES)
+-- The model ends each line with puts("}"). This adds its processor time so far.
+local WITH_CLOCK = [[
+#include <stdio.h>
+#include <time.h>
+#define puts(end) printf(",\"clock\":%f}\n", (double)clock() / CLOCKS_PER_SEC)
+#include "modern_model.c"]]
+shell("printf %%s '%s' | cc -O2 -I%s -x c - -o build/bench/model -lm", WITH_CLOCK, SOURCES)
 shell("cc -O2 %s/generate.c -o build/bench/generate", SOURCES)
 
 local names = tables.map(MODELS, function(model)
@@ -117,7 +124,7 @@ for workload in setting("WORKLOADS", ALL):gmatch("%S+") do
   os.remove(trace)
 end
 
-local of_replays = "One replay in a heap of 3x, over the model's time, at %d%% of each workload. "
+local of_replays = "One replay in a heap of 3x, over the model's, in processor time, at %d%% of each workload. "
   .. "A dash is a heap that was too small. The median is %s."
 bench.print(of_replays:format(length, bench.against(bench.median(all_ratios), "<=", 0.7)), replays)
 local of_answers = "gcsim minheap for mark-sweep and copying, and gcsim compare for all %d "
