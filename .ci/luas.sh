@@ -69,7 +69,7 @@ need_lua() {
     *) CC=cc install=(install_release "$1") ;;
   esac
   compgen -G "$home/lib/lua/*/lfs.so" >/dev/null || "${install[@]}"
-  export LUA=$home/bin/lua LUA_INCDIR=$home/include CC
+  export LUA=$home/bin/lua GCSIM_PLAIN_LUA=$home/bin/lua LUA_INCDIR=$home/include CC
 }
 
 # use_lua NAME: goes to a copy of the checkout that builds for that Lua. The copy stays in build/,
