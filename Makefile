@@ -103,10 +103,10 @@ else ifeq ($(filter-out 0,$(LONG)),)
 TAGS = --exclude-tags=long
 endif
 
-# Whole folders run side by side. Files and flags go to one busted.
+# Spec files run side by side. Flags, or a single file, go to one busted.
 test: export LUA_INCDIR := $(LUA_INCDIR)
 test: $(MODULE)
-ifeq ($(filter -% %.lua,$(SPECS)),)
+ifeq ($(filter -%,$(SPECS))$(if $(word 2,$(SPECS)),,$(filter %.lua,$(SPECS))),)
 	@spec/support/side_by_side.sh $(JOBS) "$(or $(SPECS),spec)" $(BUSTED) $(TAGS)
 else
 	$(BUSTED) $(TAGS) $(SPECS)
@@ -137,7 +137,7 @@ install: $(MODULE)
 	sed '1s|lua5.4|$(LUA)|' lua/bin/gcsim >"$(INST_BINDIR)/gcsim"
 	chmod 755 "$(INST_BINDIR)/gcsim"
 
-ROCKSPEC := $(wildcard rockspec/*.rockspec)
+ROCKSPEC := $(wildcard rockspec/gcsim-[0-9]*.rockspec)
 ROCK = $(notdir $(ROCKSPEC:.rockspec=.src.rock))
 LUAROCKS = luarocks --lua-version=$(LUA_VERSION)
 # LuaRocks refuses --local to root, but takes the same folder as a tree.

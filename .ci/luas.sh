@@ -6,7 +6,6 @@ add_libraries() {
   local file variable
   need_specs
   need_debian_source lua-filesystem
-  rm -rf "$modules"
   mkdir -p "$modules" "$binaries"
   cp -RL /usr/share/lua/5.4/{argparse,dkjson,busted,cliargs,luassert,mediator,pl,say,term}* "$modules"
 

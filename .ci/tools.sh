@@ -1,7 +1,9 @@
 # What the steps share. Each need_* function installs only what is missing.
 
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/gcsim-tools
-export PATH=$tools/bin:$tools/npm/node_modules/.bin:$PATH:$tools/conda/bin
+# Many steps build the same source with the same flags, so they share ccache.
+export CCACHE_DIR=${CCACHE_DIR:-$tools/ccache}
+export PATH=$tools/bin:/usr/lib/ccache:$tools/npm/node_modules/.bin:$PATH:$tools/conda/bin
 export NODE_PATH=$tools/npm/node_modules
 
 jobs=${JOBS:-$(getconf _NPROCESSORS_ONLN)}
@@ -18,7 +20,8 @@ need_debian() {
   ((${#missing[@]} > 0)) || return 0
   ((EUID == 0)) || as_root=(sudo)
   # One unreachable source fails the update, although the others may have all that is needed.
-  "${as_root[@]}" apt-get update -qq || true
+  [[ -f ${scratch-}/updated ]] || "${as_root[@]}" apt-get update -qq || true
+  [[ -z ${scratch-} ]] || touch "$scratch/updated"
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --no-install-recommends "${missing[@]}"
 }
@@ -72,11 +75,17 @@ need_conda() {
     --override-channels --channel conda-forge "$1=$2" >/dev/null
 }
 
-need_compiler() { need_debian build-essential lua5.4 liblua5.4-dev; }
+need_compiler() { need_debian build-essential ccache lua5.4 liblua5.4-dev; }
 
 need_specs() {
   need_compiler
   need_debian lua-busted lua-argparse lua-dkjson
+}
+
+# The specs that use these are pending without them.
+need_optional_programs() {
+  need_debian graphviz python3 parallel lua5.1
+  need_node
 }
 
 need_formatters() {
@@ -112,10 +121,12 @@ fresh_clone() {
 }
 
 # as_new_user HOME COMMAND...: runs COMMAND with that home, and none of this shell's settings but
-# its way to the network.
+# its way to the network, to Node and to the compiler's cache.
 as_new_user() {
   mkdir -p "$1"
-  env -i HOME="$1" PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin \
+  need_debian ccache
+  env -i HOME="$1" CCACHE_DIR="$CCACHE_DIR" \
+    PATH="$tools/bin:/usr/lib/ccache:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin" \
     ${http_proxy:+"http_proxy=$http_proxy"} ${https_proxy:+"https_proxy=$https_proxy"} "${@:2}"
 }
 

@@ -20,6 +20,19 @@ describe("under Lua 5.1", function()
   end
 end)
 
+describe("the development rockspec", function()
+  it("differs from the release's only in its version and its source", function()
+    local function read(version)
+      local fields = {}
+      assert(loadfile(("rockspec/gcsim-%s-1.rockspec"):format(version), "t", fields))()
+      assert.equal(version .. "-1", fields.version)
+      fields.version, fields.source = nil, nil
+      return fields
+    end
+    assert.same(read((require "gcsim.version")), read "dev")
+  end)
+end)
+
 describe("make", function()
   local function plan(goal)
     local result = process.run("make --dry-run " .. goal, { env = { MAKEFLAGS = "" } })

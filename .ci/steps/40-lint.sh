@@ -9,10 +9,11 @@ check_types() {
     --logpath="$scratch/types" | sed 's/.*\r//'
 }
 
+check_in_background "the Lua type checker" check_types
 check clang-format each_c_file clang-format --dry-run --Werror
 check clang-tidy make --keep-going tidy
 check StyLua each_lua_file stylua --check
 check luacheck each_lua_file luacheck --quiet --no-color
 check Biome each_web_file biome check --error-on-warnings
 check ShellCheck each_file .ci/run .ci/format '*.sh' -- shellcheck
-check "the Lua type checker" check_types
+wait

@@ -2,7 +2,8 @@
 --- thread's next instruction. Work that runs in a coroutine never meets that error, so it cannot
 --- blame it on a marker, or be cut off while it puts Lua's library back. It looks for the hook
 --- instead.
-local gethook, main_thread = debug.gethook, debug.getregistry()[1]
+local gethook = debug.gethook
+local main_thread = debug.getregistry()[_VERSION == "Lua 5.4" and 1 or 3]
 
 local interrupt = {}
 

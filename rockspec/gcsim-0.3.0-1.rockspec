@@ -1,9 +1,9 @@
 rockspec_format = "3.0"
 package = "gcsim"
-version = "0.2.0-1"
+version = "0.3.0-1"
 
 -- This archive exists only inside the rock that `make rock` writes. `luarocks make` needs none.
-source = { url = "gcsim-0.2.0.tar.gz" }
+source = { url = "gcsim-0.3.0.tar.gz" }
 
 description = {
   summary = "A laboratory for garbage collectors",

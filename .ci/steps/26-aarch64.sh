@@ -1,0 +1,5 @@
+use_lua aarch64
+
+# The specs left out measure the whole process, which here includes the emulator.
+specs make test SPECS="spec/conformance spec/mirror spec/space spec/tape spec/vm" \
+  BUSTED="$LUA /usr/bin/busted --filter-out=^resident.memory --filter-out=no.thread.behind"

@@ -1,0 +1,4 @@
+use_lua musl
+
+# musl differs from glibc in its stacks and its threads.
+specs make test SPECS="spec/machine_spec.lua spec/vm/strategies_spec.lua"
