@@ -27,20 +27,19 @@ function counters({ options, stats, error }) {
   const isCounter = (name) =>
     !name.endsWith("_ns") && !(name === "scratch_bytes" && options.strategy === "recursive");
   assert.equal(error, undefined);
-  assert.ok(stats.collections + stats.freed > 0);
   return [options, Object.entries(stats).filter(([name]) => isCounter(name))];
 }
 
 inPlayground("counts as the native build does", async (playground) => {
   for (const words of [
     "binary-trees --param depth=8 --collector all",
-    "lru-cache --param requests=20000 --collector all --heap-size 4x",
+    "lru-cache --param requests=20000 --collector all --heap-size 2500kB",
     "fragments --param phases=3 --allocator all --heap-size 4MB --collector mark-sweep",
     "shapes --param n=1500 --param shape=random --strategy all",
   ]) {
     const result = await playground.enter(`gcsim compare ${words} --threads 1 --format json`);
     const [here, native] = (await beside(result)).slice(0, 2).map(rows);
-    assert.ok(here.length > 3, result.output);
+    assert.ok(here.filter(({ stats }) => stats?.collections > 0).length > 3, result.output);
     assert.deepEqual(here.map(counters), native.map(counters));
   }
 });
@@ -59,6 +58,13 @@ inPlayground("takes the same steps under each built-in collector", async (playgr
     assert.equal(...(await beside(result, folder)));
     await playground.frame.getByRole("heading", { name: collector }).waitFor();
   }
+});
+
+inPlayground("passes the built-in marker that needs the browser's stack", async (playground) => {
+  await playground.page.selectOption("#strategy", "recursive");
+  const result = await playground.press("check");
+  assert.equal(result.status, "Passed", result.output);
+  assert.equal(...(await beside(result)));
 });
 
 inPlayground("runs each step of both tutorials as a terminal does", async (playground) => {

@@ -11,13 +11,15 @@ const { render } = require("./markdown.js");
 
 const SOURCE = "src/playground";
 const SYSTEM_LUA = "/usr/share/lua/5.4";
+// Declarations for editors, and the commands that need src/profile.
+const LEFT_OUT = /^gcsim\/(meta\/|cli\/commands\/(profile|tune)\.lua)/;
 
 const [glue, destination] = process.argv.slice(2).map((file) => path.resolve(file));
 
 function readLibrary() {
   const own = fs
     .readdirSync("lua", { recursive: true })
-    .filter((name) => /\.(lua|js|css)$|^bin\/gcsim$/.test(name) && !name.startsWith("gcsim/meta/"));
+    .filter((name) => /\.(lua|js|css)$|^bin\/gcsim$/.test(name) && !LEFT_OUT.test(name));
   return new Map([
     ...own.sort().map((name) => [name, read(`lua/${name}`)]),
     ...["argparse.lua", "dkjson.lua"].map((name) => [name, read(`${SYSTEM_LUA}/${name}`)]),

@@ -5,6 +5,7 @@ import { splitWords } from "../words.js";
 // A collector in Lua needs a heap of some size. The viewer draws each word, so this one is small.
 const WATCHED_HEAP = "2kB";
 const ROOMY_HEAP = "3x";
+const DEPTH_FOR_RECURSION = "1000"; // a deeper list would fail for the browser's small stack
 
 const flag = (name, value) => (value ? [`--${name}`, value] : []);
 
@@ -68,10 +69,12 @@ function countToRank(words) {
   return valueIn(words, "heap-size") ? "marked" : "marked";
 }
 
-// What the page adds to any command, so that its result can be drawn.
+// What the page adds to any command, so that its result holds here and can be drawn.
 export function completed(words) {
   if (words[0] !== "gcsim" || words.length < 3 || words.includes("--help")) return words;
   if (words[1] === "show") return withDefaults(words, { html: "viewer.html" });
+  const isRecursive = words[1] === "check" && valueIn(words, "strategy") === "recursive";
+  if (isRecursive) return withDefaults(words, { depth: DEPTH_FOR_RECURSION });
   if (words[1] !== "compare") return words;
   return withDefaults(words, { rank: countToRank(words), html: "report.html" });
 }
