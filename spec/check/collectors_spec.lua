@@ -37,7 +37,7 @@ describe("the check passes the collector", function()
     counting = { space = "growing", leaks = "cycles", left_out = "whether dead cycles are freed" },
   } do
     it(name .. " #long", function()
-      local verdict = check(own(name), { leaks = case.leaks })
+      local verdict = check(own(name), { leaks = case.leaks, depth = 1000, programs = 50 })
       assert.is_true(verdict.ok, verdict.scenario)
       assert.same({ "linear", case.space }, { verdict.time, verdict.space })
       assert.same({ case.left_out }, verdict.left_out)
@@ -120,15 +120,81 @@ describe("the check catches a collector that", function()
 
   it("searches from the start for each object, if time must be linear #long", function()
     local path = broken("sweeping", "search(cursor, words) or ", "")
-    local verdict = check(path, { programs = 0, time = "linear" })
+    local verdict = check(path, { programs = 0, time = "linear", timeout = 3 })
     assert.equal("time", verdict.fault, verdict.error)
     assert.near(100, verdict.growth.work.factor, 20)
+  end)
+
+  it("makes room for the whole graph at once, if space must be constant #long", function()
+    local spare = "local spare = {} for i = 1, 11000 do spare[i] = 0 end "
+    local path = broken(
+      "semispaces",
+      "function gc.alloc(words)",
+      spare .. "function gc.alloc(words) local _ = spare"
+    )
+    assert.equal("space", check(path, { programs = 0, depth = 1000, space = "constant" }).fault)
   end)
 
   it("goes wrong only in the heap that the user names #long", function()
     local path = broken("semispaces", "size // 2", "size == 1000 and 600 or size // 2")
     assert.is_true(check(path, FEW).ok)
     assert.matches("heap_size = 8000", check(path, FEW, { heap_size = 8000 }).scenario)
+  end)
+end)
+
+describe("the check overruns", function()
+  local REMEMBER = "dirty[#dirty + 1] = at"
+  -- stylua: ignore
+  for name, case in pairs {
+    ["a remembered set of 64 slots"] = { 65, "if #dirty < 64 then " .. REMEMBER .. " end" },
+    ["one of 1,024 that overwrites its oldest #long"] = { 1025,
+      "if #dirty == 1024 then table.remove(dirty, 1) end " .. REMEMBER },
+    ["one of 100,000 #long"] = { 110000,
+      "if #dirty < 100000 then " .. REMEMBER .. " end", 5 },
+  } do
+    it(name, function()
+      local path = broken("semispaces", REMEMBER, case[2])
+      local verdict = check(path, { programs = 0, timeout = case[3] })
+      assert.same({ ("adopters(vm, %d, 1)"):format(case[1]) }, verdict.program)
+    end)
+  end
+
+  it("a count of one byte #long", function()
+    local path = broken("counting", "mem[obj] + change", "(mem[obj] + change) % 256")
+    assert.equal("lost", check(path, { programs = 0, leaks = "cycles" }).fault)
+  end)
+end)
+
+describe("the setting kind", function()
+  local function verdict_on(path, kind)
+    local leaks = path:find("counting") and "cycles" or nil
+    return check(path, { programs = 0, depth = 1, kind = kind, leaks = leaks })
+  end
+
+  for name, kinds in pairs {
+    sweeping = { ["non-moving"] = true },
+    semispaces = { copying = true, generational = true },
+    counting = { ["non-moving"] = true, counting = true },
+  } do
+    it("knows what " .. name .. " is, and what it is not #long", function()
+      for _, kind in ipairs { "non-moving", "copying", "counting", "generational" } do
+        local verdict = verdict_on(own(name), kind)
+        assert.equal(not kinds[kind] and "kind" or nil, verdict.fault, kind)
+      end
+    end)
+  end
+
+  it("fails a minor collection that is a full one, with a scenario that does too", function()
+    local path = broken("semispaces", "  return gc", "gc.minor = gc.collect return gc")
+    local verdict = verdict_on(path, "generational")
+    assert.matches("must pass over the old objects", verdict.error)
+    local scenario = files.temp("failure.lua", verdict.scenario)
+    assert.matches("must pass over", select(2, pcall(gcsim.run, scenario, { collector = path })))
+    assert.is_table(gcsim.run(scenario, { collector = own("semispaces") }).stats)
+  end)
+
+  it("is refused for a marker", function()
+    inspect.raises("kind is for a collector", gcsim.check, print, nil, { kind = "copying" })
   end)
 end)
 

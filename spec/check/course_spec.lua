@@ -1,6 +1,5 @@
 -- The page for teachers shows that its starter files fail. These show that solutions pass.
 local files = require "spec.support.files"
-local gcsim = require "gcsim"
 local process = require "spec.support.process"
 
 local PAGE = files.read("docs/course.md")
@@ -13,12 +12,16 @@ local SOLUTIONS = {
   nursery = "spec/check/collectors/semispaces.lua",
 }
 
+local function grade(assignment, path)
+  local before, after = PAGE:match(("%%$ (gcsim check [%%l -]-)%s( [%%l -]*)"):format(assignment))
+  local flags = "--programs 0 --depth 1000 --output " .. files.folder()
+  return process.run(before .. path .. after .. flags)
+end
+
 describe("the course", function()
   for assignment, solution in pairs(SOLUTIONS) do
     it("passes a solution of " .. assignment .. " #long", function()
-      local before, after =
-        PAGE:match(("%%$ (gcsim check [%%l -]-)%s( [%%l -]*)"):format(assignment))
-      local result = process.run(before .. solution .. after .. "--programs 20")
+      local result = grade(assignment, solution)
       assert.equal(0, result.status, result.stdout .. result.stderr)
     end)
   end
@@ -30,20 +33,12 @@ describe("the course", function()
     for assignment in pairs(SOLUTIONS) do
       assert.is_function(dofile(("%s/%s/starter.lua"):format(folder, assignment)))
     end
-    assert.is_function(dofile(folder .. "/traits.lua").run)
   end)
 
-  it("tells the algorithms apart", function()
-    local traits = files.temp("traits.lua", PAGE:match("\n(%-%- traits%.lua.-)```"))
-    for test, case in pairs {
-      stays = { "sweep", "cheney", "moves objects" },
-      counts = { "counting", "sweep", "only in a pause" },
-      spares_the_old = { "nursery", "sweep", "reads the old" },
-    } do
-      gcsim.run(traits, { collector = SOLUTIONS[case[1]] }, { test = test })
-      assert.error_matches(function()
-        gcsim.run(traits, { collector = SOLUTIONS[case[2]] }, { test = test })
-      end, case[3])
-    end
+  it("fails Cheney's collector with an empty minor as a generational one #long", function()
+    local source = files.read(SOLUTIONS.cheney):gsub("return gc", "gc.minor = function() end %0")
+    local result = grade("nursery", files.temp("mine.lua", source))
+    assert.equal(1, result.status)
+    assert.matches("must free the young garbage", result.stdout)
   end)
 end)

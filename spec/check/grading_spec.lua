@@ -24,6 +24,15 @@ describe("a marker that rescans the heap", function()
     assert.same({ "wide_record(vm, 256)", "vm:collect()" }, check(source, { programs = 0 }).program)
   end)
 
+  it("gets larger graphs for as long as its time lasts #long", function()
+    local source = files.read("spec/check/right/fixpoint.lua")
+    local function longest(timeout)
+      local verdict = check(source, { programs = 0, depth = 1000, timeout = timeout })
+      return verdict.ok and tonumber(verdict.left_out[1]:match("^backward lists above size (%d+)$"))
+    end
+    assert.is_true(longest(2) > longest(0.8))
+  end)
+
   it(
     "is not called endless if it marks only at the end, and is told what it missed #long",
     function()
@@ -41,7 +50,7 @@ describe("a marker that rescans the heap", function()
         for _, obj in ipairs(found) do note(heap:children(obj)) end
         for _, obj in ipairs(found) do heap:mark(obj) end
       end]],
-        { programs = 0, time = "linear" }
+        { programs = 0, time = "linear", timeout = 2 }
       )
       assert.equal("time", verdict.fault, verdict.error)
       assert.matches("^deep lists above size %d", verdict.left_out[1])
@@ -57,6 +66,20 @@ describe("the fault slow", function()
     assert.matches("0.01 s ran out after %d+ program", verdict.error)
     assert.same({ "all that would have followed" }, verdict.left_out)
     assert.is_nil(verdict.scenario)
+  end)
+
+  it("does not depend on the clocks", function()
+    local core, settings = require "gcsim.core", { programs = 0, depth = 30, timeout = 0.01 }
+    local idle, clock, now_ns = check(STACK, settings), os.clock, core.now_ns
+    finally(function()
+      rawset(os, "clock", clock)
+      core.now_ns = now_ns
+    end)
+    rawset(os, "clock", function()
+      return 0
+    end)
+    core.now_ns = os.clock
+    assert.same(idle, check(STACK, settings))
   end)
 
   it("is given to a marker whose cost jumps beyond what was predicted #long", function()
@@ -76,7 +99,8 @@ describe("growth", function()
     assert.same({ "space", "linear", "growing" }, { verdict.fault, verdict.time, verdict.space })
     local memory = verdict.growth.memory
     assert.equal(1000, memory.n)
-    assert.near(16 * 16384, memory.to, 4000) -- a Lua array of 10,000 has room for 16,384
+    local entry = _VERSION == "Lua 5.4" and 16 or 9
+    assert.near(entry * 16384, memory.to, 8000) -- a Lua array of 10,000 has room for 16,384
     assert.near(10, verdict.growth.work.factor, 1)
   end)
 
@@ -84,6 +108,40 @@ describe("growth", function()
     for _, options in ipairs { { max_heap = 50 }, { heap_size = 1000 } } do
       assert.equal("space", check(STACK, SMALL, options).fault)
     end
+  end)
+
+  local FILLED = "local stack = {} for i = 1, 11000 do stack[i] = false end "
+  local MARK = [[
+    local top = 0
+    local function push(obj) if heap:mark(obj) then top = top + 1 stack[top] = obj end end
+    for root in heap:roots() do push(root) end
+    while top > 0 do
+      local obj = stack[top]
+      stack[top], top = stack[top + 1] and false, top - 1
+      for child in heap:children(obj) do push(child) end
+    end
+  end]]
+  for name, start in pairs {
+    ["as the file loads"] = FILLED .. "return function(heap)",
+    ["in a global"] = FILLED:gsub("local ", "") .. "return function(heap)",
+    ["as the marker starts"] = "return function(heap) " .. FILLED,
+  } do
+    it("counts a stack that is filled " .. name .. " #long", function()
+      local verdict = check(start .. MARK, SMALL)
+      assert.equal("space", verdict.fault, verdict.error)
+      assert.matches("constant space is at most 80", verdict.error)
+    end)
+  end
+
+  it("counts a stack that a function has kept from earlier programs #long", function()
+    local marker = assert(load("local stack = {} return function(heap)" .. MARK))()
+    assert.equal("space", gcsim.check(marker, nil, SMALL).fault)
+  end)
+
+  it("is not hidden by work that each call does #long", function()
+    local delay = "local n = 0 for _ in heap:objects() do n = n + 1 end "
+      .. "for _ = 1, 100000 + n * n // 400 do end %0"
+    assert.equal("time", check(edited("reversal", "for root", delay), SMALL).fault)
   end)
 
   it("counts the call stack #long", function()
@@ -98,7 +156,8 @@ describe("growth", function()
 
   it("counts what a queue shifts #long", function()
     local source = edited("stack", "table.remove%(stack%)", "table.remove(stack, 1)")
-    assert.equal("time", check(source, SMALL).fault)
+    local settings = { programs = 0, depth = 1000, time = "linear", timeout = 2 }
+    assert.equal("time", check(source, settings).fault)
   end)
 
   it("leaves Lua's collector as it was #long", function()

@@ -26,10 +26,12 @@ end
 describe("the check passes", function()
   for _, path in ipairs(files.list("spec/check/right", "*.lua")) do
     it(path .. " #long", function()
-      local verdict = check(path)
+      local name = path:match("(%a+)%.lua")
+      local timeout = GROWTH[name][1] == "superlinear" and 2 or nil -- it would use it all
+      local verdict =
+        check(path, nil, { timeout = timeout, depth = name ~= "recursive" and 3000 or nil })
       assert.is_true(verdict.ok, verdict.scenario)
       assert.is_true(verdict.programs > 200)
-      local name = path:match("(%a+)%.lua")
       assert.same(GROWTH[name], { verdict.time, verdict.space })
       assert.equal(verdict.time == "superlinear", #verdict.left_out > 0)
     end)

@@ -4,7 +4,7 @@ local core = require "gcsim.core"
 
 local budgets = {}
 
-local RATE = 25000000 -- the instructions that count as a second
+local RATE = 40000000 -- the instructions that count as a second
 
 -- Code that waits runs no instructions, so a check also ends when it has lasted this many times its
 -- seconds.

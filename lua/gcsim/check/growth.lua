@@ -10,6 +10,7 @@ growth.LEAST_DEPTH = 1000 -- below this, a stack is too small to tell from noise
 local LARGEST, LEAST = 1000, 20 -- the smaller size of the two
 local LINEAR = 15 -- work of n log n grows by 13
 local NOISE = 2048 -- bytes
+local MOST_CONSTANT = 80000 -- bytes; a table with room for the whole graph needs more
 
 --- A figure on the graph where it grew most.
 ---@class gcsim.Growth
@@ -31,14 +32,15 @@ local NOISE = 2048 -- bytes
 ---@return gcsim.Meter? meter Nil if the program failed.
 local function measure(search, graph, size)
   local program, length = graph:program(size), graph.cost
-  if math.abs(size - graph.reached) > size // 10 or search.cut_short > 0 then
+  local is_known = math.abs(size - graph.reached) <= size // 10 and search.overhead <= length // 10
+  if not is_known or search.cut_short > 0 then
     local rehearsal = meters.new()
     if search:try(program, rehearsal).fault then
       return nil
     end
     length = rehearsal.elapsed
   end
-  local meter = meters.new(length)
+  local meter = meters.new(length, search.exam.path ~= nil)
   return not search:try(program, meter).fault and meter or nil
 end
 
@@ -53,11 +55,22 @@ local function between(graph, n, from, to, floor)
   return { graph = graph.title, n = n, from = from, to = to, factor = factor }
 end
 
+--- The bytes by which a figure for memory is more than constant space allows.
+---@param memory gcsim.Growth
+---@return integer
+local function excess(memory)
+  return math.max(memory.to - memory.from - NOISE, memory.to - MOST_CONSTANT)
+end
+
 ---@param search gcsim.FaultSearch One that has found no fault. It may do so now.
 ---@return gcsim.Growths?
 function growth.measure(search)
   local _ <close> = meters.take_collector()
-  local worst = {}
+  -- What the code does whatever the graph would hide how the rest grows.
+  local worst, fixed = {}, measure(search, search.graphs[1], 1)
+  if not fixed then
+    return nil
+  end
   for _, graph in ipairs(search.graphs) do
     if graph.of_pairs then
       local n = math.max(math.min((graph.reached + 2) // 10, LARGEST), LEAST)
@@ -66,12 +79,12 @@ function growth.measure(search)
       if not small or not large then
         return nil
       end
-      local work = between(graph, n, small.work, large.work, small.tick)
+      local work = between(graph, n, small.work - fixed.work, large.work - fixed.work, small.tick)
       local memory = between(graph, n, small.bytes, large.bytes, NOISE)
       if not worst.work or work.factor > worst.work.factor then
         worst.work = work
       end
-      if not worst.memory or memory.to - memory.from > worst.memory.to - worst.memory.from then
+      if not worst.memory or excess(memory) > excess(worst.memory) then
         worst.memory = memory
       end
     end
@@ -84,7 +97,7 @@ end
 ---@return "constant"|"growing" space
 function growth.classify(growths)
   local time = growths.work.factor <= LINEAR and "linear" or "superlinear"
-  return time, growths.memory.to - growths.memory.from <= NOISE and "constant" or "growing"
+  return time, excess(growths.memory) <= 0 and "constant" or "growing"
 end
 
 ---@param figure gcsim.Growth
@@ -100,9 +113,12 @@ end
 function growth.describe(growths)
   local work, memory = growths.work, growths.memory
   local from, to = units.bytes(memory.from), units.bytes(memory.to)
+  local is_set_aside = excess(memory) > 0 and memory.to - memory.from <= NOISE
+  local cap = is_set_aside and ", and constant space is at most " .. units.bytes(MOST_CONSTANT)
+    or ""
   return {
     time = ("work grows %.1f× %s"):format(work.factor, sizes(work)),
-    space = ("Lua memory goes from %s to %s %s"):format(from, to, sizes(memory)),
+    space = ("Lua memory goes from %s to %s %s%s"):format(from, to, sizes(memory), cap),
   }
 end
 

@@ -92,9 +92,10 @@ function check.prepare(code, role, chosen, given)
   }
 end
 
---- Adds the growth to the verdict, and a fault if the settings forbid it.
+--- Adds the growth to the verdict.
 ---@param verdict gcsim.Verdict
 ---@param search gcsim.FaultSearch
+---@return gcsim.Fault? fault If the settings forbid that growth.
 local function grade_growth(verdict, search)
   local settings = search.exam.settings
   if settings.depth < growth.LEAST_DEPTH then
@@ -106,12 +107,28 @@ local function grade_growth(verdict, search)
   if verdict.growth then
     verdict.time, verdict.space = growth.classify(verdict.growth)
     for _, aspect in ipairs { "time", "space" } do
-      if not search.fault and settings[aspect] ~= "any" and settings[aspect] ~= verdict[aspect] then
+      if settings[aspect] ~= "any" and settings[aspect] ~= verdict[aspect] then
         local evidence = growth.describe(verdict.growth)[aspect]
         local message = ("its %s is not %s: %s"):format(aspect, settings[aspect], evidence)
-        search.fault = { kind = aspect, message = message }
+        return { kind = aspect, message = message }
       end
     end
+  end
+end
+
+--- Runs all the programs, as far as the first fault.
+---@param verdict gcsim.Verdict
+---@param search gcsim.FaultSearch
+---@return gcsim.Fault? unmet A demand of the settings, which counts only if the code is right.
+local function run_programs(verdict, search)
+  search:run()
+  if search.exam.loader and not search.fault and not search.refusal then
+    local wrong_kind = search:test_kind()
+    local wrong_growth = not search.fault and grade_growth(verdict, search) or nil
+    if not search.fault then
+      search:add_slow_graphs()
+    end
+    return wrong_kind or wrong_growth
   end
 end
 
@@ -129,13 +146,10 @@ end
 ---@return gcsim.Program? failing
 local function sit(exam)
   local search, verdict = searches.new(exam), { left_out = {} }
-  search:run()
-  if exam.loader and not search.fault and not search.refusal then
-    grade_growth(verdict, search)
-  end
+  local unmet = run_programs(verdict, search)
   local fault = search.fault or search.refusal
-  if not fault or verdict.growth then
-    verdict.left_out = search:left_out()
+  if not fault then
+    fault, verdict.left_out = unmet, search:left_out()
   elseif fault.kind == "slow" then
     local seconds, programs = exam.settings.timeout, units.several(search.count, "program")
     fault.message = ("its %g s ran out after %s; --timeout gives more"):format(seconds, programs)

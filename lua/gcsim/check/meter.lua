@@ -2,6 +2,7 @@
 ---
 --- Lua counts the call stack as memory, and garbage too. So a sample starts with a collection,
 --- which is a minor one: a major one would cost as much as the caller's whole heap.
+local held = require "gcsim.check.held"
 
 local meters = {}
 
@@ -17,6 +18,8 @@ local SHORTEST_TICK, REHEARSAL_TICK = 40, 200
 ---@field interval number Those between two samples.
 ---@field next_sample number
 ---@field baseline number
+---@field code? function The marker or the collector, once it is loaded.
+---@field is_file boolean Whether it came from one.
 ---@field is_theirs? fun(): any Whether the user's code is running, if other code may be.
 local Meter = {}
 Meter.__index = Meter
@@ -27,10 +30,12 @@ local function bytes_in_use()
 end
 
 ---@param length? number About how many instructions will run. Without it, only work is measured.
+---@param is_file? boolean
 ---@return gcsim.Meter
-function meters.new(length)
+function meters.new(length, is_file)
   local tick = length and math.max(math.floor(length / TICKS), SHORTEST_TICK) or REHEARSAL_TICK
-  return setmetatable({ tick = tick, dice = 0, interval = (length or math.huge) / SAMPLES }, Meter)
+  local interval = (length or math.huge) / SAMPLES
+  return setmetatable({ tick = tick, dice = 0, interval = interval, is_file = is_file }, Meter)
 end
 
 --- Ticks vary, or they could fall in step with a loop, and always find the same code running.
@@ -58,8 +63,8 @@ function Meter:count(instructions)
   if self.elapsed >= self.next_sample then
     self.next_sample = self.next_sample + self.interval
     collectgarbage("step")
-    local held = (bytes_in_use() - self.baseline) // 1 | 0
-    self.bytes = held > self.bytes and held or self.bytes
+    local allocated = math.floor(bytes_in_use() - self.baseline)
+    self.bytes = math.max(self.bytes, allocated, self.code and held(self.code, self.is_file) or 0)
   end
 end
 

@@ -1,21 +1,29 @@
 --- Runs the programs in order until one fails: the directed ones and the smallest graphs, the
---- random ones, and then the graphs at each larger size.
+--- random ones, and then the graphs at each larger size. Those that would be slow come last, and
+--- share out what is left of the budget.
 local directed = require "gcsim.check.programs.directed"
 local graphs = require "gcsim.check.programs.graphs"
+local kinds = require "gcsim.check.programs.kinds"
 local random = require "gcsim.check.programs.random"
 local tables = require "gcsim.tables"
 local trials = require "gcsim.check.trial"
 local units = require "gcsim.format.units"
+local watchdogs = require "gcsim.run.guard.watchdog"
 
 local searches = {}
 
 -- A collector's heaps, in words. Halves and quarters of the odd sizes leave a remainder.
 local HEAPS_TO_FILL, USUAL_HEAP, LARGEST_HEAP_TO_FILL = { 64, 65, 67, 256 }, 256, 16384
 
+local QUICK, QUICK_EACH = 3000000, 400 -- instructions for a quick graph, and for each unit of size
+local FOR_SHRINKING = 1 / 4 -- of the budget, which slow graphs leave
+local LEEWAY = 4 -- how many times its predicted cost a graph may run with no progress
+
 ---@class gcsim.FaultSearch
 ---@field exam gcsim.Exam
 ---@field graphs gcsim.Graph[]
 ---@field count integer The programs that have run.
+---@field overhead integer The fewest instructions that one took: loading the file, above all.
 ---@field cut_short integer Those of them that outgrew the user's heap.
 ---@field fault? gcsim.Fault
 ---@field refusal? gcsim.Fault The first fault `full`, which counts only if there is no other.
@@ -26,8 +34,10 @@ Search.__index = Search
 ---@param exam gcsim.Exam
 ---@return gcsim.FaultSearch
 function searches.new(exam)
-  local all = graphs.all(exam.settings.depth, exam.role == "collector")
-  return setmetatable({ exam = exam, graphs = all, count = 0, cut_short = 0, remarks = {} }, Search)
+  local all = graphs.all(exam.settings.depth, exam.role)
+  local self = { exam = exam, graphs = all, count = 0, cut_short = 0, remarks = {} }
+  self.overhead = math.maxinteger
+  return setmetatable(self, Search)
 end
 
 --- The program's own options, under the user's.
@@ -85,20 +95,57 @@ end
 function Search:add(program)
   if not self.fault then
     local trial = self:try(program)
-    self.count = self.count + 1
+    self.count, self.overhead = self.count + 1, math.min(self.overhead, trial.spent)
     self.cut_short = self.cut_short + (trial.cut_short and not trial.fault and 1 or 0)
     return not self.fault and trial or nil
   end
 end
 
+---@param graph gcsim.Graph
+---@param size integer
+function Search:add_graph(graph, size)
+  local program = graph:program(size)
+  program.patience = math.max(LEEWAY * graph:predict(size) / watchdogs.INSTRUCTIONS, 1)
+  local trial = self:add(program)
+  if trial then
+    graph:record(size, trial.spent - self.overhead)
+  elseif self.fault.kind == "overflow" and size > (graph.may_overflow_above or size) then
+    self.fault, graph.limit = nil, graph.reached -- Lua's stack is no silent limit
+  end
+end
+
+--- Takes each graph to this size, if that promises to be quick.
 ---@param wanted integer
-function Search:add_graphs(wanted)
+function Search:add_quick_graphs(wanted)
   for _, graph in ipairs(self.graphs) do
-    local size = graph:affordable(wanted)
-    local trial = size and self:add(graph:program(size))
-    if size and trial then
-      graph:record(size, trial.spent)
+    local size = math.min(wanted, graph.limit)
+    local is_quick = graph:predict(size) <= QUICK + QUICK_EACH * size
+    if not self.fault and size > graph.reached and is_quick then
+      self:add_graph(graph, size)
     end
+  end
+end
+
+--- Takes the other graphs as far as the budget allows. The cheapest go first, and leave what they
+--- do not need of their share to the rest.
+function Search:add_slow_graphs()
+  local budget = self.exam.budget
+  local slow = tables.map(self.graphs, function(graph)
+    return graph.reached < graph.limit and graph or nil
+  end)
+  table.sort(slow, function(a, b)
+    return a:predict(a.limit) < b:predict(b.limit)
+  end)
+  for index, graph in ipairs(slow) do
+    local share = (budget.left - FOR_SHRINKING * budget.total) / (#slow - index + 1)
+    local kept, size = budget.left - share, graph:next_size(share - self.overhead)
+    while size and not self.fault do
+      self:add_graph(graph, size)
+      size = graph:next_size(budget.left - kept - self.overhead)
+    end
+  end
+  if self.fault and self.fault.kind == "slow" then -- the prediction was at fault
+    self.fault = nil
   end
 end
 
@@ -125,7 +172,7 @@ function Search:run()
   for _, program in ipairs(self:directed_programs()) do
     self:add(program)
   end
-  self:add_graphs(graphs.SIZES[1])
+  self:add_quick_graphs(graphs.SIZES[1])
   for number = 1, self.fault and 0 or settings.programs do
     local for_collector = self.exam.role == "collector"
     if not self:add(random.program(settings.seed, number, settings.depth, for_collector)) then
@@ -133,7 +180,20 @@ function Search:run()
     end
   end
   for _, size in ipairs { table.unpack(graphs.SIZES, 2) } do
-    self:add_graphs(size)
+    self:add_quick_graphs(size)
+  end
+end
+
+--- The first way in which a collector is not of the kind that the settings demand.
+---@return gcsim.Fault?
+function Search:test_kind()
+  for _, program in ipairs(kinds[self.exam.settings.kind] or {}) do
+    self:add(program)
+  end
+  local fault = self.fault
+  if fault and fault.kind == "kind" then
+    self.fault = nil
+    return fault
   end
 end
 

@@ -10,9 +10,10 @@ local settings = {}
 ---@field depth? integer The length of the deep lists; by default 10,000.
 ---@field programs? integer How many random programs; by default 200.
 ---@field seed? integer Which random programs; by default 1.
----@field timeout? number Seconds; by default 20, and more for more or deeper programs.
+---@field timeout? number Seconds of counted work; by default 20, or more for more programs.
 ---@field time? "any"|"linear" How work may grow with the heap.
 ---@field space? "any"|"constant" How Lua memory may grow with the heap.
+---@field kind? "any"|"non-moving"|"copying"|"counting"|"generational"
 ---@field leaks? "none"|"cycles"|"all" The garbage that a collector may leave.
 
 --- Each one's default and range.
@@ -24,6 +25,7 @@ settings.INTEGERS = {
 
 --- Each one's values, the default first.
 settings.CHOICES = {
+  kind = { "any", "non-moving", "copying", "counting", "generational" },
   leaks = { "none", "cycles", "all" },
   space = { "any", "constant" },
   time = { "any", "linear" },
@@ -60,8 +62,9 @@ end
 ---@param role? "strategy"|"collector"
 local function refuse_idle(complete, role)
   local demand = complete.time ~= "any" and "time" or complete.space ~= "any" and "space"
-  if complete.leaks ~= "none" and role ~= "collector" then
-    failure.usage("leaks is for a collector that is written in Lua")
+  local of_collector = complete.leaks ~= "none" and "leaks" or complete.kind ~= "any" and "kind"
+  if of_collector and role ~= "collector" then
+    failure.usage("%s is for a collector that is written in Lua", of_collector)
   elseif demand and not role then
     failure.usage("%s is for a marker or a collector that is written in Lua", demand)
   elseif demand and complete.depth < growth.LEAST_DEPTH then

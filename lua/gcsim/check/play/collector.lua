@@ -77,8 +77,13 @@ return function(trial)
       trial.performed[index] = operation
       trial.fault = perform(trial, operation, vm, named)
       if trial.fault or trial.cut_short then
-        break
+        return
       end
+    end
+    if
+      program.demand and not assert(load("local vm = ... return " .. program.demand.claim))(vm)
+    then
+      trial.fault = tables.merge(program.demand)
     end
   end)
 end

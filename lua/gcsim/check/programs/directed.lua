@@ -1,6 +1,6 @@
 --- Programs that each aim at one kind of mistake, the smallest first.
-local core = require "gcsim.core"
 local tables = require "gcsim.tables"
+local traits = require "gcsim.run.traits"
 
 local directed = {}
 
@@ -62,7 +62,18 @@ local COLLECTOR_PROGRAMS = {
   { "a large object", { "push_record", 30, name = "a" }, { "set", a, 30, 1 }, MINOR, COLLECT },
 }
 
+-- It comes before any program with garbage, so that a collector that copies bit by bit is told of
+-- the read barrier that gcsim lacks, and not of what it has yet to free.
+local UNFINISHED_COPY = { "a shared root", pair("a", 1, 2), { "push", a }, COLLECT, INT }
+
 local LONG_RUN = { "a long run", { "mixed_sizes", 3000 }, COLLECT }
+
+-- For a collector that promotes an object only after many survivals.
+local LATE_TENURE = {
+  "very old objects",
+  { "adopters", 300, 8 },
+  options = { heap_size = 1 << 16, policy = "manual" },
+}
 
 --- In mid-cycle, moves an object from a pair that is still to be scanned into a new, black one.
 --- The lists keep the marker busy meanwhile, whichever end of the stack it starts from.
@@ -93,11 +104,9 @@ end
 function directed.for_marking(options)
   local programs = tables.map(SMALL_PROGRAMS, program_of)
   programs[#programs + 1] = program_of(WEAK)
-  for _, collector in ipairs(core.catalog().collectors) do
-    if collector.name == options.collector and collector.slices then
-      programs[#programs + 1] = hiding(1, { step = 1 })
-      programs[#programs + 1] = hiding(math.min(3 * options.step, LONGEST_BALLAST), {})
-    end
+  if traits.collectors[options.collector].slices then
+    programs[#programs + 1] = hiding(1, { step = 1 })
+    programs[#programs + 1] = hiding(math.min(3 * options.step, LONGEST_BALLAST), {})
   end
   return programs
 end
@@ -130,12 +139,12 @@ end
 ---@return gcsim.Program[]
 function directed.for_collector(heaps)
   local programs = tables.map(SMALL_PROGRAMS, program_of)
+  table.insert(programs, 3, program_of(UNFINISHED_COPY))
   tables.append(programs, tables.map(COLLECTOR_PROGRAMS, program_of))
   for _, words in ipairs(heaps) do
     tables.append(programs, to_the_brim(words))
   end
-  programs[#programs + 1] = program_of(LONG_RUN)
-  return programs
+  return tables.append(programs, { program_of(LONG_RUN), program_of(LATE_TENURE) })
 end
 
 return directed

@@ -16,6 +16,7 @@ local operations = {}
 ---@field operations gcsim.Operation[]
 ---@field large? boolean Whether a collection at each allocation would take too long.
 ---@field patience? number Scales the watchdog's limits, for one that is known to take long.
+---@field demand? gcsim.Fault The fault, if its claim is false when the program has ended.
 ---@field legal? boolean Whether it is known to keep the VM's rules, without the model.
 
 --- Where each verb takes values: a handle, nil, or an integer for which an int is allocated.

@@ -130,6 +130,35 @@ end
 
 ---@param vm gcsim.VM
 ---@param n integer
+local function grow_old(vm, n) -- n full collections, and a minor one after each
+  for _ = 1, n do
+    vm:collect()
+    vm:collect("minor")
+  end
+end
+
+---@param vm gcsim.VM
+---@param n integer
+---@param rounds integer
+local function adopters(vm, n, rounds) -- n records grow old, get young ints, and meet a minor pause
+  for _ = 1, n do
+    vm:push_record(1)
+  end
+  for _ = 1, rounds do
+    vm:collect("minor")
+    vm:collect()
+  end
+  -- Three ints fit any nursery, so no pause comes between the stores.
+  local first, shared, last = vm:push_int(1), vm:push_int(2), vm:push_int(3)
+  for i = 1, n do
+    vm:set(vm:peek(3 + i), 1, i == 1 and first or i == n and last or shared)
+  end
+  vm:pop(3)
+  vm:collect("minor")
+end
+
+---@param vm gcsim.VM
+---@param n integer
 local function mixed_sizes(vm, n) -- n records of many sizes, each a root for a while
   for i = 1, n do
     local slots = i * i % 11 % 7
@@ -167,6 +196,8 @@ return {
   finish_cycle = finish_cycle,
   litter = litter,
   tenants = tenants,
+  grow_old = grow_old,
+  adopters = adopters,
   mixed_sizes = mixed_sizes,
   fill = fill,
   pop_all = pop_all,

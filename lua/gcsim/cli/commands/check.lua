@@ -18,9 +18,10 @@ local SETTINGS = {
   { "depth", "The length of the deep lists." },
   { "programs", "How many random programs to run." },
   { "seed", "Which random programs to run." },
-  { "timeout", "Seconds for each file: 20, and more with more or deeper programs." },
+  { "timeout", "Seconds of counted work for each file: 20, or more for more programs." },
   { "time", "With linear, work that grows faster than the heap is a fault." },
   { "space", "With constant, Lua memory that grows with the heap is a fault." },
+  { "kind", "What a collector must be: non-moving, copying, counting or generational." },
   { "leaks", "The garbage that a collector may leave: none, cycles or all." },
 }
 

@@ -131,7 +131,11 @@ end
 ---@param loader gcsim.Loader
 ---@return function
 function Guard:load(loader)
-  return self:call({ subject = "the file", patience = 1 }, loader)
+  local code = self:call({ subject = "the file", patience = 1 }, loader)
+  if self.settings.meter then
+    self.settings.meter.code = code
+  end
+  return code
 end
 
 function Guard:__close()
