@@ -33,7 +33,7 @@ function counters({ options, stats, error }) {
 inPlayground("counts as the native build does", async (playground) => {
   for (const words of [
     "binary-trees --param depth=8 --collector all",
-    "lru-cache --param requests=20000 --collector all --heap-size 2500kB",
+    "lru-cache --param requests=50000 --collector all --heap-size 4x",
     "fragments --param phases=3 --allocator all --heap-size 4MB --collector mark-sweep",
     "shapes --param n=1500 --param shape=random --strategy all",
   ]) {

@@ -1,8 +1,8 @@
 // What a file of Lua is for, as far as its text shows. The page only suggests by this.
 const SIGNS = [
-  ["collector", /\bfunction[\s\w.]*\(\s*\w+\s*,\s*size\s*\)/],
-  ["strategy", /\bfunction[\s\w.]*\(\s*heap\s*\)/],
-  ["scenario", /\bfunction[\s\w.]*\(\s*vm\s*[,)]/],
+  ["collector", /\bfunction[\s\w.]{0,80}\(\s*\w+\s*,\s*size\s*\)/],
+  ["strategy", /\bfunction[\s\w.]{0,80}\(\s*heap\s*\)/],
+  ["scenario", /\bfunction[\s\w.]{0,80}\(\s*vm\s*[,)]/],
 ];
 
 // A role is also the name of the choice that takes such a file. A script returns nothing.

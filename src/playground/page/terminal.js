@@ -3,8 +3,14 @@ import { joinWords, splitWords } from "../words.js";
 import { ACTIONS, completed, replayOf } from "./commands.js";
 import { byId, element } from "./dom.js";
 
-const TABLE_ROW = /\S {2}.{1,40}\S {2,}\S/; // which must not be wrapped
+const TABLE_ROW = /\S {2}.{1,40}\S {2,}\S/;
 const LAST_STEP = "#step=999999999";
+
+// Sentences wrap, and tables must not.
+const paragraphsOf = (text) =>
+  text
+    .split(/(?<=\n\n)/)
+    .map((part) => element("span", { className: TABLE_ROW.test(part) ? "columns" : "" }, part));
 
 export class Terminal {
   written = new Map(); // by earlier commands, such as a check's failing program
@@ -80,7 +86,6 @@ export class Terminal {
       cancelAnimationFrame(frame);
       frame = undefined;
       printed.textContent = text;
-      printed.className = TABLE_ROW.test(text) ? "columns" : "";
       if (printed.isConnected) byId("output").scrollTop = byId("output").scrollHeight;
     };
     const { files } = this.workbench.work;
@@ -90,6 +95,7 @@ export class Terminal {
     });
     flush();
     if (!outcome) return null;
+    if (TABLE_ROW.test(text)) printed.replaceChildren(...paragraphsOf(text));
 
     let isDrawn = false;
     for (const [name, contents] of outcome.written) {
