@@ -165,6 +165,13 @@ describe("the check overruns", function()
   end)
 end)
 
+describe("the check says that gcsim has no read barrier", function()
+  it("to a collector that asks for one", function()
+    local path = broken("semispaces", "  return gc", "gc.read = print return gc")
+    assert.matches("gcsim has no read barrier", check(path, FEW).error)
+  end)
+end)
+
 describe("the setting kind", function()
   local function verdict_on(path, kind)
     local leaks = path:find("counting") and "cycles" or nil

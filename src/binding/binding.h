@@ -55,6 +55,9 @@ extern const char box_tag;
 
 /* ---- errors.c ---- */
 
+/* Finds the caller: the nearest function that has lines, as helpers in C may lie between. */
+bool find_lua_frame(lua_State *L, lua_Debug *frame);
+
 /* An error at the caller's line. */
 void push_error(lua_State *L, const char *format, ...);
 _Noreturn void raise_top(lua_State *L);

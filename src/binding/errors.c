@@ -8,13 +8,18 @@
 
 static const char latest_error_key = 0; /* its address is a key of the registry */
 
-/* The caller is the nearest function that has lines: helpers in C may lie between. */
+bool find_lua_frame(lua_State *L, lua_Debug *frame) {
+    for (int level = 1; lua_getstack(L, level, frame); level++)
+        if (lua_getinfo(L, "Sl", frame) && frame->currentline > 0) return true;
+    return false;
+}
+
 void push_error(lua_State *L, const char *format, ...) {
     lua_Debug frame;
-    int level = 1;
-    while (lua_getstack(L, level, &frame) && lua_getinfo(L, "l", &frame) && frame.currentline < 0)
-        level++;
-    luaL_where(L, level);
+    if (find_lua_frame(L, &frame))
+        lua_pushfstring(L, "%s:%d: ", frame.short_src, frame.currentline);
+    else
+        lua_pushliteral(L, "");
     va_list arguments;
     va_start(arguments, format);
     lua_pushvfstring(L, format, arguments);

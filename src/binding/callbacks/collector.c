@@ -109,8 +109,9 @@ static void check_fields(lua_State *L, Mem *mem) {
     }
     for (lua_pushnil(L); lua_next(L, AT_TABLE); lua_pop(L, 1)) {
         if (names_a_routine(L, AT_KEY)) continue;
-        lua_pushfstring(L, "unknown field %s: a collector has alloc, collect, minor and write",
-                        describe(L, AT_KEY));
+        const char *key = describe(L, AT_KEY);
+        lua_pushfstring(L, "unknown field %s: a collector has alloc, collect, minor and write%s",
+                        key, strstr(key, "read") ? ". gcsim has no read barrier" : "");
         refuse_table(L, mem, AT_VALUE);
     }
 }

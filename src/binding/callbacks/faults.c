@@ -25,12 +25,6 @@ int line_of(SourceLine source_line) {
     return (int)(source_line & ((1U << LINE_BITS) - 1));
 }
 
-bool find_lua_frame(lua_State *L, lua_Debug *frame) {
-    for (int level = 1; lua_getstack(L, level, frame); level++)
-        if (lua_getinfo(L, "Sl", frame) && frame->currentline > 0) return true;
-    return false;
-}
-
 SourceLine locate_use(void *mem) {
     lua_Debug frame;
     if (!find_lua_frame(((Mem *)mem)->L, &frame)) return 0;

@@ -39,9 +39,6 @@ void push_position(lua_State *L, const Mem *mem,
                    SourceLine source_line); /* as in "mine.lua:12: " */
 SourceLine locate_use(void *mem);
 
-/* Finds the innermost function that has lines. */
-bool find_lua_frame(lua_State *L, lua_Debug *frame);
-
 /* Fails the collector, because the value at `index` is not what `rule` asks for. */
 void reject_value(lua_State *L, Vm *vm, SourceLine source_line, const char *rule, int index);
 
