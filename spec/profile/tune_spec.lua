@@ -96,7 +96,8 @@ describe("gcsim tune", function()
     local env = { LUA_INIT = "real = collectgarbage" }
     local _, result =
       tune(source:gsub("collectgarbage", "real"), "TUNE --repeat 1 app.lua", { env = env })
-    assert.matches(" 400/%d+ 1[12]%d/400 200/400 $", files.read(result.folder .. "/seen"))
+    local last = IS_5_4 and " 400/100 120/400 200/400 $" or " 400/200 1[12]%d/0 1[12]%d/1000 $"
+    assert.matches(last, files.read(result.folder .. "/seen"))
   end)
 
   it("does not count an allocation that the system refused", function()

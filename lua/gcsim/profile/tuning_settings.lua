@@ -6,6 +6,8 @@ local tables = require "gcsim.tables"
 
 local settings = {}
 
+local IS_5_4 = _VERSION == "Lua 5.4"
+
 --- The first is how the command lua starts.
 local STANDARD = {
   { "generational" },
@@ -16,8 +18,9 @@ local STANDARD = {
   { "incremental", 150 },
   { "incremental", 200 },
   { "incremental", 400 },
-  { "incremental", 120, 400 },
-  { "incremental", 200, 400 },
+  -- Lua 5.5 does far less in a step, and there a multiplier of 0 does a whole cycle at once.
+  IS_5_4 and { "incremental", 120, 400 } or { "incremental", 120, 0 },
+  IS_5_4 and { "incremental", 200, 400 } or { "incremental", 120, 1000 },
 }
 
 --- Lua 5.5 ignores the numbers after a mode, and takes each by one of these names instead.
@@ -30,7 +33,7 @@ local PARAMETERS = {
 ---@return string
 local function statement_of(setting)
   local mode = setting[1]
-  if _VERSION == "Lua 5.4" then
+  if IS_5_4 then
     local arguments = { ("%q"):format(mode), table.unpack(setting, 2) }
     return ("collectgarbage(%s)"):format(table.concat(arguments, ", "))
   end
