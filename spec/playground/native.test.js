@@ -87,8 +87,6 @@ inPlayground("runs each step of both tutorials as a terminal does", async (playg
     }
     await playground.tab("script.lua");
     const result = await playground.press("run");
-    // The deepest graphs of the first part are beyond what a browser lets `recursive` do.
-    if (/reached depth 2000/.test(result.output)) continue;
     assert.equal(result.status, "Done", result.output);
     assert.equal(...(await beside(result, folder)));
   }
