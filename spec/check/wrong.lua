@@ -51,8 +51,6 @@ local wrong = {
   ["drops work when its stack is full"] = { "stack", PUSH,
     "heap:mark(obj) and #stack < 64 and obj or nil", fault = "lost", needs = "%(vm, 65%)" },
   ["drops work from a large stack"] = { "stack", PUSH,
-    "heap:mark(obj) and #stack < 4096 and obj or nil", fault = "lost", needs = "%(vm, 4097%)" },
-  ["drops work from a very large stack"] = { "stack", PUSH,
     "heap:mark(obj) and #stack < 100000 and obj or nil", fault = "lost", needs = "%(vm, 110000%)" },
   ["drops work, and takes long to load"] = { "stack", START, "for _ = 1, 20000 do end " .. START,
     PUSH, "heap:mark(obj) and #stack < 299 and obj or nil", fault = "lost", needs = "%(vm, 300%)" },

@@ -11,7 +11,7 @@ local shrink = {}
 
 local FEW_OPERATIONS = 20 -- up to here, every two are tried together
 local EXACT_SIZES = 10000 -- above this, a size is found to within a tenth
-local HASTY, PATIENT = 1 / 20, 4 -- the guard's limits while shrinking, and for the last word
+local HASTY, PATIENT = 1 / 20, 2 -- the guard's limits while shrinking, and for the last word
 
 ---@class gcsim.Shrinker
 ---@field fault gcsim.Fault The smallest so far.

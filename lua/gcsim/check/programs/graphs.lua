@@ -17,6 +17,7 @@ local WORDS_EACH = 32 -- of a collector's heap
 ---@field routine string
 ---@field argument? any The routine's, after the size.
 ---@field of_pairs? boolean Whether it has no records.
+---@field collects? boolean Whether its routine ends with a pause.
 ---@field limit integer The size that it should reach.
 ---@field may_overflow_above? integer The size beyond which recursion need not reach.
 ---@field for_collector boolean
@@ -34,6 +35,7 @@ function graphs.all(depth, role)
   local length = math.min(WIDE, depth)
   local teeth = math.max(math.min(WIDE, depth - 2), 1) -- a branch is two deep
   local overrun = role and depth >= WIDE and OVERRUN -- a lower depth asks for a quick check
+  local adopters = { "remembered slots", "adopters", overrun or length, 1, collects = true }
   return tables.map({
     { "deep lists", "list", depth, "right", of_pairs = true },
     { "deep lists", "list", depth, "left", of_pairs = true },
@@ -44,8 +46,7 @@ function graphs.all(depth, role)
     { "combs", "comb", teeth, "right", of_pairs = true },
     { "trees", "tree", length, of_pairs = true },
     { "tangles", "tangle", math.min(MOST_TANGLED, depth) },
-    for_collector and { "old objects that hold young ones", "adopters", overrun or length, 1 }
-      or nil,
+    for_collector and adopters or nil,
   }, function(entry)
     entry.title, entry.routine, entry.limit, entry.argument = table.unpack(entry, 1, 4)
     entry.for_collector, entry.reached, entry.cost, entry.exponent = for_collector, 0, 0, 2
@@ -57,7 +58,8 @@ end
 ---@return gcsim.Program
 function Graph:program(size)
   local program = { title = self.title, options = {}, legal = true, large = size > graphs.SIZES[1] }
-  program.operations = { { self.routine, size, self.argument }, { "collect" } }
+  program.operations = { { self.routine, size, self.argument } }
+  program.operations[2] = not self.collects and { "collect" } or nil
   if self.for_collector then
     program.options.heap_size = 8 * WORDS_EACH * math.max(size, graphs.SIZES[1])
     tables.append(program.operations, { { "pop_all" }, { "collect" } })
