@@ -130,6 +130,7 @@ end
 --- do not need of their share to the rest.
 function Search:add_slow_graphs()
   local budget = self.exam.budget
+  ---@type gcsim.Graph[]
   local slow = tables.map(self.graphs, function(graph)
     return graph.reached < graph.limit and graph or nil
   end)

@@ -151,7 +151,7 @@ local function adopters(vm, n, rounds) -- n records grow old, get young ints, an
   -- Three ints fit any nursery, so no pause comes between the stores.
   local first, shared, last = vm:push_int(1), vm:push_int(2), vm:push_int(3)
   for i = 1, n do
-    vm:set(vm:peek(3 + i), 1, i == 1 and first or i == n and last or shared)
+    vm:set(assert(vm:peek(3 + i)), 1, i == 1 and first or i == n and last or shared)
   end
   vm:pop(3)
   vm:collect("minor")
