@@ -49,8 +49,8 @@ local function timed_lines(format, ...)
   return lines, ns
 end
 
--- Our replay's processor time over the model's, for each collector in a heap of three times the base. Neither
--- includes reading the trace, and each is the least of a few.
+-- Our replay's processor time over the model's, for each collector in a heap of three times the
+-- base. Neither includes reading the trace, and each is the least of a few.
 local function replay_ratios(trace)
   local experiment <close> = experiments.open(trace)
   local ratios = {}
@@ -124,8 +124,8 @@ for workload in setting("WORKLOADS", ALL):gmatch("%S+") do
   os.remove(trace)
 end
 
-local of_replays = "One replay in a heap of 3x, over the model's, in processor time, at %d%% of each workload. "
-  .. "A dash is a heap that was too small. The median is %s."
+local of_replays = "One replay in a heap of 3x, over the model's, in processor time, at %d%% of "
+  .. "each workload. A dash is a heap that was too small. The median is %s."
 bench.print(of_replays:format(length, bench.against(bench.median(all_ratios), "<=", 0.7)), replays)
 local of_answers = "gcsim minheap for mark-sweep and copying, and gcsim compare for all %d "
   .. "collectors in five sizes, over the model's bisection for those two. gcsim has %d cores."
