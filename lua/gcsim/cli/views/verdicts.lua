@@ -73,7 +73,8 @@ function Sheet:write_in_full(name, verdict, scenario, failing)
       .. (self.role and (" --%s %s"):format(self.role, shell.quote(name)) or "")
     local page = shell.quote(scenario:gsub("%.[Ll][Uu][Aa]$", "") .. ".html")
     local watch = ("To watch it:     gcsim show %s --html %s\n"):format(arguments, page)
-    console.write("\n", self.role == "collector" and watch or "")
+    local is_watchable = self.role == "collector" and verdict.fault ~= "kind" -- those are too long
+    console.write("\n", is_watchable and watch or "")
     console.write("To see it again: gcsim run ", arguments, "\n")
   end
 end
