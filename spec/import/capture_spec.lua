@@ -115,6 +115,18 @@ describe("vm:capture", function()
     assert.same({ "true\ttrue\n1\n", "" }, { run.stdout, run.stderr })
   end)
 
+  it("knows the bytes of strings that Lua does not count", function()
+    local run = process.lua [[
+      local uncounted = require("gcsim.core").uncounted_bytes
+      local function held()
+        collectgarbage()
+        return collectgarbage("count") * 1024 + uncounted()
+      end
+      local before, strings = held(), { ("x"):rep(1e6), ("y"):rep(1e6) .. "z" }
+      print(held() - before)]]
+    assert.near(2e6, tonumber(run.stdout), 5e4)
+  end)
+
   it("finds the same heap in each repeat of a scenario", function()
     local scenario = files.temp("a.lua", "return function(vm) vm:capture() end")
     local flags = { "--strategy", "stack,reversal", "--repeat", "3", "--format", "json" }

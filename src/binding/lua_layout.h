@@ -25,6 +25,8 @@ typedef struct LuaString {
     const void *next_object;
     uint8_t type, color, extra;
     int8_t short_length; /* in 5.5, a long string has a negative number here that gives its kind */
+    unsigned hash;
+    size_t long_length;
 } LuaString;
 
 /* CallInfo, in lstate.h. The first call of a thread is part of it, and has no function. Calls that

@@ -116,7 +116,7 @@ static void push_outcome(lua_State *L, const Outcome *outcome, int status, struc
     set_integer(L, "cpu_ns", nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime));
     set_integer(L, "peak_bytes", outcome->peak_bytes);
     set_integer(L, "process_peak_bytes", (uint64_t)usage.ru_maxrss * RESIDENT_UNIT);
-    set_integer(L, "allocated_bytes", outcome->allocated_bytes);
+    set_integer(L, "allocated_bytes", outcome->allocated_by_first + outcome->allocated_by_others);
     set_string(L, "own_calls", outcome->own_calls);
     lua_pushboolean(L, outcome->is_stopped);
     lua_setfield(L, -2, "is_stopped");

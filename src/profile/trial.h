@@ -10,7 +10,9 @@
 /* In memory that the parent shares, so it is there however the child ends. */
 typedef struct Outcome {
     _Atomic uint64_t peak_bytes;
-    _Atomic uint64_t allocated_bytes; /* since the script began: a measure of its work */
+    /* Since the script began, by its first thread and by all others: a measure of its work. */
+    uint64_t allocated_by_first;
+    _Atomic uint64_t allocated_by_others;
     bool has_raised, has_too_much;
     bool is_stopped;         /* the script has stopped the collector, and not restarted it */
     char own_calls[1 << 14]; /* how it set the collector: "CALL\tFILE:LINE\n" once for each line */

@@ -25,13 +25,15 @@ static void set(_Atomic uint64_t *count, uint64_t value) {
 /* It counts a block only once the system has granted it. A script may survive a refusal. */
 static void count_change(size_t old_size, size_t size) {
     Outcome *outcome = trial->outcome;
-    if (LIKELY(pthread_equal(pthread_self(), first_thread)))
+    size_t growth = size > old_size ? size - old_size : 0;
+    if (LIKELY(pthread_equal(pthread_self(), first_thread))) {
         set(&held_by_first, held_by_first + size - old_size);
-    else
+        outcome->allocated_by_first += growth;
+    } else {
         held_by_others += size - old_size;
-    if (size <= old_size) return;
-    /* A race may lose some of this, which only a rough comparison reads. */
-    set(&outcome->allocated_bytes, outcome->allocated_bytes + size - old_size);
+        outcome->allocated_by_others += growth;
+    }
+    if (growth == 0) return;
     int64_t held = (int64_t)(held_by_first + held_by_others - trial->ballast_bytes);
     if (LIKELY(held <= (int64_t)outcome->peak_bytes)) return;
     set(&outcome->peak_bytes, (uint64_t)held);
@@ -59,7 +61,7 @@ static int run_protected(lua_State *L) {
     int handler = lua_gettop(L);
     script_load(L, trial->line);
     trial_apply_setting(L, trial);
-    trial->outcome->allocated_bytes = 0;
+    trial->outcome->allocated_by_first = 0;
     return lua_pcall(L, lua_gettop(L) - handler - 1, 0, handler) == LUA_OK ? 0 : lua_error(L);
 }
 

@@ -93,3 +93,7 @@ function core.holders(vm, obj) end
 ---Makes `vm:capture` pass over the calls and the upvalues of the library's own functions.
 ---@param prefix string How their `source` begins.
 function core.leave_out_of_captures(prefix) end
+
+---The text of strings that Lua 5.5 leaves out of `collectgarbage("count")`. It visits every object.
+---@return integer
+function core.uncounted_bytes() end

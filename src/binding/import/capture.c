@@ -385,6 +385,12 @@ static int leave_out_of_captures(lua_State *L) {
     return 0;
 }
 
+static int uncounted_bytes(lua_State *L) {
+    lua_pushinteger(L, (lua_Integer)external_string_bytes(L));
+    return 1;
+}
+
 const luaL_Reg capture_methods[] = {{"capture", capture_graph}, {NULL, NULL}};
 const luaL_Reg capture_functions[] = {{"leave_out_of_captures", leave_out_of_captures},
+                                      {"uncounted_bytes", uncounted_bytes},
                                       {NULL, NULL}};

@@ -31,6 +31,11 @@ StringBytes string_bytes(lua_State *L, int index) {
     return (StringBytes){.counted = STRING_HEADER_BYTES + lua_rawlen(L, index) + 1};
 }
 
+uint64_t external_string_bytes(lua_State *L) {
+    (void)L;
+    return 0;
+}
+
 #else
 
 /* Values and their one-byte tags lie apart, with a hint of the length between them. */
@@ -49,8 +54,9 @@ static uint64_t hash_bytes(const LuaTable *table) {
 
 /* A long string points to its text. That follows it, or is the host's constant, or is a block that
  * the string frees with a function and its argument. */
+enum { TEXT_FOLLOWS = -1, TEXT_IS_CONSTANT = -2, TEXT_IS_A_BLOCK = -3 };
+
 StringBytes string_bytes(lua_State *L, int index) {
-    enum { TEXT_FOLLOWS = -1, TEXT_IS_CONSTANT = -2, TEXT_IS_A_BLOCK = -3 };
     uint64_t text = lua_rawlen(L, index) + 1, header = STRING_HEADER_BYTES + sizeof(char *);
     switch (((const LuaString *)lua_topointer(L, index))->short_length) {
     case TEXT_FOLLOWS: return (StringBytes){.counted = header + text};
@@ -59,6 +65,18 @@ StringBytes string_bytes(lua_State *L, int index) {
         return (StringBytes){.counted = header + 2 * sizeof(void *), .external = text};
     default: return (StringBytes){.counted = STRING_HEADER_BYTES + text};
     }
+}
+
+/* A new object is the head of the list that has every string. */
+uint64_t external_string_bytes(lua_State *L) {
+    enum { LONG_STRING = LUA_TSTRING | 1 << 4 };
+    uint64_t bytes = 0;
+    lua_newtable(L);
+    for (const LuaString *object = lua_topointer(L, -1); object; object = object->next_object)
+        if (object->type == LONG_STRING && object->short_length == TEXT_IS_A_BLOCK)
+            bytes += object->long_length + 1;
+    lua_pop(L, 1);
+    return bytes;
 }
 
 #endif

@@ -19,6 +19,8 @@ typedef struct StringBytes {
 } StringBytes;
 
 StringBytes string_bytes(lua_State *L, int index);
+uint64_t external_string_bytes(lua_State *L); /* of the whole state, whose objects it visits */
+
 uint64_t table_parts_bytes(lua_State *L, int index); /* its array and its hash, full or not */
 uint64_t userdata_bytes(lua_State *L, int index);
 

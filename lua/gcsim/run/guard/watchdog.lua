@@ -3,6 +3,7 @@
 --- It counts instructions, so that it stops the same code on any machine, however busy. The clock
 --- is there only for a loop whose few instructions are very slow ones. Once the code is stopped,
 --- each of its instructions raises, so no `pcall` can keep it going.
+local core = require "gcsim.core"
 local interrupt = require "gcsim.run.guard.interrupt"
 local places = require "gcsim.places"
 
@@ -49,6 +50,8 @@ watchdogs.INSTRUCTIONS = INSTRUCTIONS
 ---@field deadline number The processor time at which it is due.
 ---@field progress integer
 ---@field ceiling number The most kilobytes that Lua may hold.
+---@field uncounted_bytes integer Of long strings in Lua 5.5, at the end of its last cycle.
+---@field usual_multiplier? integer Lua's step multiplier, while there is a task.
 ---@field recursion? gcsim.Place Where the code first went deep in this task.
 ---@field is_listening? boolean Whether it will hear of the end of Lua's next cycle.
 ---@field stop? gcsim.Stop
@@ -125,6 +128,11 @@ function Watchdog:charge(instructions)
   end
 end
 
+---@return number
+function Watchdog:kilobytes_held()
+  return collectgarbage("count") + self.uncounted_bytes / 1024
+end
+
 ---@param is_theirs boolean Whether the running function is the user's.
 function Watchdog:check_limits(is_theirs)
   local objection = is_theirs and self.settings.veto and self.settings.veto()
@@ -132,9 +140,9 @@ function Watchdog:check_limits(is_theirs)
     return self:halt("veto", "was stopped: " .. objection)
   elseif interrupt.is_pending() then
     return self:halt("interrupt", "was interrupted")
-  elseif collectgarbage("count") > self.ceiling then
+  elseif self:kilobytes_held() > self.ceiling then
     collectgarbage()
-    if collectgarbage("count") > self.ceiling then
+    if self:kilobytes_held() > self.ceiling then
       return self:halt("memory", "was stopped: it allocates without end")
     end
   end
@@ -180,7 +188,7 @@ end
 --- A loop that doubles a string would fill the machine within one tick. So each cycle of Lua's own
 --- collector brings the next tick forward.
 function Watchdog:look_after_each_cycle()
-  self.is_listening = true
+  self.is_listening, self.uncounted_bytes = true, core.uncounted_bytes()
   setmetatable({}, {
     __gc = function()
       self.is_listening = false
@@ -194,18 +202,29 @@ function Watchdog:look_after_each_cycle()
   })
 end
 
+--- Lua 5.5 does so little in a step that a string could double many times within one cycle. With a
+--- step multiplier of 0, each step is a whole cycle.
+---@param is_on boolean
+function Watchdog:hasten_cycles(is_on)
+  if _VERSION ~= "Lua 5.4" and is_on ~= (self.usual_multiplier ~= nil) then
+    local earlier = collectgarbage("param", "stepmul", self.usual_multiplier or 0)
+    self.usual_multiplier = is_on and earlier or nil
+  end
+end
+
 --- Starts the limits afresh, or with no task, puts it to sleep.
 ---@param task? gcsim.Task
 function Watchdog:assign(task)
   self.task = task
+  self:hasten_cycles(task ~= nil)
   if task then
-    local kilobytes = KILOBYTES * math.min(task.patience or 1, 1)
-    self.ceiling = collectgarbage("count") + kilobytes + KILOBYTES_EACH * (task.size or 0)
-    self.stop, self.recursion = nil, nil
-    self:renew(0)
     if not self.is_listening then
       self:look_after_each_cycle()
     end
+    local kilobytes = KILOBYTES * math.min(task.patience or 1, 1)
+    self.ceiling = self:kilobytes_held() + kilobytes + KILOBYTES_EACH * (task.size or 0)
+    self.stop, self.recursion = nil, nil
+    self:renew(0)
   end
 end
 
