@@ -74,10 +74,12 @@ function meters.take_collector()
   local was_running, mode = collectgarbage("isrunning"), collectgarbage("generational")
   collectgarbage("stop")
   -- Lua 5.5 would turn to major collections as the old objects grow, and do those bit by bit.
+  ---@diagnostic disable-next-line: param-type-mismatch, redundant-parameter
   local major_at = _VERSION ~= "Lua 5.4" and collectgarbage("param", "minormajor", 0)
   return setmetatable({}, {
     __close = function()
       if major_at then
+        ---@diagnostic disable-next-line: param-type-mismatch, redundant-parameter
         collectgarbage("param", "minormajor", major_at)
       end
       collectgarbage(mode)

@@ -207,6 +207,7 @@ end
 ---@param is_on boolean
 function Watchdog:hasten_cycles(is_on)
   if _VERSION ~= "Lua 5.4" and is_on ~= (self.usual_multiplier ~= nil) then
+    ---@diagnostic disable-next-line: param-type-mismatch, redundant-parameter
     local earlier = collectgarbage("param", "stepmul", self.usual_multiplier or 0)
     self.usual_multiplier = is_on and earlier or nil
   end
