@@ -112,6 +112,7 @@ describe("gcsim check", function()
     ["prints for ever"] = { forever("print(s) io.write(s)"), "^mine.lua:1: .*loop for ever" },
     ["fills a table"] = { forever("t[#t + 1] = { s, s, s, s }"), "was stopped" },
     ["doubles a string"] = { forever("s = s .. s"), "was stopped" },
+    ["keeps long strings"] = { forever("t[#t + 1] = s:rep(10000)"), "allocates without end" },
     ["exits"] = { marker("pcall(os.exit, 0)"), "the marker called os.exit" },
     ["exits as it loads"] = { "os.exit(0) " .. RIGHT, "the file called os.exit" },
     ["raises a table"] = { marker("error {}"), "table value" },
