@@ -5,6 +5,7 @@ local assert = require "luassert"
 local say = require "say"
 
 require "gcsim.check.assertion"
+require "gcsim.profile.assertions"
 
 ---@param vm gcsim.VM
 ---@param obj gcsim.Handle

@@ -133,15 +133,6 @@ function failure.attempt(f, ...)
   return nil, places.relocate(failure.message(outcome)), core.error_details(outcome)
 end
 
---- `io.open`, whose failure is the fault of the path that the user gave.
----@param path string
----@param mode string
----@return file*
-function failure.open_to_write(path, mode)
-  local file, problem = io.open(path, mode)
-  return file or failure.input("cannot write %s", problem) --[[@as file*]]
-end
-
 --- Checks an argument that is a table or is left out.
 ---@param value any
 ---@param name string

@@ -3,6 +3,7 @@
 require "gcsim.needs_lua"
 
 local core = require "gcsim.core"
+local profile = require "gcsim.profile"
 local runs = require "gcsim.run"
 
 require "gcsim.viewer.dot" -- adds the one method that is written in Lua
@@ -17,5 +18,6 @@ return {
   compare = runs.compare,
   minheap = runs.minheap,
   check = require("gcsim.check").run,
-  profile = require("gcsim.profile").call,
+  profile = profile.call,
+  profiler = profile.start,
 }

@@ -20,13 +20,19 @@ function profile(name, source) {
 const found = profile("app.lua", PROGRAM);
 profile(NAME, PROGRAM);
 profile("brief.lua", "");
-profile("stopped.lua", "collectgarbage 'stop' for _ = 1, 9000 do local t = {} end");
+profile(
+  "calls.lua",
+  `local function leaf(count) for _ = 1, count do local t = {} end end
+local function small() leaf(1000) end
+local function large() leaf(3000) end
+small() large()`,
+);
 
 test("the page names the leak, and draws the live heap by line", () =>
   visit("app.lua.html", async (page) => {
     assert.match(
       await page.locator("h1").innerText(),
-      /app.lua:2 < app.lua:6 keep growing, to 600 kB/,
+      /app.lua:2 < app.lua:6 keep growing, to 600 kB, held by local log/,
     );
     const legend = await page.locator(".live-heap .legend li").allInnerTexts();
     assert.deepEqual(legend.slice(0, 3), [
@@ -41,8 +47,8 @@ test("the page names the leak, and draws the live heap by line", () =>
       await readOff(page, ".survival", ".tip", "y"),
       found.survival.map((point) => point.share * 100),
     );
-    const cells = await page.locator("table").last().locator("tbody tr").first().innerText();
-    assert.match(cells, /app.lua:2 < app.lua:5\s+string\s+6,000\s+6.00 MB\s+10\d kB\s+1\d\d kB/);
+    const cells = await page.locator("table").nth(1).locator("tbody tr").first().innerText();
+    assert.match(cells, /app.lua:2 < app.lua:5\s+string\s+6,00\d\s+6.00 MB\s+10\d kB\s+1\d\d kB/);
   }));
 
 test("the keyboard reaches each chart and table", () =>
@@ -50,21 +56,42 @@ test("the keyboard reaches each chart and table", () =>
     await page.keyboard.press("Tab");
     await page.keyboard.press("End");
     assert.match(await page.locator("#tip").innerText(), /app.lua:2 < app.lua:6: 600 kB/);
-    for (const part of [".survival .plot", ".table", ".table"]) {
+    for (const part of [
+      ".survival .plot",
+      ".table",
+      ".flame ol",
+      ".flame ol",
+      ".table",
+      ".table",
+    ]) {
       await page.keyboard.press("Tab");
       assert.equal(await page.locator(`${part}:focus-visible`).count(), 1, part);
     }
   }));
 
-test("a run without a live heap has no chart, and says why", async () => {
-  await visit("brief.lua.html", async (page) => {
+test("a run without a live heap has no chart, and does not deny a leak", () =>
+  visit("brief.lua.html", async (page) => {
     assert.equal(await page.locator(".chart").count(), 0);
-    assert.match(await page.locator("main").innerText(), /too few collections/);
-  });
-  await visit("stopped.lua.html", async (page) => {
-    assert.match(await page.locator("main").innerText(), /unknown.*stopped the collector/s);
-  });
-});
+    assert.match(await page.locator("main").innerText(), /unknown.*too little to judge/s);
+  }));
+
+test("the flame graph draws each call to scale, and widens the one that is chosen", () =>
+  visit("calls.lua.html", async (page) => {
+    const graph = page.locator(".flame ol").first();
+    const share = async (name) =>
+      (await graph.getByText(name).first().boundingBox()).width / (await graph.boundingBox()).width;
+    const assertShare = async (name, expected) =>
+      assert.ok(Math.abs((await share(name)) - expected) < 0.02, `${name}: ${await share(name)}`);
+    await assertShare("large (calls.lua:3)", 0.75);
+    await assertShare("small (calls.lua:2)", 0.25);
+    await graph.getByText("small").click();
+    await assertShare("small", 1);
+    for (const key of ["ArrowLeft", "ArrowDown", "Escape"]) await page.keyboard.press(key);
+    assert.match(await page.locator(".pointed").first().innerText(), /^leaf .*: 168 kB, 7\d%/);
+    await assertShare("small", 0.25);
+    const first = await page.locator("table").last().locator("tbody tr").first().innerText();
+    assert.match(first, /leaf \(calls.lua:1\)\s+224 kB\s+224 kB/);
+  }));
 
 for (const look of ["phone", "lecture", "print", "dark"]) {
   test(`long and odd names read well: ${look}`, () =>

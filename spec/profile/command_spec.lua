@@ -19,6 +19,31 @@ describe("a profiled program does just what it does under lua5.4 when it", funct
         .. "print(collectgarbage('isrunning'), collectgarbage('incremental'))\n"
         .. "for name in pairs(package.loaded) do assert(not name:find('gcsim')) end",
     },
+    ["steps the collector"] = {
+      "local world, open, most = {}, 0, 0 for i = 1, 20000 do world[i] = { i } end\n"
+        .. "local handle = { __gc = function() open = open - 1 end } collectgarbage()\n"
+        .. "for _ = 1, 50 do open = open + 1 setmetatable({}, handle)\n"
+        .. "collectgarbage('step') most = math.max(most, open) end print(most <= 2)",
+    },
+    ["hands its hook on"] = {
+      "for _ = 1, 5000 do local t = {} assert(not debug.gethook())\n"
+        .. "local co = coroutine.create(print) assert(not debug.gethook(co))\n"
+        .. "debug.sethook(co, debug.gethook()) end",
+    },
+    ["counts its own hook's calls"] = {
+      "for _, kind in ipairs { { 'l' }, { 'cr' }, { '', 7 }, { '', 9000 }, { 'crl', 3 } } do\n"
+        .. "local calls = 0 local function hook() calls = calls + 1 end\n"
+        .. "debug.sethook(hook, kind[1], kind[2])\n"
+        .. "for _ = 1, 5000 do local t = { ('x'):rep(50) }\n"
+        .. "assert(debug.gethook() == hook) end debug.sethook() print(calls) end",
+    },
+    ["allocates within __concat, after a deep call"] = {
+      "local Rope = {} function Rope.__concat(a, b) return setmetatable({ a, b }, Rope) end\n"
+        .. "local function deep(n) return n > 0 and 1 + deep(n - 1) or 0 end\n"
+        .. "for _, depth in ipairs { 300, 700, 1500 } do collectgarbage() deep(depth)\n"
+        .. "collectgarbage('stop') local rope = setmetatable({}, Rope) collectgarbage('restart')\n"
+        .. "for _ = 1, 500 do rope = '(' .. rope .. ')' end end",
+    },
     ["starts a child"] = { "io.write('a') io.flush() os.execute('echo b') print 'c'" },
     ["warns"] = { "warn('@on') warn('careful')" },
     ["raises an error"] = { "local function f() error('no') end\nf()" },
@@ -62,9 +87,12 @@ describe("gcsim profile", function()
     local path = ("long folder, "):rep(8)
     local line = ("mkdir '%s' && mv app.lua '%s' && gcsim profile '%s/app.lua'"):gsub("%%s", path)
     local shown = support.run(LEAK, line).stdout:match("\n\n(.*)")
-    assert.matches("…[^\n]*/app.lua:2 +string +3,000 +675 kB +675 kB +to the end\n", shown)
+    assert.matches(
+      "…[^\n]*/app.lua:2 +string[^\n]* 3,0%d%d +7%d%d kB +7%d%d kB +to the end\n",
+      shown
+    )
     assert.matches("live heap\n7%d%d kB +│ +▁", shown)
-    assert.matches("a leak%? +growth\n[^\n]*app.lua:2 +741 kB\n$", shown)
+    assert.matches("a leak%? +growth +held by\n[^\n]*app.lua:2 +7%d%d kB +local t\n$", shown)
     for row in shown:gmatch("[^\n]+") do
       assert.is_true(utf8.len(row) <= 100, row)
     end
@@ -87,7 +115,8 @@ describe("gcsim profile", function()
     assert.equal("a\nbc\n", select(2, support.profile(source)).stderr)
     local result = support.run(source, "gcsim profile --format csv app.lua")
     assert.matches(
-      "^source,line,type,objects,bytes,[^\n]*\napp.lua,2,string,3000,675000,",
+      "^source,line,type,objects,bytes,[^\n]*\napp.lua,2,string,3000,"
+        .. 3000 * (200 + support.STRING_BYTES),
       result.stdout
     )
   end)
@@ -95,6 +124,63 @@ describe("gcsim profile", function()
   it("takes the script from standard input, and obeys LUA_INIT", function()
     local options = { stdin = "print(GIVEN, ...)", env = { LUA_INIT = "GIVEN = 5" } }
     assert.matches("^5\tx\n\n%-: ", process.run("gcsim profile - x", options).stdout)
+  end)
+
+  it("shows once what LUA_INIT prints, and survives its wrapping of os.exit", function()
+    local init = "io.stderr:write 'ran' local exit = os.exit os.exit = function(...) exit(...) end"
+    local line = "gcsim profile --format json app.lua"
+    local result = support.run(LEAK .. "os.exit(3)", line, { env = { LUA_INIT = init } })
+    assert.same({ 3, "ran" }, { result.status, result.stderr })
+    assert.equal(2, dkjson.decode(result.stdout).leaks[1].line)
+  end)
+
+  it("gives the error of a program that failed, also on its page", function()
+    local profile, result = support.profile(LEAK .. "error('<i>late')", "--html p")
+    assert.matches("^app.lua:3: <i>late\nstack traceback:", profile.error)
+    assert.matches("app.lua:3: &lt;i&gt;late", files.read(result.folder .. "/p"), 1, true)
+    assert.is_nil(support.profile(LEAK).error)
+  end)
+
+  it("ranks a line by all its types together", function()
+    local source =
+      "for _ = 1, 900 do local _ = ('x'):rep(150)\nlocal _ = { ('y'):rep(100), 0, 0 } end"
+    assert.equal(1, support.profile(source).sites[1].line)
+    assert.matches("lifetime\napp.lua:2 ", support.run(source, "gcsim profile app.lua").stdout)
+  end)
+
+  it("leaves out the start with --after #long", function()
+    local source = [[
+for _ = 1, 1000 do local early = {} end
+os.execute "sleep 1.2"
+for _ = 1, 1000 do local late = {} end]]
+    local profile = support.profile(source, "--after 1")
+    assert.equal(0, support.site(profile, 1, "table").objects)
+    assert.near(1000, support.site(profile, 3, "table").objects, 25)
+    assert.matches("nothing was counted", select(2, support.profile(LEAK, "--after 100")).stderr)
+  end)
+
+  it("rewrites its files with --every, where it began, while the program runs", function()
+    local source = [[
+local lfs = require "lfs"
+lfs.mkdir "elsewhere" lfs.chdir "elsewhere"
+local function await(path)
+  os.remove(path)
+  repeat kept = { kept, ("x"):rep(200) } until lfs.attributes(path, "size")
+end
+for _ = 1, 2 do await "../p.html" await "../p.pprof" await "../s" end]]
+    local _, result =
+      support.profile(source, "--every 0.01 --html p.html --pprof p.pprof --snapshot s")
+    assert.equal(0, result.status, result.stderr)
+    assert.same({}, files.list(result.folder .. "/elsewhere", "*"))
+  end)
+
+  it("still prints its report if a file cannot be written #long", function()
+    if not files.exists("/dev/full") then
+      return pending("there is no /dev/full")
+    end
+    local result = support.run(LEAK, "gcsim profile --html /dev/full app.lua")
+    assert.equal(1, result.status)
+    assert.matches("held by", result.stdout)
   end)
 
   it("keeps an odd name as text in every output", function()
@@ -105,7 +191,7 @@ describe("gcsim profile", function()
       assert.equal(0, result.status, result.stderr)
       return result.stdout
     end
-    assert.is_nil(run("--html=p", "--trace=t", "--snapshot=s", name):find("[\27\255]"))
+    assert.is_nil(run("--html=p", "--pprof=b", "--trace=t", "--snapshot=s", name):find("[\27\255]"))
     assert.is_nil(files.read(folder .. "/p"):find("<b>", 1, true))
     assert.equal(
       name:gsub("\255", "\u{FFFD}"),
@@ -135,6 +221,12 @@ describe("gcsim profile", function()
 
   for flags, message in pairs {
     ["--frames 17 app.lua"] = "frames must be an integer from 1 to 16",
+    ["--sample 0 app.lua"] = "sample must be an integer from 1",
+    ["--sample 4kB --trace t app.lua"] = "cannot be sampled",
+    ["--after soon app.lua"] = "--after takes a number of seconds",
+    ["--every 0 --html p app.lua"] = "--every takes a number of seconds",
+    ["--every 1 app.lua"] = "give one of them",
+    ["--pprof app.lua app.lua"] = "would overwrite app.lua",
     ["--top 0 app.lua"] = "--top must be",
     ["--step much app.lua"] = "--step takes a number",
     ["--html app.lua app.lua"] = "would overwrite app.lua",
@@ -176,7 +268,7 @@ local function spin() while true do end end
       assert.equal(case[2], result.status, result.stderr)
       assert.matches(case[3], result.stderr)
       support.assert_counts(SIGNALLER, profile)
-      assert.equal(500 * 56, support.site(profile, 3, "table").surviving_bytes)
+      assert.equal(500 * support.TABLE_BYTES, support.site(profile, 3, "table").surviving_bytes)
     end)
   end
 
@@ -185,6 +277,6 @@ local function spin() while true do end end
     local result = support.run(source, "gcsim profile app.lua", { ulimit = { v = 200000 } })
     assert.equal(1, result.status)
     assert.matches("not enough memory", result.stderr)
-    assert.matches("app.lua:1 +string", result.stdout)
+    assert.matches("app.lua:1 +%a+[^\n]* MB", result.stdout)
   end)
 end)

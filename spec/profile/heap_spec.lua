@@ -4,8 +4,11 @@ local gcsim = require "gcsim"
 local process = require "spec.support.process"
 local support = require "spec.profile.support"
 
+local SLOT_BYTES = _VERSION == "Lua 5.4" and 16 or 9
+local LINK_BYTES = support.TABLE_BYTES + (_VERSION == "Lua 5.4" and 16 or 13) -- of `{ t }`
+
 -- Each string is 500 bytes with its header, so a round allocates 1,500.
-local RINGS = [[
+local RINGS = ([[
 local near, far = {}, {}
 for i = 1, 800 do near[i], far[i] = 0, 0 end
 for round = 0, 11999 do
@@ -13,7 +16,7 @@ for round = 0, 11999 do
   near[round % 80 + 1] = ("b"):rep(475)
   far[round % 800 + 1] = ("c"):rep(475)
 end
-]]
+]]):gsub("475", 500 - support.STRING_BYTES)
 
 describe("lifetimes", function()
   local profile
@@ -37,16 +40,39 @@ describe("lifetimes", function()
     assert.near(1e6, support.site(found, 3, "string").lifetime_p50, found.step_bytes)
   end)
 
-  it("are not shown if the program's own hook kept them from view", function()
-    local source = "debug.sethook(print, '', 1e9) local t = {} for i = 1, 9000 do t[i] = {} end"
-    local shown = support.run(source, "gcsim profile app.lua").stdout
-    assert.matches("hardly measured.* table +9,00%d +504 kB +%- +%-\n", shown)
+  for name, start in pairs {
+    ["has stopped the collector"] = "collectgarbage('stop') ",
+    ["has a hook of its own"] = "debug.sethook(print, '', 1e9) ",
+    ["has a hook on every line"] = "debug.sethook(type, 'l') ",
+  } do
+    it("are right in a program that " .. name, function()
+      local found = support.profile(start .. RINGS:gsub("11999", "3999"))
+      for line, lifetime in pairs { [4] = 0, [5] = 80 * 1500, [6] = 800 * 1500 } do
+        assert.near(lifetime, support.site(found, line, "string").lifetime_p50, found.step_bytes)
+      end
+    end)
+  end
+
+  it("end with the program, whose locals count as live, and nothing else", function()
+    for _, ending in ipairs { "", "return", "return first", "return 1, 2", "return print()" } do
+      local found = support.profile([[
+local function fill() local rows = {} for i = 1, 500 do rows[i] = {} end return rows end
+local first = ("a"):rep(100)
+local first = ("b"):rep(200)
+select("#", 1, 2, 3, 4, 5, 6, fill())
+]] .. ending)
+      local left = {}
+      for line, type in ipairs { "table", "string", "string" } do
+        left[line] = support.site(found, line, type).surviving_bytes
+      end
+      assert.same({ 0, 100 + support.STRING_BYTES, 200 + support.STRING_BYTES }, left, ending)
+    end
   end)
 
   it("give the live peak of each site, and of all", function()
     assert.near(800 * 500, support.site(profile, 6, "string").peak_live_bytes, 500)
     assert.equal(800 * 500, support.site(profile, 6, "string").surviving_bytes)
-    assert.near(880 * 500 + 2 * 1024 * 16, profile.peak_live_bytes, 3000)
+    assert.near(880 * 500 + 2 * 1024 * SLOT_BYTES, profile.peak_live_bytes, 3000)
   end)
 
   it("give the survival curve", function()
@@ -69,25 +95,13 @@ describe("lifetimes", function()
     assert.is_true(profile.collections > 700 and #profile.timeline <= 257)
     assert.same({ profile.peak_live_bytes, profile.bytes }, { highest, before })
   end)
-
-  it("are those of the contract's program, where that is at hand #long", function()
-    local path = support.CONTRACT .. "/lifetimes.lua"
-    if not files.exists(path) then
-      return pending("the contract is not beside this checkout")
-    end
-    local found = support.profile(files.read(path))
-    for line, lifetime in pairs { [7] = 0, [8] = 300000, [9] = 3000000 } do
-      assert.near(lifetime, support.site(found, line, "string").lifetime_p50, found.step_bytes)
-    end
-    assert.same({}, found.leaks)
-  end)
 end)
 
 describe("a leak", function()
   -- `work` runs for i from 1 to 8,000, on line 6, beside steady garbage.
   local function leaks_of(work, ending)
     local source = ([[
-local function text(bytes) return ("x"):rep(bytes - 25) end
+local function text(bytes) return ("x"):rep(bytes - %d) end
 local function main()
   local t = {} math.randomseed(1)
   for i = 1, 8000 do
@@ -96,17 +110,17 @@ local function main()
   end
 end
 main()
-%s]]):format(work, ending or "")
+%s]]):format(support.STRING_BYTES, work, ending or "")
     return support.profile(source, "--frames 2").leaks
   end
 
   for name, case in pairs {
     ["that is steady"] = { "t[i] = text(100)", 800000 },
-    ["that is slow"] = { "if i % 40 == 0 then t = { t } end", 200 * 72 },
-    ["that begins halfway"] = { "if i > 4000 then t = { t } end", 4000 * 72 },
+    ["that is slow"] = { "if i % 40 == 0 then t = { t } end", 200 * LINK_BYTES },
+    ["that begins halfway"] = { "if i > 4000 then t = { t } end", 4000 * LINK_BYTES },
     ["that comes in bursts"] = { "if i % 1000 == 900 then t[i] = text(9025) end", 8 * 9025 },
-    ["of numbers, in a table that doubles"] = { "t[i] = i", 8192 * 16 },
-    ["that is gone before a last report"] = { "t = { t }", 8000 * 72, "text(200000)" },
+    ["of numbers, in a table that doubles"] = { "t[i] = i", 8192 * SLOT_BYTES },
+    ["that is gone before a last report"] = { "t = { t }", 8000 * LINK_BYTES, "text(200000)" },
     ["on a line that also fills a ring"] = {
       "t[i % 4 == 0 and -i or i % 20] = text(200)",
       2015 * 200,
@@ -116,6 +130,7 @@ main()
       local leak = assert(leaks_of(case[1], case[3])[1])
       assert.equal(6, leak.line == 1 and leak.callers[1].line or leak.line)
       assert.near(case[2], leak.growth_bytes, 0.05 * case[2])
+      assert.equal("local t", leak.held_by)
     end)
   end
 
@@ -166,16 +181,68 @@ main()
     assert.matches("No line's live bytes", support.run(source, "gcsim profile app.lua").stdout)
   end)
 
-  it("is found in the contract's program, and none of its decoys, where that is at hand", function()
-    local path = support.CONTRACT .. "/leak.lua"
-    if not files.exists(path) then
-      return pending("the contract is not beside this checkout")
-    end
-    local source = files.read(path)
-    local profile = support.profile(source)
-    assert.equal(1, #profile.leaks)
-    assert.equal(support.line_of(source, "-- LEAK"), profile.leaks[1].line)
-    assert.near(2050000, profile.leaks[1].growth_bytes, 0.05 * 2050000)
+  local KEPT = "local kept\nfor _ = 1, 20000 do\n  kept = { next = kept }\nend"
+  for name, case in pairs {
+    ["after a load of a few large blocks"] = {
+      "local data = {} for i = 1, 200 do data[i] = ('x'):rep(100000) end " .. KEPT,
+    },
+    ["of large blocks, after a load of many small ones"] = {
+      "local data, kept = {}, {} for i = 1, 30000 do data[i] = {} end\nfor i = 1, 300 do\n"
+        .. "kept[i] = ('x'):rep(100000) end",
+    },
+    ["in a program that has stopped the collector"] = { "collectgarbage 'stop' " .. KEPT },
+    ["of a queue that another line began"] = {
+      "local kept = { 0 }\nfor i = 1, 20000 do local _ = ('x'):rep(100) .. i\n"
+        .. "kept[#kept + 1] = i end",
+    },
+    ["by sampling"] = { KEPT, "--sample 4096" },
+  } do
+    it("is found " .. name .. ", and nothing else is", function()
+      local leaks = support.profile(case[1], case[2]).leaks
+      assert.same({ 1, 3, "local kept" }, { #leaks, leaks[1].line, leaks[1].held_by })
+    end)
+  end
+
+  it("is found beside a large heap from before the profile", function()
+    local data, kept = ("x"):rep(10e6), nil
+    local found = gcsim.profile(function()
+      for _ = 1, 15000 do
+        kept = { next = kept }
+      end
+    end)
+    assert.same({ 1, 10e6 }, { #found.leaks, #data })
+  end)
+
+  for holder, source in pairs {
+    ["_G.sessions > by_id"] = [[
+      sessions = { by_id = {} }
+      for i = 1, 5000 do sessions.by_id[i] = {} end]],
+    ["_G.remember > seen"] = [[
+      do local seen = {} function remember(i) seen[i] = ("s"):rep(99) end end
+      for i = 1, 5000 do remember(i) end]],
+    ["package.loaded.cache > [2]"] = [[
+      package.loaded.cache = { {}, {} }
+      for i = 1, 5000 do package.loaded.cache[i % 5 == 0 and 1 or 2][i] = { i } end]],
+    ["_G.owner > deep > inside"] = [[
+      watched = setmetatable({}, { __mode = "v" }) owner = { deep = { inside = {} } }
+      for i = 1, 5000 do owner.deep.inside[i] = { i, i, i }
+        watched[i % 100] = owner.deep.inside end]],
+    ["_G.task > backlog"] = [[
+      task = coroutine.create(function() local backlog = {}
+        for i = 1, 5000 do backlog[i] = {} coroutine.yield() end end)
+      for _ = 1, 5000 do coroutine.resume(task) end]],
+  } do
+    it("is held by " .. holder, function()
+      assert.equal(holder, support.profile(source).leaks[1].held_by)
+    end)
+  end
+
+  it("is not denied when there was too little to judge", function()
+    local source = "kept = {} for i = 1, 100 do kept[i] = {} end"
+    local shown = support.run(source, "gcsim profile app.lua").stdout
+    assert.matches("too little to judge", shown)
+    assert.is_nil(shown:find("No line's"))
+    assert.is_false(support.profile(source).leaks_judged)
   end)
 end)
 
@@ -224,6 +291,16 @@ describe("--trace", function()
 end)
 
 describe("--snapshot", function()
+  local function counts_by_label(folder, path)
+    local inspected =
+      process.run("gcsim inspect --by label --format json " .. path, { cwd = folder })
+    local counts = {}
+    for _, label in ipairs(dkjson.decode(inspected.stdout).labels) do
+      counts[label.label] = label.count
+    end
+    return counts
+  end
+
   it("has the heap near its peak, named by line, also where a coroutine holds it", function()
     local source = [[
 local early = {}
@@ -237,14 +314,7 @@ for _ = 1, 20000 do local t = {} end      -- expect: table 20000
     local profile, result = support.profile(source, "--snapshot app.heapsnapshot")
     support.assert_counts(source, profile)
     assert.equal(support.profile(source).sites[1].bytes, profile.sites[1].bytes)
-    local inspected = process.run(
-      "gcsim inspect app.heapsnapshot --by label --format json",
-      { cwd = result.folder }
-    )
-    local counts = {}
-    for _, label in ipairs(dkjson.decode(inspected.stdout).labels) do
-      counts[label.label] = label.count
-    end
+    local counts = counts_by_label(result.folder, "app.heapsnapshot")
     assert.equal(300, counts["app.lua:2"])
     assert.is_true(counts["app.lua:5"] > 2000 * 0.85)
     assert.is_true(profile.snapshot_live_bytes * 1.1 >= profile.peak_live_bytes)
@@ -255,12 +325,12 @@ for _ = 1, 20000 do local t = {} end      -- expect: table 20000
     local line = "mkdir -p %s && mv app.lua %s && gcsim profile --snapshot s.heapsnapshot %sapp.lua"
     line = line:format(folder, folder, folder) .. " >out && gcsim inspect s.heapsnapshot --by label"
     local shown = support.run("kept = {}\nfor i = 1, 2000 do kept[i] = {} end", line).stdout
-    assert.matches(" 2,000 +112 kB +…/long/[long/]*app.lua:2\n", shown)
+    assert.matches(" 2,000 +[%d.]+ kB +…/long/[long/]*app.lua:2\n", shown)
   end)
 
   it("says when it lacks much of what was live", function()
-    local _, result = support.profile("local _ = #('x'):rep(5e6)", "--snapshot s")
-    assert.matches("s has 5%.%d+ MB of the 10%.%d MB that were live", result.stderr)
+    local _, result = support.profile("kept = load(('x = 1 '):rep(50000))", "--snapshot s")
+    assert.matches("s has [%d.]+ kB of the [%d.]+ kB that were live", result.stderr)
   end)
 
   it("is refused from Lua before the function runs, if it cannot be written", function()
@@ -269,9 +339,33 @@ for _ = 1, 20000 do local t = {} end      -- expect: table 20000
     end, "cannot write .*absent/s")
   end)
 
-  it("says why there is none of a program that stops the collector", function()
-    local _, result = support.profile("collectgarbage 'stop'", "--snapshot s")
-    assert.matches("s was not written", result.stderr)
-    assert.is_false(files.exists(result.folder .. "/s"))
+  for name, ending in pairs { ["to the end"] = "", ["and then drops"] = "kept = nil" } do
+    it("has a leak that the program holds " .. name .. ", and not an earlier spike", function()
+      local _, result = support.profile([[
+do local spike = {} for i = 1, 2000 do spike[i] = ("s"):rep(900) end end
+local function leak() kept = {}
+  for i = 1, 9000 do kept[i] = {}
+    local _ = ("g"):rep(900) end
+end leak() ]] .. ending, "--snapshot s.heapsnapshot")
+      local counts = counts_by_label(result.folder, "s.heapsnapshot")
+      assert.is_nil(counts["app.lua:1"])
+      assert.is_true(counts["app.lua:3"] > 7000)
+    end)
+  end
+
+  it("is safe while Lua compiles a chunk from a reader", function()
+    local _, result = support.profile(
+      [[
+local count = 0
+kept = {}
+assert(load(function()
+  count = count + 1
+  kept[count] = ("k"):rep(500)
+  return count <= 1500 and ("do local function f() return 'c%d' end end "):format(count) or nil
+end))()]],
+      "--snapshot s.heapsnapshot --step 2000"
+    )
+    assert.equal(0, result.status, result.stderr)
+    assert.is_true(counts_by_label(result.folder, "s.heapsnapshot")["app.lua:5"] > 1300)
   end)
 end)

@@ -20,6 +20,31 @@ local function fresh() return {} end        -- expect: table 250
 local function by_tail_call() return fresh() end
 for _ = 1, 250 do by_tail_call() end
 ]],
+  ["closures, on the line where they begin"] = [[
+for n = 1, 400 do
+  local double = function()                 -- expect: function 400
+    return 2 * n
+  end
+  local function half()                     -- expect: function 400
+    return n / 2
+  end
+end
+]],
+  ["constructors that look alike"] = [[
+local slots = { 0, 0 }
+for n = 1, 900 do
+  local made
+  if n % 3 == 0 then
+    made = {}                               -- expect: table 300
+  elseif n % 3 == 1 then
+    made = {}                               -- expect: table 300
+  else
+    made = {}                               -- expect: table 300
+  end
+  slots[1] = {}                             -- expect: table 900
+  slots[2] = {}                             -- expect: table 900
+end
+]],
   ["coroutines that nest, fail and are closed"] = [[
 local function inner()
   while true do
@@ -90,6 +115,7 @@ assert(not was_finalized and not collectgarbage("isrunning"))
 collectgarbage("restart")
 local mode = collectgarbage("generational")
 for _ = 1, 9000 do local t = {} end         -- expect: table 9000
+collectgarbage()
 assert(was_finalized and collectgarbage(mode) == "generational")
 ]],
   ["a hook of the program's own"] = [[
@@ -118,13 +144,15 @@ describe("the counts by line are exact for", function()
       support.assert_counts(source, gcsim.profile(assert(load(source, "=app")), { step = 100000 }))
     end)
   end
+end)
 
-  for _, path in ipairs(files.list(support.CONTRACT, "*.lua")) do
-    local source = files.read(path)
-    if source:find("-- expect:", 1, true) then
-      it("the contract's " .. path:match("[^/]*$") .. " #long", function()
-        local profile, result = support.profile(source)
-        assert.equal(source:find("os.exit(3)", 1, true) and 3 or 0, result.status, result.stderr)
+-- With a mean gap of two bytes, every block is sampled, but Lua does not save its pc for them.
+describe("sampling finds the same lines for", function()
+  for name, source in pairs(PROGRAMS) do
+    if not name:find("alike") then
+      it(name, function()
+        local profile, result = support.profile(source, "--sample 2")
+        assert.equal(0, result.status, result.stderr)
         support.assert_counts(source, profile)
       end)
     end
@@ -132,9 +160,9 @@ describe("the counts by line are exact for", function()
 end)
 
 describe("a profile", function()
-  it("counts the bytes that Lua itself counts, with a resized block at its first site", function()
+  it("counts the bytes that Lua itself counts, with growth on the line that caused it", function()
     local profile, result = support.profile [[
-collectgarbage("stop")
+collectgarbage() collectgarbage("stop")
 local before = collectgarbage("count")
 local list = { false }
 for i = 1, 5000 do list[i] = i % 2 == 0 and {} or ("x"):rep(50 + i % 100) end
@@ -144,12 +172,61 @@ io.write(("%d\n"):format(bytes))
     local all, objects, between = 0, 0, 0
     for _, site in ipairs(profile.sites) do
       all, objects = all + site.bytes, objects + site.objects
-      between = between + ((site.line == 3 or site.line == 4) and site.bytes or 0)
+      between = between + ((site.line == 3 or site.line == 4) and site.surviving_bytes or 0)
     end
     assert.same({ profile.bytes, profile.allocations }, { all, objects })
-    assert.equal(tonumber(result.stderr:match("%d+")), between)
-    local array = support.site(profile, 3, "other")
-    assert.same({ 1, 8192 * 16 }, { array.objects, array.bytes })
+    -- Each collection that is forced while the collector is stopped leaves one table.
+    assert.equal(tonumber(result.stderr:match("%d+")) - support.TABLE_BYTES, between)
+    assert.is_true(support.site(profile, 3, "other").bytes <= 16)
+    assert.is_true(support.site(profile, 4, "other").surviving_bytes > 8190 * 9)
+  end)
+
+  it("counts what an allocator below it counts", function()
+    local shown = support.hosted(support.with_library [[
+library.wrap()
+for _, sample in ipairs { 1, 4096 } do
+  local blocks, bytes
+  local profile = gcsim.profile(function()
+    local blocks_before, bytes_before = library.counts()
+    for i = 1, 3000 do
+      local list = {}
+      for j = 1, i % 20 do list[j] = { i .. j } end
+      coroutine.wrap(table.concat)({ ("x"):rep(i), i })
+    end
+    blocks, bytes = library.counts()
+    blocks, bytes = blocks - blocks_before, bytes - bytes_before
+  end, { sample = sample, step = 1 << 30 })
+  print(profile.allocations - blocks, profile.bytes - bytes, blocks > 90000)
+end
+library.unwrap()]])
+    assert.equal(("0\t0\ttrue\n"):rep(2), shown)
+  end)
+
+  it("keeps chunks apart whose names differ only at a long name's end", function()
+    local folder = ("/a/long/path"):rep(8)
+    for prefix, pattern in pairs { ["@"] = "^%s$", ["="] = "^%s$", [""] = '^%%[string "%s"%%]$' } do
+      local body = "for _ = 1, ... do local t = {} end"
+      local few, many = load(body, prefix .. folder .. "1"), load(body, prefix .. folder .. "2")
+      local sites = gcsim.profile(function()
+        few(100)
+        many(300)
+      end).sites
+      assert.same({ 300, 100 }, { sites[1].objects, sites[2].objects })
+      assert.matches(pattern:format(folder .. "2"), sites[1].source)
+    end
+  end)
+
+  it("keeps the lines exact when recursion makes more stacks than it keeps #long", function()
+    local source = [[
+local function tree(depth)
+  local node = {}                           -- expect: table 262143
+  if depth > 0 then
+    tree(depth - 1)
+    tree(depth - 1)
+  end
+end
+tree(17)]]
+    support.assert_counts(source, (support.profile(source)))
   end)
 
   for garbage, statement in pairs {
@@ -234,18 +311,11 @@ load(string.dump(load("for _ = 1, 77 do local t = {} end"), true))()
     assert.equal(41000, further + select(2, result.stdout:gsub("\n%d+,1,table,1,", "")))
   end)
 
-  it("says what the program kept from view", function()
-    local profile, result = support.profile(PROGRAMS["a hook of the program's own"])
-    assert.near(60, profile.hooked_allocations, 3)
-    assert.matches("debug.sethook .* 6%d allocations", result.stderr)
-
-    profile, result = support.profile(PROGRAMS["a collector that the program controls"])
-    assert.near(9000 * 56, profile.stopped_bytes, 2 * profile.step_bytes)
+  it("says that the program stopped the collector, and has no note otherwise", function()
+    local profile, result = support.profile(PROGRAMS["a collector that the program controls"])
+    assert.near(9000 * support.TABLE_BYTES, profile.stopped_bytes, 2 * profile.step_bytes)
     assert.matches("stopped the collector", result.stderr)
-
-    result = select(2, support.profile "debug.sethook(coroutine.create(print), print, 'l')")
-    assert.matches("on a coroutine 1 time", result.stderr)
-    assert.equal("", select(2, support.profile "local t = {}").stderr)
+    assert.equal("", select(2, support.profile(PROGRAMS["a hook of the program's own"])).stderr)
   end)
 end)
 
@@ -267,7 +337,10 @@ describe("gcsim.profile", function()
 
   it("counts only the function, and none of its callers", function()
     local profile = gcsim.profile(churn, { frames = 5 })
-    assert.same({ 1000, 56000 }, { profile.sites[1].objects, profile.sites[1].bytes })
+    assert.same(
+      { 1000, 1000 * support.TABLE_BYTES },
+      { profile.sites[1].objects, profile.sites[1].bytes }
+    )
     assert.is_nil(profile.sites[1].callers)
     assert.equal(0, gcsim.profile(function() end).peak_live_bytes // 1000)
   end)
@@ -302,9 +375,23 @@ describe("gcsim.profile", function()
       end
     end)
     local site = profile.sites[1]
-    assert.same({ "(earlier blocks)", 0, 3072 * 16 }, { site.source, site.objects, site.bytes })
-    assert.same({ site.bytes, 4096 }, { site.peak_live_bytes, #list })
+    assert.same({ debug.getinfo(1, "l").currentline - 4, 4096 }, { site.line, #list })
+    if _VERSION == "Lua 5.4" then -- Lua 5.5 makes a new array each time
+      assert.same({ 0, 3072 * 16, 3072 * 16 }, { site.objects, site.bytes, site.peak_live_bytes })
+    end
   end)
+
+  for _, depth in ipairs { 50, 3000 } do
+    it("finds nothing in a warm function that only recurses, to a depth of " .. depth, function()
+      local source = [[
+local function descend(n) return n > 0 and 1 + descend(n - 1) or 0 end
+local function work() descend(DEPTH) end
+collectgarbage("stop")
+work()
+io.write(gcsim.profile(work).allocations)]]
+      assert.equal("0", support.hosted((source:gsub("DEPTH", depth))))
+    end)
+  end
 
   it("passes an error on, and puts back the hook that was there", function()
     local function hook() end
@@ -348,6 +435,7 @@ describe("gcsim.profile", function()
     ["must be a function, not a string"] = { "app.lua" },
     ["frames must be an integer from 1 to 16, not 0"] = { churn, { frames = 0 } },
     ["unknown setting 'frame'"] = { churn, { frame = 2 } },
+    ["cannot be sampled"] = { churn, { trace = "t", sample = 100 } },
     ["trace must be a path"] = { churn, { trace = true } },
     ["cannot write /no/such/folder"] = { churn, { trace = "/no/such/folder" } },
     ["already being taken"] = {

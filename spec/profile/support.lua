@@ -6,8 +6,25 @@ local process = require "spec.support.process"
 
 local support = {}
 
--- Programs with known answers, which some checkouts have beside them.
-support.CONTRACT = files.root .. "/../shared/lua-programs"
+-- What Lua takes for a table with no parts, and for a long string beside its text.
+support.TABLE_BYTES = _VERSION == "Lua 5.4" and 56 or 48
+support.STRING_BYTES = _VERSION == "Lua 5.4" and 25 or 33
+
+-- The start of a program, in which `library.NAME` is that function of library.c.
+local library
+function support.with_library(source)
+  if not library then
+    library = files.folder() .. "/library.so"
+    local build = "${CC:-cc} -shared -fPIC -pthread -Wl,-z,nodelete %s -o %s"
+      .. " -I${LUA_INCDIR:-/usr/include/lua5.4}"
+    local built = process.run(build:format("spec/profile/library.c", process.quote(library)))
+    assert.equal(0, built.status, built.stderr)
+  end
+  return ("local library = assert(package.loadlib(%q, 'open_library'))() %s"):format(
+    library,
+    source
+  )
+end
 
 -- A new folder with the program as app.lua.
 function support.folder_with(source)
@@ -29,6 +46,13 @@ end
 function support.profile(source, flags)
   local result = support.run(source, ("gcsim profile --format json %s app.lua"):format(flags or ""))
   return assert(dkjson.decode(result.stdout), result.stderr), result
+end
+
+-- Runs a program that may use gcsim itself, and returns what it prints.
+function support.hosted(source)
+  local result = support.run("local gcsim = require 'gcsim' " .. source, "lua5.4 app.lua")
+  assert.equal(0, result.status, result.stderr)
+  return result.stdout, result
 end
 
 -- The number of the first line that has this text.

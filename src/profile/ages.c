@@ -12,6 +12,14 @@ bool ages_count(Ages *ages, uint32_t site, uint64_t lifetime, uint64_t step) {
     return map_put(&ages->counts, key, map_get(&ages->counts, key) + 1);
 }
 
+bool ages_copy(Ages *copy, const Ages *ages) {
+    const Buffer *entries = &ages->counts.entries;
+    if (!buffer_resize(&copy->counts.entries, entries->size)) return false;
+    if (entries->size > 0) memcpy(copy->counts.entries.data, entries->data, entries->size);
+    copy->counts.count = ages->counts.count;
+    return true;
+}
+
 static int by_key(const void *a, const void *b) {
     uint64_t first = ((const MapEntry *)a)->key, second = ((const MapEntry *)b)->key;
     return (first > second) - (first < second);
@@ -27,12 +35,14 @@ bool ages_set_medians(const Ages *ages, Sites *sites) {
         if (entries[i].value) sorted[count++] = entries[i];
     qsort(sorted, count, sizeof *sorted, by_key);
 
+    for (uint32_t site = 0; site < sites->site_count; site++)
+        site_at(sites, site)->median_lifetime = 0;
     uint64_t shorter = 0; /* the blocks of this site that lived less long */
     for (size_t i = 0; i < count; i++) {
         Site *site = site_at(sites, site_in(sorted[i].key));
         if (i == 0 || site_in(sorted[i - 1].key) != site_in(sorted[i].key))
             shorter = site->died_young;
-        if (2 * shorter < site->objects) site->median_lifetime = sorted[i].key & TIME_MASK;
+        if (2 * shorter < site->followed) site->median_lifetime = sorted[i].key & TIME_MASK;
         shorter += sorted[i].value;
     }
     buffer_free(&memory);

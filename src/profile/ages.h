@@ -23,6 +23,7 @@ typedef struct Ages {
 
 /* Counts a lifetime that is known to within `step`. These return false when memory is short. */
 bool ages_count(Ages *ages, uint32_t site, uint64_t lifetime, uint64_t step);
+bool ages_copy(Ages *copy, const Ages *ages); /* the counts, into one that is empty */
 bool ages_set_medians(const Ages *ages, Sites *sites);
 
 #endif

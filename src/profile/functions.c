@@ -1,156 +1,158 @@
-/* core.profile_call() and core.profile_script(), and their findings as Lua tables. */
+/* core.profiler() and its methods. */
 #define _DEFAULT_SOURCE
 #include <fcntl.h>
-#include <string.h>
+#include <locale.h>
 #include <unistd.h>
 
 #include "binding/binding.h"
+#include "profile/findings.h"
 #include "profile/script.h"
 
-enum { SNAPSHOT_VM = 1, PROGRAM, SETTINGS }; /* the arguments; the first may be nil */
+#define PROFILER_TYPE "gcsim.profiler"
 
-enum { SMALLEST_WITH_HISTORY = 1000 }; /* in live bytes: a lesser site is no leak, and no layer */
+enum { PROFILER = 1 }; /* the first argument of a method */
 
-/* ---- The findings ---- */
+/* ---- Making one ---- */
 
-static void set_line(lua_State *L, const Sites *sites, const Place *line) {
-    set_string(L, "source", source_at(sites, line->source));
-    set_integer(L, "line", line->line);
+static uint64_t integer_setting(lua_State *L, const char *name, lua_Integer low, lua_Integer high) {
+    lua_getfield(L, 1, name);
+    uint64_t value = (uint64_t)opt_integer(L, lua_gettop(L), name, low, high, low);
+    lua_pop(L, 1);
+    return value;
 }
 
-static void set_place(lua_State *L, const Sites *sites, uint32_t place) {
-    const Place *lines[MAX_FRAMES];
-    int count = sites_lines(sites, place, lines);
-    set_integer(L, "place", place);
-    set_line(L, sites, lines[0]);
-    if (count == 1) return;
-    lua_createtable(L, count - 1, 0);
-    for (int i = 1; i < count; i++) {
-        lua_createtable(L, 0, 2);
-        set_line(L, sites, lines[i]);
-        lua_rawseti(L, -2, i);
-    }
-    lua_setfield(L, -2, "callers");
-}
+static void push_metatable(lua_State *L);
 
-static void append_integer(lua_State *L, uint64_t value) {
-    lua_pushinteger(L, (lua_Integer)value);
-    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
-}
-
-static void push_site(lua_State *L, const Profiler *profiler, uint32_t number) {
-    const Site *site = site_at(&profiler->sites, number);
-    lua_newtable(L);
-    set_place(L, &profiler->sites, site->place);
-    set_string(L, "type", block_type_names[site->type]);
-    set_integer(L, "objects", site->objects);
-    set_integer(L, "bytes", site->bytes);
-    set_integer(L, "peak_live_bytes", site->peak_live_bytes);
-    set_integer(L, "lifetime_p50", site->median_lifetime);
-    set_integer(L, "surviving_bytes", site->held_bytes);
-    if (site->peak_live_bytes < SMALLEST_WITH_HISTORY) return;
-    lua_newtable(L);
-    for (size_t i = 0; i <= PERIODS; i++) {
-        const Sample *sample = &profiler->history.samples[i];
-        if (sample->by_site.data) append_integer(L, sample_of_site(sample, number));
-    }
-    lua_setfield(L, -2, "history");
-}
-
-static void push_sites(lua_State *L, const Profiler *profiler) {
-    lua_newtable(L);
-    for (uint32_t site = SITE_EARLIER; site < profiler->sites.site_count; site++) {
-        if (site_at(&profiler->sites, site)->bytes == 0) continue;
-        push_site(L, profiler, site);
-        lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
-    }
-}
-
-static void push_timeline(lua_State *L, const History *history) {
-    lua_newtable(L);
-    for (size_t i = 0; i <= PERIODS; i++) {
-        if (!history->samples[i].by_site.data) continue;
-        lua_createtable(L, 0, 2);
-        set_integer(L, "bytes", history->samples[i].time);
-        set_integer(L, "live_bytes", history->samples[i].live_bytes);
-        lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
-    }
-}
-
-static void push_findings(lua_State *L, Profiler *profiler) {
-    if (profiler->lacks_memory) raise_error(L, "out of memory for the profile");
-    lua_newtable(L);
-    set_integer(L, "allocations", profiler->allocations);
-    set_integer(L, "bytes", profiler->clock);
-    set_integer(L, "peak_live_bytes", profiler->peak_live_bytes);
-    set_integer(L, "collections", profiler->collections);
-    set_integer(L, "step_bytes", profiler->longest_step);
-    set_integer(L, "stopped_bytes", profiler->stopped_bytes);
-    set_integer(L, "hooked_allocations", profiler->hooked_allocations);
-    set_integer(L, "hooked_coroutines", profiler->hooked_coroutines);
-    set_integer(L, "surviving_bytes", profiler->held_bytes);
-    if (profiler->trace.error) set_string(L, "trace_error", strerror(profiler->trace.error));
-    push_sites(L, profiler);
-    lua_setfield(L, -2, "sites");
-    push_timeline(L, &profiler->history);
-    lua_setfield(L, -2, "timeline");
-    lua_newtable(L);
-    for (size_t bits = 0; bits <= TIME_BITS; bits++)
-        append_integer(L, profiler->ages.dead_bytes[bits]);
-    lua_setfield(L, -2, "dead_bytes");
-    if (profiler->snapshot.nodes == 0) return;
-    check_status(L, vm_import(box_to_change(L)->vm, &profiler->snapshot));
-    set_integer(L, "snapshot_live_bytes", profiler->snapshot_live_bytes);
-}
-
-/* ---- Running ---- */
-
-/* Also when os.exit closes the state: the allocator must be gone before this module is. */
-static int release_profiler(lua_State *L) {
-    profiler_free(luaL_checkudata(L, 1, "gcsim.profiler"));
-    return 0;
-}
-
-static Profiler *push_profiler(lua_State *L) {
-    if (profiler_of(L)) raise_error(L, "a profile is already being taken");
-    luaL_checktype(L, SETTINGS, LUA_TTABLE);
-    Profiler *profiler = push_scoped(L, sizeof *profiler, "gcsim.profiler", release_profiler);
-    int top = lua_gettop(L);
-    profiler->wants_snapshot = !lua_isnil(L, SNAPSHOT_VM);
-    lua_getfield(L, SETTINGS, "frames");
-    profiler->frames = (int)check_integer(L, top + 1, "frames", 1, MAX_FRAMES);
-    lua_getfield(L, SETTINGS, "step");
-    profiler->fixed_step = (uint64_t)opt_integer(L, top + 2, "step", 0, TIME_MASK, 0);
-    lua_getfield(L, SETTINGS, "trace");
+static int new_profiler(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    if (!layout_is_known())
+        raise_error(L, "the profiler does not know the inside of this Lua: it needs a stock "
+                       "64-bit Lua 5.4.3 or later, or 5.5");
+    Profiler *profiler = lua_newuserdatauv(L, sizeof *profiler, 1);
+    memset(profiler, 0, sizeof *profiler);
+    push_metatable(L);
+    lua_setmetatable(L, -2);
+    ProfileSettings *settings = &profiler->settings;
+    settings->frames = (int)integer_setting(L, "frames", 1, MAX_FRAMES);
+    settings->sample = integer_setting(L, "sample", 1, TIME_MASK);
+    settings->fixed_step = integer_setting(L, "step", 0, TIME_MASK);
+    settings->after_ns = integer_setting(L, "after_ns", 0, LUA_MAXINTEGER);
+    settings->every_ns = integer_setting(L, "every_ns", 0, LUA_MAXINTEGER);
+    settings->wants_snapshot = lua_getfield(L, 1, "snapshot") != LUA_TNIL;
+    settings->only_counts = lua_getfield(L, 1, "only_counts") != LUA_TNIL;
+    lua_pop(L, 2);
+    lua_getfield(L, 1, "trace");
     const luaL_Stream *trace = luaL_testudata(L, -1, LUA_FILEHANDLE);
     if (trace && trace->closef) trace_begin(&profiler->trace, trace->f);
-    lua_settop(L, top);
-    return profiler;
-}
-
-static int profile_call(lua_State *L) {
-    luaL_checktype(L, PROGRAM, LUA_TFUNCTION);
-    Profiler *profiler = push_profiler(L);
-    profiler_expect_coroutines(profiler, L);
-    lua_pushvalue(L, PROGRAM);
-    profiler_start(profiler, L, "(C code)");
-    int outcome = lua_pcall(L, 0, 0, 0);
-    if (outcome == LUA_OK && !profiler->has_ended) profiler_end(profiler, L);
-    profiler_stop(profiler);
-    if (outcome != LUA_OK) return lua_error(L);
-    push_findings(L, profiler);
+    lua_setiuservalue(L, -2, 1);
     return 1;
 }
 
+static Profiler *check_profiler(lua_State *L) {
+    return luaL_checkudata(L, PROFILER, PROFILER_TYPE);
+}
+
+static Profiler *check_unused(lua_State *L) {
+    Profiler *profiler = check_profiler(L);
+    luaL_argcheck(L, !profiler->main, PROFILER, "it has been used");
+    return profiler;
+}
+
+/* Under the profiler's own work, only a finalizer can run the program's code. */
+static Profiler *check_idle(lua_State *L) {
+    Profiler *profiler = check_profiler(L);
+    luaL_argcheck(L, profiler->sites.sites.data, PROFILER, "it has not been started, or is closed");
+    if (profiler->tap && (profiler->is_collecting || lua_gc(L, LUA_GCISRUNNING) < 0))
+        raise_error(L, "a finalizer cannot use the profiler");
+    return profiler;
+}
+
+/* Also when the state is closed. */
+static int close_profiler(lua_State *L) {
+    Profiler *profiler = check_profiler(L);
+    if (profiler_of(L) == profiler) profiler_stop(profiler, L);
+    profiler_free(profiler);
+    return 0;
+}
+
+/* ---- In this state ---- */
+
+static void start_here(Profiler *profiler, lua_State *L, bool is_one_call) {
+    if (profiler_of(L)) raise_error(L, "a profile is already being taken");
+    lua_pushvalue(L, PROFILER);
+    profiler_start(profiler, L, "(C code)", is_one_call);
+}
+
+static int start(lua_State *L) {
+    start_here(check_unused(L), L, false);
+    return 0;
+}
+
+static int stop(lua_State *L) {
+    profiler_stop(check_idle(L), L);
+    return 0;
+}
+
+static int collect(lua_State *L) {
+    collect_for_report(check_idle(L), L);
+    return 0;
+}
+
+/* Lua keeps the records of calls that have returned, for the next ones. `warm_up` gets their
+ * number, and runs within the profile but unseen, so that nothing can undo its work before `f`
+ * begins. */
+static int call(lua_State *L) {
+    enum { FUNCTION = 2, WARM_UP };
+    Profiler *profiler = check_unused(L);
+    lua_Integer spare_calls = 0;
+    for (const LuaCall *spare = layout_of(L)->call->next; spare; spare = spare->next) spare_calls++;
+    lua_settop(L, WARM_UP);
+    start_here(profiler, L, true);
+    profiler_mute(profiler, true);
+    lua_pushinteger(L, spare_calls);
+    int outcome = lua_pcall(L, 1, 0, 0);
+    profiler_mute(profiler, false);
+    if (outcome == LUA_OK) outcome = call_and_collect(profiler, L, 0, 0);
+    profiler_stop(profiler, L);
+    return outcome == LUA_OK ? 0 : lua_error(L);
+}
+
+static int unprofiled(lua_State *L) {
+    Profiler *profiler = profiler_of(L);
+    luaL_checktype(L, 1, LUA_TFUNCTION);
+    if (profiler) profiler_mute(profiler, true);
+    int outcome = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+    if (profiler && profiler == profiler_of(L)) profiler_mute(profiler, false);
+    return outcome == LUA_OK ? lua_gettop(L) : lua_error(L);
+}
+
+/* ---- In a state of its own ---- */
+
+enum { WORDS = 2, PRINTS_TO_STDERR, ON_PERIOD };
+
+static lua_State *command_state;
+
+/* The program may have chosen a locale that writes numbers in another way. */
+static void call_on_period(void) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), programs = uselocale(plain);
+    lua_pushvalue(command_state, ON_PERIOD);
+    if (lua_pcall(command_state, 0, 0, 0) != LUA_OK) lua_pop(command_state, 1);
+    uselocale(programs);
+    if (plain) freelocale(plain);
+}
+
 /* The script shares the process, so its folder and its standard output are put back afterwards. */
-static int profile_command(lua_State *L) {
-    Profiler *profiler = push_profiler(L);
-    CommandLine line = check_command_line(L, PROGRAM);
-    lua_getfield(L, SETTINGS, "prints_to_stderr");
+static int run(lua_State *L) {
+    Profiler *profiler = check_unused(L);
+    lua_settop(L, ON_PERIOD);
+    CommandLine line = check_command_line(L, WORDS);
+    char *error = lua_newuserdatauv(L, LONGEST_ERROR, 0);
+    command_state = L;
+    profiler->settings.on_period = call_on_period;
     fflush(stdout);
     int folder = open(".", O_RDONLY | O_CLOEXEC), output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    if (lua_toboolean(L, -1)) dup2(STDERR_FILENO, STDOUT_FILENO);
-    int status = profile_script(profiler, line);
+    if (lua_toboolean(L, PRINTS_TO_STDERR)) dup2(STDERR_FILENO, STDOUT_FILENO);
+    ScriptEnd end = profile_script(profiler, line, error);
     fflush(stdout);
     dup2(output, STDOUT_FILENO);
     close(output);
@@ -158,11 +160,49 @@ static int profile_command(lua_State *L) {
     if (folder >= 0) close(folder);
     if (!has_returned) raise_error(L, "cannot return to the folder that the script began in");
 
-    lua_pushinteger(L, status);
-    if (!profiler->outermost && !profiler->lacks_memory) return 1;
-    push_findings(L, profiler);
+    if (!end.has_begun) return 0;
+    lua_pushinteger(L, end.status);
+    lua_pushstring(L, *error ? error : NULL);
     return 2;
 }
 
-const luaL_Reg profile_functions[] = {
-    {"profile_call", profile_call}, {"profile_script", profile_command}, {NULL, NULL}};
+/* ---- What it has found ---- */
+
+static int findings(lua_State *L) {
+    push_findings(L, check_idle(L), lua_toboolean(L, 2));
+    return 1;
+}
+
+/* A snapshot is used up here. So there is none if it has not changed since the last call. */
+static int import_snapshot(lua_State *L) {
+    Profiler *profiler = luaL_checkudata(L, 2, PROFILER_TYPE);
+    bool shows_leak = profiler->leaks.count > 0 && profiler->with_leak.graph.nodes > 0;
+    Snapshot *snapshot = shows_leak ? &profiler->with_leak : &profiler->at_peak;
+    if (snapshot->graph.nodes == 0) return 0;
+    check_status(L, vm_import(box_to_change(L)->vm, &snapshot->graph));
+    snapshot_clear(snapshot);
+    lua_pushinteger(L, (lua_Integer)snapshot->live_bytes);
+    return 1;
+}
+
+static void push_metatable(lua_State *L) {
+    static const luaL_Reg methods[] = {{"start", start},
+                                       {"stop", stop},
+                                       {"collect", collect},
+                                       {"call", call},
+                                       {"run", run},
+                                       {"findings", findings},
+                                       {"close", close_profiler},
+                                       {"__gc", close_profiler},
+                                       {"__close", close_profiler},
+                                       {NULL, NULL}};
+    if (!luaL_newmetatable(L, PROFILER_TYPE)) return;
+    luaL_setfuncs(L, methods, 0);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -2, "__index");
+}
+
+const luaL_Reg profile_functions[] = {{"profiler", new_profiler},
+                                      {"unprofiled", unprofiled},
+                                      {"import_snapshot", import_snapshot},
+                                      {NULL, NULL}};

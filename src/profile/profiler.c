@@ -1,369 +1,400 @@
-/* The allocator sees every birth and death, and asks Lua which line is running. But Lua frees a
- * block long after its last use. So each time a step of bytes has been allocated, the hook forces a
- * full collection: what is left is the true live heap, and what went died within that step.
- *
- * The hook has two more jobs. Its calls and returns tell which coroutine runs. And with a count,
- * however large, Lua saves its program counter at every instruction, which a table constructor
- * alone would not. */
+/* Sampling goes by bytes: the gaps between sampled bytes are random, with a mean of `sample`. So a
+ * block of n bytes is sampled with a chance of 1 - exp(-n / sample), and stands for as many blocks
+ * as that chance goes into 1. With a `sample` of 1, every block stands for itself. */
 #include "profile/profiler.h"
 
-#include <lauxlib.h>
-#include <limits.h>
-#include <lualib.h>
+#include <math.h>
 
-#include "binding/import/capture.h"
+#include "core/base/machine.h"
 
-enum {
-    SHORTEST_STEP = 16000,
-    STEPS_PER_HEAP = 20,
-    SNAPSHOT_MARGIN = 10, /* a new snapshot once the live heap is a tenth above the last */
-    EVENTS = LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT,
-};
-
-static void hook(lua_State *L, lua_Debug *event);
-
-bool profiler_has_hook(lua_State *thread) {
-    return lua_gethook(thread) == hook;
-}
-
-void profiler_set_hook(lua_State *thread) {
-    lua_sethook(thread, hook, EVENTS, INT_MAX);
-}
-
-static void hook_next_instruction(lua_State *thread) {
-    lua_sethook(thread, hook, EVENTS, 1);
-}
+static const char profiler_key = 0; /* its address is a key of the registry */
 
 static void need_memory(Profiler *profiler, bool enough) {
     if (UNLIKELY(!enough)) profiler->lacks_memory = true;
 }
 
+static bool is_exact(const Profiler *profiler) {
+    return profiler->settings.sample == 1;
+}
+
+/* ---- The clocks ---- */
+
+/* The numbers are the same in every run, and so is the profile of a program that does the same. */
+static uint64_t next_gap(Profiler *profiler) {
+    if (is_exact(profiler)) return 0;
+    uint64_t bits = scramble(++profiler->random);
+    for (int round = 0; round < 2; round++) bits = scramble(bits ^ bits >> 31);
+    double uniform = (double)((bits >> 11) + 1) * 0x1p-53;
+    return (uint64_t)(-log(uniform) * (double)profiler->settings.sample) + 1;
+}
+
+static bool is_counting(const Profiler *profiler) {
+    return profiler->mutes == 0 && profiler->begin_ns == 0 && !profiler->lacks_memory;
+}
+
+void profiler_read_tap(Profiler *profiler) {
+    Tap *tap = profiler->tap;
+    if (is_counting(profiler)) {
+        profiler->time[IN_BYTES] += profiler->granted - tap->quiet_bytes;
+        profiler->time[IN_BLOCKS] += tap->quiet_blocks;
+        profiler->until_sample -= profiler->granted - tap->quiet_bytes;
+    }
+    profiler->granted = tap->quiet_bytes;
+    tap->quiet_blocks = 0;
+}
+
+void profiler_set_tap(Profiler *profiler) {
+    uint64_t now = profiler->time[IN_BYTES], next = profiler->next_collection[IN_BYTES];
+    uint64_t quiet = NO_LIMIT;
+    if (is_counting(profiler)) quiet = least(profiler->until_sample, next - least(now, next));
+    if (profiler->begin_ns || profiler->next_period_ns) quiet = least(quiet, BYTES_BETWEEN_LOOKS);
+    if (profiler->newborn || profiler->refuses_table) quiet = 0;
+    profiler->granted = profiler->tap->quiet_bytes = quiet;
+}
+
+void profiler_mute(Profiler *profiler, bool is_muted) {
+    taps_lock();
+    if (profiler->tap) profiler_read_tap(profiler);
+    profiler->mutes += is_muted ? 1 : -1;
+    if (profiler->tap) profiler_set_tap(profiler);
+    profiler_unlock(profiler);
+}
+
+/* ---- Blocks that the profiler must hear the end of ---- */
+
+static void keep_piece(Profiler *profiler, uint32_t number, uintptr_t block) {
+    pieces_insert(&profiler->pieces, number, block);
+    tap_watch(profiler->tap, block, 1);
+}
+
+/* A piece with no tally marks a coroutine, or the code of a function. */
+static void watch_block(void *context, uintptr_t block) {
+    Profiler *profiler = context;
+    uint32_t number = pieces_new(&profiler->pieces);
+    need_memory(profiler, number != NO_PIECE);
+    if (number != NO_PIECE) keep_piece(profiler, number, block);
+}
+
+static void forget_block(Profiler *profiler, uintptr_t block) {
+    if (profiler->loan.thread && block_of_thread(profiler->loan.thread) == block)
+        profiler->loan.thread = NULL;
+    coroutines_remove(&profiler->coroutines, block);
+    lines_forget(&profiler->sites.lines, block);
+}
+
+static void adopt(Profiler *profiler, LuaThread *thread) {
+    watch_block(profiler, block_of_thread(thread));
+    if (profiler->lacks_memory) return;
+    need_memory(profiler, coroutines_add(&profiler->coroutines, thread));
+    loan_disinherit(&profiler->loan, thread);
+    if (is_exact(profiler)) keep_saving_pc(thread);
+}
+
+/* A thread is set up by the time that it asks for its stack. It may be another state's. */
+static void adopt_newborn(Profiler *profiler) {
+    if (profiler->newborn->global_state == profiler->main->global_state)
+        adopt(profiler, profiler->newborn);
+    profiler->newborn = NULL;
+}
+
 /* ---- Births and deaths ---- */
 
 static BlockType type_of(size_t tag) {
-    switch (tag) {
-    case LUA_TSTRING: return BLOCK_STRING;
-    case LUA_TTABLE: return BLOCK_TABLE;
-    case LUA_TFUNCTION: return BLOCK_FUNCTION;
-    case LUA_TUSERDATA: return BLOCK_USERDATA;
-    case LUA_TTHREAD: return BLOCK_THREAD;
-    default: return BLOCK_OTHER;
-    }
+    return tag >= LUA_TSTRING && tag <= LUA_TTHREAD ? BLOCK_STRING + (tag - LUA_TSTRING)
+                                                    : BLOCK_OTHER;
 }
 
-/* Only for a new block. During a resize the block may be the very stack that this reads. */
-static uint32_t present_place(Profiler *profiler) {
-    lua_State *thread = profiler->running;
-    if (UNLIKELY(!profiler_has_hook(thread))) {
-        profiler->hooked_allocations++;
-        if (!lua_gethook(thread)) profiler_set_hook(thread);
-    }
-    if (UNLIKELY(!profiler->outermost)) return PLACE_NO_LINE;
-    uint32_t place = NO_PLACE;
-    if (lua_status(thread) == LUA_OK) /* or it has just yielded, or failed */
-        place = sites_locate(&profiler->sites, thread, profiler->frames, profiler->outermost);
-    if (place == NO_PLACE)
-        place =
-            sites_locate(&profiler->sites, profiler->root, profiler->frames, profiler->outermost);
-    return place == NO_PLACE ? PLACE_NO_LINE : place;
+/* For a new block of the type `tag`, or for one that is about to grow. */
+static uint32_t present_tally(Profiler *profiler, bool is_new, size_t tag) {
+    Nest nest;
+    Frame frames[DEEPEST_STACK + 1];
+    coroutines_follow(&profiler->coroutines, profiler->first, &nest);
+    LuaThread *running = nest.threads[nest.count - 1];
+    int count = list_frames(&nest, profiler->floor, frames);
+    if (is_new && count > 0 && frames[0].call == running->call && !is_moving(running))
+        frames[0].pc = pc_of_birth(running, tag);
+    if (is_exact(profiler) && running->hook_mask == 0) keep_saving_pc(running);
+    uint32_t stack = stacks_find(&profiler->stacks, &profiler->sites, frames, count,
+                                 (CodeWatcher){watch_block, profiler});
+    uint32_t tally = stacks_tally(&profiler->stacks, &profiler->sites, stack,
+                                  is_new ? type_of(tag) : BLOCK_OTHER);
+    need_memory(profiler, tally != NO_TALLY);
+    return tally;
 }
 
-static void grow(Profiler *profiler, uint32_t number, uint64_t bytes) {
-    Site *site = site_at(&profiler->sites, number);
+static void add_piece(Profiler *profiler, Piece piece) {
+    uint32_t number = pieces_new(&profiler->pieces);
+    need_memory(profiler, number != NO_PIECE);
+    if (number == NO_PIECE) return;
+    double samples = (double)(piece.end - piece.begin) / (double)profiler->settings.sample;
+    piece.weight = is_exact(profiler) ? 1 : (float)(-1 / expm1(-samples));
+    piece.birth = profiler->time[IN_BYTES];
+    *piece_at(&profiler->pieces, number) = piece;
+    keep_piece(profiler, number, piece.block);
+
+    Tally *tally = tally_at(&profiler->stacks, piece.tally);
+    Site *site = site_at(&profiler->sites, tally->site);
+    uint64_t bytes = piece_bytes(&piece);
+    tally->bytes += bytes;
+    tally->held_bytes += bytes;
     site->bytes += bytes;
     site->held_bytes += bytes;
+    profiler->held_bytes += bytes;
+    if (piece.begin == 0) {
+        tally->objects += piece.weight;
+        tally->held_objects += piece.weight;
+        site->objects += piece.weight;
+        site->followed++;
+    }
     if (!site->has_grown) {
         site->has_grown = true;
         site->next_grown = profiler->first_grown;
-        profiler->first_grown = number;
+        profiler->first_grown = tally->site;
     }
-    bool was_due = profiler->clock >= profiler->next_collection;
-    profiler->held_bytes += bytes;
-    profiler->clock += bytes;
-    if (!was_due && profiler->clock >= profiler->next_collection &&
-        profiler_has_hook(profiler->running))
-        hook_next_instruction(profiler->running);
 }
 
-static void shrink(Profiler *profiler, uint32_t site, uint64_t bytes) {
-    site_at(&profiler->sites, site)->held_bytes -= bytes;
+static void cut_piece(Profiler *profiler, Piece *piece, uint64_t end) {
+    uint64_t bytes = piece_bytes(piece);
+    piece->end = end;
+    bytes -= piece_bytes(piece);
+    tally_at(&profiler->stacks, piece->tally)->held_bytes -= bytes;
+    site_of_piece(profiler, piece)->held_bytes -= bytes;
     profiler->held_bytes -= bytes;
-}
-
-static void track(Profiler *profiler, uintptr_t block, uint64_t stamp, uint64_t bytes) {
-    need_memory(profiler, map_put(&profiler->blocks, block, stamp));
-    if (profiler->trace.file && bytes > 0)
-        need_memory(profiler,
-                    trace_birth(&profiler->trace, &profiler->sites, site_in(stamp), block, bytes));
-}
-
-/* Returns its stamp, or 0 if it is none of the program's. */
-static uint64_t untrack(Profiler *profiler, uintptr_t block) {
-    if (profiler->trace.file) trace_death(&profiler->trace, block);
-    return map_take(&profiler->blocks, block);
-}
-
-/* A block from before the profile counts only with what it has gained since. Its stamp holds its
- * first size in place of a birth. */
-static uint64_t counted_bytes(uint64_t stamp, uint64_t size) {
-    return site_in(stamp) == SITE_EARLIER ? size - least(size, stamp & TIME_MASK) : size;
-}
-
-static uint64_t age_of(const Profiler *profiler, uint64_t stamp) {
-    return (profiler->clock - stamp) & TIME_MASK;
-}
-
-/* Once in each step, from its middle on. */
-static void clear_dead_registers_soon(Profiler *profiler, uintptr_t block, size_t tag) {
-    lua_State *thread = profiler->running;
-    if (profiler->is_collecting || !profiler_has_hook(thread)) return;
-    if (!newborn_note(&profiler->newborn, thread, (const void *)block, tag)) return;
-    profiler->next_clearing = NO_LIMIT;
-    hook_next_instruction(thread);
-}
-
-static void note_birth(Profiler *profiler, uintptr_t block, size_t tag, size_t size) {
-    uint32_t site = sites_find(&profiler->sites, present_place(profiler), type_of(tag));
-    need_memory(profiler, site != NO_SITE);
-    if (site == NO_SITE) return;
-    profiler->allocations++;
-    site_at(&profiler->sites, site)->objects++;
-    grow(profiler, site, size);
-    track(profiler, block, stamp_of(site, profiler->clock), size);
-    if (profiler->clock >= profiler->next_clearing) clear_dead_registers_soon(profiler, block, tag);
-}
-
-static void note_resize(Profiler *profiler, uintptr_t from, uintptr_t to, size_t old_size,
-                        size_t size) {
-    uint64_t stamp = untrack(profiler, from);
-    if (stamp == 0 && (size <= old_size || profiler->is_muted)) return;
-    if (stamp == 0) stamp = stamp_of(SITE_EARLIER, old_size);
-    uint64_t before = counted_bytes(stamp, old_size), after = counted_bytes(stamp, size);
-    if (after > before)
-        grow(profiler, site_in(stamp), after - before);
-    else
-        shrink(profiler, site_in(stamp), before - after);
-    track(profiler, to, stamp, after);
 }
 
 /* A block that survived the last collection died since, so take the middle of the step. One large
  * allocation can run far past the step's end, but a dead block's last use came before it. A block
  * that has survived no collection gets a lifetime of 0. */
-static void note_death(Profiler *profiler, uintptr_t block, size_t size) {
-    uint64_t stamp = untrack(profiler, block);
-    if (stamp == 0) return;
-    uint32_t site = site_in(stamp);
-    uint64_t bytes = counted_bytes(stamp, size), age = age_of(profiler, stamp);
-    uint64_t unobserved = profiler->clock - profiler->last_collection;
-    shrink(profiler, site, bytes);
-    if (site == SITE_EARLIER) return;
-    if (age < unobserved) {
-        site_at(&profiler->sites, site)->died_young++;
-        profiler->ages.dead_bytes[0] += bytes;
-        return;
+static void end_piece(Profiler *profiler, Piece *piece) {
+    Tally *tally = tally_at(&profiler->stacks, piece->tally);
+    uint64_t unobserved = profiler->time[IN_BYTES] - profiler->last_collection;
+    bool is_young = piece->birth > profiler->last_collection || !has_steps(profiler);
+    uint64_t lifetime =
+        profiler->last_collection - piece->birth + least(unobserved, profiler->step) / 2;
+    profiler->ages.dead_bytes[is_young ? 0 : highest_bit((lifetime & TIME_MASK) | 1) + 1] +=
+        piece_bytes(piece);
+    cut_piece(profiler, piece, piece->begin);
+    if (piece->begin > 0) return;
+    tally->held_objects -= piece->weight;
+    if (is_young)
+        site_at(&profiler->sites, tally->site)->died_young++;
+    else
+        need_memory(profiler, ages_count(&profiler->ages, tally->site, lifetime, profiler->step));
+}
+
+/* Gives a list of pieces their block's new address and size, which is 0 once it is freed. */
+static void settle_pieces(Profiler *profiler, uint32_t first, uintptr_t block, size_t size) {
+    for (uint32_t number = first, next; number != NO_PIECE; number = next) {
+        Piece *piece = piece_at(&profiler->pieces, number);
+        next = piece->next;
+        tap_watch(profiler->tap, piece->block, -1);
+        if (size > piece->begin) {
+            if (size < piece->end) cut_piece(profiler, piece, size);
+            keep_piece(profiler, number, block);
+            continue;
+        }
+        if (piece->tally == NO_TALLY)
+            forget_block(profiler, piece->block);
+        else
+            end_piece(profiler, piece);
+        pieces_discard(&profiler->pieces, number);
     }
-    uint64_t lifetime = age - unobserved + least(unobserved, profiler->step) / 2;
-    profiler->ages.dead_bytes[highest_bit(lifetime | 1) + 1] += bytes;
-    need_memory(profiler, ages_count(&profiler->ages, site, lifetime, profiler->step));
 }
 
-/* For a new block, Lua passes its type as `old_size`. */
-static void *allocate(void *data, void *block, size_t old_size, size_t size) {
-    Profiler *profiler = data;
-    uintptr_t from = (uintptr_t)block;
-    if (UNLIKELY(block == lua_getextraspace(profiler->running))) profiler->running = profiler->root;
-    uintptr_t to = (uintptr_t)profiler->allocator(profiler->allocator_data, block, old_size, size);
-    if (UNLIKELY(profiler->lacks_memory)) return (void *)to;
-    if (from && size == 0)
-        note_death(profiler, from, old_size);
-    else if (from && to)
-        note_resize(profiler, from, to, old_size, size);
-    else if (to && !profiler->is_muted)
-        note_birth(profiler, to, old_size, size);
-    return (void *)to;
-}
-
-Profiler *profiler_of(lua_State *L) {
-    void *data;
-    return lua_getallocf(L, &data) == allocate ? data : NULL;
-}
-
-/* ---- Snapshots ---- */
-
-typedef struct Naming {
-    const Profiler *profiler;
-    uint32_t place;
-    char name[LONGEST_PLACE_NAME]; /* of that place */
-} Naming;
-
-static const char *name_of_block(void *context, const void *block) {
-    Naming *naming = context;
-    uint32_t site = site_in(map_get(&naming->profiler->blocks, (uintptr_t)block));
-    if (site == NO_SITE) return NULL;
-    uint32_t place = site_at(&naming->profiler->sites, site)->place;
-    if (place != naming->place) sites_name(&naming->profiler->sites, place, naming->name);
-    naming->place = place;
-    return naming->name;
-}
-
-/* The peak is known only afterwards. With a margin, all snapshots cost a few times the last. */
-static void snapshot_if_higher(Profiler *profiler, lua_State *L, bool is_last) {
-    uint64_t live = profiler->held_bytes, before = profiler->snapshot_live_bytes;
-    uint64_t margin = is_last ? 0 : before / SNAPSHOT_MARGIN;
-    if (profiler->snapshot.nodes > 0 && live <= before + margin) return;
-    Naming naming = {.profiler = profiler};
-    graph_free(&profiler->snapshot);
-    profiler->is_muted = true;
-    need_memory(profiler,
-                capture_state(L, (Labeller){name_of_block, &naming}, &profiler->snapshot));
-    profiler->is_muted = false;
-    profiler->snapshot_live_bytes = live;
-}
-
-/* ---- Collections ---- */
-
-/* A collection costs what the whole state holds, so the step follows that. */
-static void plan_collection(Profiler *profiler, lua_State *L) {
-    int kilobytes = lua_gc(L, LUA_GCCOUNT); /* -1 within a finalizer */
-    uint64_t step =
-        most(SHORTEST_STEP, kilobytes > 0 ? kilobytes * UINT64_C(1024) / STEPS_PER_HEAP : 0);
-    profiler->step = profiler->fixed_step ? profiler->fixed_step : step;
-    profiler->longest_step = most(profiler->longest_step, profiler->step);
-    profiler->next_collection = profiler->clock + profiler->step;
-    profiler->next_clearing = profiler->clock + profiler->step / 2;
-}
-
-static void note_survivors(Profiler *profiler, bool is_last) {
-    uint64_t live = profiler->held_bytes;
-    profiler->collections++;
-    profiler->last_collection = profiler->clock;
-    profiler->peak_live_bytes = most(profiler->peak_live_bytes, live);
-    while (profiler->first_grown != NO_SITE) {
-        Site *site = site_at(&profiler->sites, profiler->first_grown);
-        site->peak_live_bytes = most(site->peak_live_bytes, site->held_bytes);
-        site->has_grown = false;
-        profiler->first_grown = site->next_grown;
+/* In a trace, a block that was resized is a new one, from the site that last added to it. */
+static void trace_block(Profiler *profiler, uintptr_t block) {
+    const Piece *last = NULL;
+    uint64_t bytes = 0;
+    FOR_EACH_PIECE(number, &profiler->pieces, pieces_near(&profiler->pieces, block)) {
+        const Piece *piece = piece_at(&profiler->pieces, number);
+        if (piece->block != block || piece->tally == NO_TALLY) continue;
+        bytes += piece_bytes(piece);
+        if (!last || piece->begin > last->begin) last = piece;
     }
-    need_memory(profiler, (is_last ? history_end : history_add)(
-                              &profiler->history, &profiler->sites, profiler->clock, live));
+    if (!last) return;
+    uint32_t site = tally_at(&profiler->stacks, last->tally)->site;
+    need_memory(profiler, trace_birth(&profiler->trace, &profiler->sites, site, block, bytes));
 }
 
-static void collect(Profiler *profiler, lua_State *L, bool is_last) {
-    if (profiler->is_collecting || profiler->lacks_memory) return;
-    int is_running = lua_gc(L, LUA_GCISRUNNING);
-    if (is_running != 1) {
-        uint64_t planned_at = profiler->next_collection - profiler->step;
-        if (is_running == 0) profiler->stopped_bytes += profiler->clock - planned_at;
-        profiler->next_collection = profiler->clock + profiler->step;
-        return;
+/* ---- Requests ---- */
+
+typedef struct Request {
+    uintptr_t block;
+    size_t had, size, tag;
+    bool adds;       /* bytes, on the system thread that is profiled */
+    uint32_t pieces; /* those of the block, which are in no bucket meanwhile */
+    uint32_t tally;  /* if the bytes that it adds are sampled */
+} Request;
+
+/* The stack is read before the request is passed on, since the block may be that very stack. And
+ * the pieces are taken out, since another system thread may get the address once it is free. */
+static void before_request(Profiler *profiler, Request *request) {
+    if (request->block) {
+        request->pieces = pieces_take(&profiler->pieces, request->block);
+        if (profiler->trace.file) trace_death(&profiler->trace, request->block);
     }
-    profiler->is_collecting = true;
-    lua_gc(L, LUA_GCCOLLECT);
-    profiler->running = L; /* a finalizer may have resumed another */
-    note_survivors(profiler, is_last);
-    plan_collection(profiler, L);
-    if (profiler->wants_snapshot) snapshot_if_higher(profiler, L, is_last);
-    profiler->is_collecting = false;
+    if (request->size <= request->had) return;
+    request->adds = tap_is_ours(profiler->tap);
+    profiler->has_other_threads |= !request->adds;
+    if (!request->adds) return;
+    profiler_read_tap(profiler);
+    if (UNLIKELY(profiler->newborn)) adopt_newborn(profiler);
+    if (UNLIKELY(profiler->begin_ns) && now_ns() >= profiler->begin_ns) profiler->begin_ns = 0;
+    if (is_counting(profiler) && request->size - request->had >= profiler->until_sample)
+        request->tally = present_tally(profiler, !request->block, request->tag);
 }
 
-void profiler_end(Profiler *profiler, lua_State *L) {
-    collect(profiler, L, true);
-    profiler->has_ended = true;
-}
-
-/* ---- The hook ---- */
-
-/* A new coroutine inherits the hook. An older one gets it when it is about to be resumed. */
-static void hook_if_resumed(const Profiler *profiler, lua_State *L, lua_Debug *call) {
-    int top = lua_gettop(L);
-    lua_getinfo(L, "f", call);
-    lua_CFunction called = lua_tocfunction(L, -1);
-    if (called == profiler->resume) lua_getlocal(L, call, 1);
-    if (called == profiler->wrapped) lua_getupvalue(L, -1, 1);
-    lua_State *thread = lua_tothread(L, -1);
-    if (thread && !lua_gethook(thread)) profiler_set_hook(thread);
-    lua_settop(L, top);
-}
-
-static void hook(lua_State *L, lua_Debug *event) {
-    Profiler *profiler = profiler_of(L);
-    if (UNLIKELY(!profiler)) { /* a coroutine has outlived the profile */
-        lua_sethook(L, NULL, 0, 0);
-        return;
-    }
-    profiler->running = L;
-    if (UNLIKELY(profiler->newborn.object)) newborn_clear_above(&profiler->newborn, L, event);
-    if (event->event == LUA_HOOKCOUNT) {
-        profiler_set_hook(L);
-    } else if (event->event == LUA_HOOKRET) {
-        if (UNLIKELY(event->i_ci == profiler->outermost)) profiler_end(profiler, L);
+static void count_bytes(Profiler *profiler, const Request *request, uintptr_t block) {
+    profiler->time[IN_BYTES] += request->size - request->had;
+    profiler->time[IN_BLOCKS] += !request->block;
+    if (request->tally == NO_TALLY) {
+        profiler->until_sample -= request->size - request->had;
     } else {
-        if (UNLIKELY(!profiler->outermost)) profiler->outermost = event->i_ci;
-        if (profiler->resume) hook_if_resumed(profiler, L, event);
+        profiler->until_sample = next_gap(profiler);
+        add_piece(profiler, (Piece){block, request->had, request->size, .tally = request->tally});
     }
-    if (UNLIKELY(profiler->clock >= profiler->next_collection)) collect(profiler, L, false);
-    if (UNLIKELY(profiler->is_signalled) && !profiler->is_collecting) profiler->on_signal(L);
+    collect_soon_if_due(profiler);
 }
 
-void profiler_signal(Profiler *profiler) {
-    profiler->is_signalled = true;
-    hook_next_instruction(profiler->running);
-    hook_next_instruction(profiler->root);
+/* `result` is NULL if the request has failed, which leaves the block as it was. A whole new state
+ * has the type of a thread too, but is larger. */
+static void after_request(Profiler *profiler, const Request *request, char *result) {
+    uintptr_t block = result ? (uintptr_t)result : request->block;
+    settle_pieces(profiler, request->pieces, block, result ? request->size : request->had);
+    if (request->adds) {
+        if (result && is_counting(profiler)) count_bytes(profiler, request, block);
+        if (result && request->tag == LUA_TTHREAD && request->size < 2 * sizeof(LuaThread))
+            profiler->newborn = (LuaThread *)(void *)(result + LUA_EXTRASPACE);
+        profiler_set_tap(profiler);
+    }
+    if (profiler->trace.file && block) trace_block(profiler, block);
+}
+
+void *profiler_allocate(Tap *tap, void *block, size_t old_size, size_t size) {
+    Request request = {(uintptr_t)block, block ? old_size : 0, size, .tag = block ? 0 : old_size};
+    Profiler *listener = NULL;
+    if (block) {
+        taps_lock();
+        listener = tap->profiler;
+        if (listener) before_request(listener, &request);
+        if (listener && size == 0) settle_pieces(listener, request.pieces, 0, 0);
+        profiler_unlock(listener);
+    } else if (UNLIKELY(old_size == LUA_TTABLE && tap_is_ours(tap) &&
+                        tap->profiler->refuses_table)) {
+        tap->profiler->refuses_table = false;
+        return NULL;
+    }
+    void *result = tap->inner(tap->inner_data, block, old_size, size);
+    if (size == 0) return result;
+    taps_lock();
+    if (!block && (listener = tap->profiler) != NULL) before_request(listener, &request);
+    if (listener && listener == tap->profiler) after_request(listener, &request, result);
+    profiler_unlock(tap->profiler);
+    return result;
+}
+
+/* ---- Signals and forks ---- */
+
+static void deliver_interruption(Profiler *profiler) {
+    lua_Hook hook = atomic_exchange(&profiler->interruption, NULL);
+    for (uint32_t i = 0; hook && profiler->tap && i < profiler->coroutines.count; i++) {
+        LuaThread *thread = coroutine_at(&profiler->coroutines, i);
+        if (is_active(thread))
+            lua_sethook((lua_State *)thread, hook, LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT, 1);
+    }
+}
+
+/* If the signal has come while the lock is held, its holder delivers it. */
+void profiler_interrupt(Profiler *profiler, lua_Hook hook) {
+    profiler->interruption = hook;
+    if (taps_try_lock()) profiler_unlock(profiler);
+}
+
+void profiler_unlock(Profiler *profiler) {
+    if (profiler && UNLIKELY(profiler->interruption)) deliver_interruption(profiler);
+    taps_unlock();
+}
+
+/* Or both processes would write what is in the buffer. */
+void profiler_before_fork(Profiler *profiler) {
+    if (profiler->trace.file) (void)fflush(profiler->trace.file);
+}
+
+void profiler_in_child(Profiler *profiler) {
+    profiler->is_forked = true;
+    profiler->trace.file = NULL;
+    profiler->next_period_ns = 0;
 }
 
 /* ---- Starting and stopping ---- */
 
-/* From a fresh copy of the library, since the program may have replaced its functions. */
-void profiler_expect_coroutines(Profiler *profiler, lua_State *L) {
-    int top = lua_gettop(L);
-    luaopen_coroutine(L);
-    lua_getfield(L, top + 1, "resume");
-    profiler->resume = lua_tocfunction(L, -1);
-    lua_getfield(L, top + 1, "wrap");
-    lua_insert(L, -2);
-    lua_call(L, 1, 1);
-    profiler->wrapped = lua_tocfunction(L, -1);
-    lua_settop(L, top);
+Profiler *profiler_of(lua_State *L) {
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &profiler_key);
+    Profiler *profiler = lua_touserdata(L, -1);
+    lua_pop(L, 1);
+    return profiler && profiler->tap ? profiler : NULL;
 }
 
-void profiler_start(Profiler *profiler, lua_State *L, const char *script) {
-    need_memory(profiler, sites_open(&profiler->sites, script));
-    profiler->root = profiler->running = L;
-    profiler->earlier_hook = (Hook){lua_gethook(L), lua_gethookmask(L), lua_gethookcount(L)};
-    profiler->allocator = lua_getallocf(L, &profiler->allocator_data);
-    plan_collection(profiler, L);
-    lua_setallocf(L, allocate, profiler);
-    profiler_set_hook(L);
-}
-
-/* What is still there has lived until now, at least. */
-static void count_survivors(Profiler *profiler) {
-    const MapEntry *blocks = profiler->blocks.entries.data;
-    for (size_t i = 0; i < map_capacity(&profiler->blocks); i++) {
-        uint32_t site = site_in(blocks[i].value);
-        if (site == NO_SITE || site == SITE_EARLIER) continue;
-        uint64_t age = age_of(profiler, blocks[i].value);
-        need_memory(profiler, ages_count(&profiler->ages, site, age, profiler->step));
+/* The newest object heads the list that has every coroutine. */
+static void adopt_earlier(Profiler *profiler, const LuaObject *newest) {
+    adopt(profiler, profiler->main);
+    for (const LuaObject *object = newest; object; object = object->next) {
+        profiler->earlier_objects++;
+        if (object->type == LUA_TTHREAD && (const void *)object != profiler->main)
+            adopt(profiler, (LuaThread *)object);
     }
 }
 
-void profiler_stop(Profiler *profiler) {
-    lua_State *L = profiler->root;
-    if (!L) return;
-    profiler->root = NULL;
-    lua_setallocf(L, profiler->allocator, profiler->allocator_data);
-    Hook earlier = profiler->earlier_hook;
-    if (profiler_has_hook(L)) lua_sethook(L, earlier.function, earlier.mask, earlier.count);
-    count_survivors(profiler);
-    map_free(&profiler->blocks);
-    map_free(&profiler->trace.ids);
-    need_memory(profiler, ages_set_medians(&profiler->ages, &profiler->sites));
-    map_free(&profiler->ages.counts);
+void profiler_start(Profiler *profiler, lua_State *L, const char *host, bool is_one_call) {
+    const ProfileSettings *settings = &profiler->settings;
+    profiler->lacks_memory =
+        !sites_open(&profiler->sites, settings->frames, host) || !stacks_open(&profiler->stacks);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &profiler_key);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+    profiler->main = layout_of(lua_tothread(L, -1));
+    profiler->first = is_one_call ? layout_of(L) : profiler->main;
+    profiler->floor = is_one_call ? layout_of(L)->call : NULL;
+    lua_newtable(L);
+    const LuaObject *newest = lua_topointer(L, -1);
+    lua_pop(L, 2);
+
+    profiler->until_sample = next_gap(profiler);
+    if (settings->after_ns) profiler->begin_ns = now_ns() + settings->after_ns;
+    if (settings->every_ns)
+        profiler->next_period_ns = now_ns() + settings->after_ns + settings->every_ns;
+    profiler->tap = tap_open(L, profiler, is_exact(profiler));
+    need_memory(profiler, profiler->tap != NULL);
+    if (!profiler->tap) return;
+    taps_lock();
+    adopt_earlier(profiler, newest);
+    plan_collection(profiler, L);
+    profiler_unlock(profiler);
+}
+
+void profiler_stop(Profiler *profiler, lua_State *L) {
+    Tap *tap = profiler->tap;
+    if (!tap) return;
+    taps_lock();
+    profiler_read_tap(profiler);
+    loan_end(&profiler->loan);
+    for (uint32_t i = 0; i < profiler->coroutines.count; i++)
+        stop_saving_pc(coroutine_at(&profiler->coroutines, i));
+    taps_unlock();
+    tap_close(tap, L);
+    profiler->tap = NULL;
+    lua_pushnil(L);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &profiler_key);
 }
 
 void profiler_free(Profiler *profiler) {
-    profiler_stop(profiler);
+    coroutines_free(&profiler->coroutines);
+    pieces_free(&profiler->pieces);
     sites_close(&profiler->sites);
+    stacks_close(&profiler->stacks);
     history_free(&profiler->history);
-    graph_free(&profiler->snapshot);
+    map_free(&profiler->ages.counts);
+    map_free(&profiler->trace.ids);
+    buffer_free(&profiler->leaks.list);
+    snapshot_clear(&profiler->at_peak);
+    snapshot_clear(&profiler->with_leak);
 }

@@ -1,75 +1,138 @@
-/* Watches a real Lua state, through its allocator and a hook. It is no part of the VM. */
+/* Watches a real Lua state from its allocator. It is no part of the VM.
+ *
+ *   tap.c          passes most requests on, and brings the rest here
+ *   profiler.c     follows the sampled blocks, from their births to their deaths
+ *   coroutines.c   finds the running coroutine, and calls.c, lines.c and stacks.c its stack
+ *   collections.c  forces collections, to learn what is live
+ *   leaks.c        judges the history of those, and holders.c says who holds a leak */
 #ifndef GCSIM_PROFILER_H
 #define GCSIM_PROFILER_H
 
-#include <signal.h>
-
 #include "core/formats/graph.h"
 #include "profile/ages.h"
-#include "profile/history.h"
-#include "profile/registers.h"
+#include "profile/hooks.h"
+#include "profile/leaks.h"
+#include "profile/pieces.h"
+#include "profile/stacks.h"
+#include "profile/tap.h"
 #include "profile/trace.h"
 
-typedef struct Hook {
-    lua_Hook function;
-    int mask, count;
-} Hook;
+enum { BYTES_BETWEEN_LOOKS = 1024 }; /* at the time of day, while something waits for it */
 
-/* Fill in the settings, and leave the rest zero. */
-typedef struct Profiler {
-    /* Settings */
+typedef struct ProfileSettings {
     int frames;
-    uint64_t fixed_step; /* the bytes between collections; 0 to follow the live heap */
+    uint64_t sample;     /* the mean bytes between sampled blocks; 1 for all */
+    uint64_t fixed_step; /* the bytes between collections; 0 for the default */
     bool wants_snapshot;
-    Trace trace;                     /* if it has a file */
-    void (*on_signal)(lua_State *L); /* the hook calls it as long as `is_signalled` is set */
+    bool only_counts;  /* it forces no collection */
+    uint64_t after_ns; /* nothing is counted until so much time has passed */
+    uint64_t every_ns; /* between calls of `on_period`; 0 for none */
+    void (*on_period)(void);
+} ProfileSettings;
 
-    /* The state */
-    lua_State *root; /* the thread that the profile began in; NULL once it has stopped */
-    lua_State *volatile running;
-    const void *outermost; /* the call of the function that is profiled */
-    lua_Alloc allocator;
-    void *allocator_data;
-    Hook earlier_hook;
-    lua_CFunction resume, wrapped; /* set if there may be coroutines from before the profile */
-    volatile sig_atomic_t is_signalled;
-    bool is_collecting, has_ended;
-    bool is_muted; /* what is allocated now is not the program's */
-    Map blocks;    /* by address: the stamp of each block's site and birth */
-    uint64_t held_bytes, step, last_collection, next_collection;
-    uint64_t next_clearing; /* of dead registers */
-    Newborn newborn;
+typedef struct Snapshot {
+    Graph graph;
+    uint64_t live_bytes;
+} Snapshot;
+
+static inline void snapshot_clear(Snapshot *snapshot) {
+    graph_free(&snapshot->graph);
+    snapshot->graph = (Graph){0};
+}
+
+/* Fill in the settings and the trace, and leave the rest zero. */
+struct Profiler {
+    ProfileSettings settings;
+    Trace trace; /* if it has a file */
+
+    /* The state that is watched */
+    Tap *tap; /* NULL unless it runs */
+    LuaThread *main, *first;
+    const LuaCall *floor; /* if not NULL, only the calls above this one in `first` are in stacks */
+    Coroutines coroutines;
+    LuaThread *newborn; /* a thread that is not set up yet */
+    Loan loan;
+    _Atomic(lua_Hook) interruption;
+
+    /* Sampling */
+    uint64_t time[CLOCKS];
+    uint64_t until_sample, granted; /* bytes; the second are those that the tap may pass quietly */
+    uint64_t random;
+    uint64_t begin_ns; /* not 0 while it waits for that time */
+    int mutes;         /* while there are any, what is allocated is not the program's */
+    bool refuses_table;
+    Pieces pieces;
+    uint64_t held_bytes;
+
+    /* Collections */
+    uint64_t step, last_collection, next_collection[CLOCKS], next_period_ns, next_look;
+    uint64_t earlier_objects, heap_bytes; /* of the whole state: at the start, and now */
+    uint64_t judged_at[CLOCKS], last_capture;
+    int patience;
+    bool is_collecting, is_period_over;
     uint32_t first_grown; /* a list of sites */
 
     /* The findings */
     Sites sites;
+    Stacks stacks;
     Ages ages;
     History history;
-    Graph snapshot;
-    uint64_t clock; /* the bytes allocated so far */
-    uint64_t allocations, collections, peak_live_bytes, longest_step, snapshot_live_bytes;
-    uint64_t stopped_bytes;      /* allocated while the program had stopped the collector */
-    uint64_t hooked_allocations; /* made while the program's hook had replaced ours */
-    uint64_t hooked_coroutines;
-    bool lacks_memory; /* then the findings are void */
-} Profiler;
+    Leaks leaks;
+    Snapshot at_peak, with_leak;
+    uint64_t collections, peak_live_bytes, longest_step;
+    uint64_t stopped_bytes; /* allocated while the program had stopped the collector */
+    bool has_other_threads; /* of the system, which allocated through the tap */
+    bool is_forked;         /* this process is a child of the one that began the profile */
+    bool lacks_memory;      /* then the findings are void */
+};
 
-/* `script` names what is allocated while no Lua function runs. */
-void profiler_start(Profiler *profiler, lua_State *L, const char *script);
-
-/* Call it first, if the state may have coroutines already. */
-void profiler_expect_coroutines(Profiler *profiler, lua_State *L);
-
-/* The last collection. Call it while the program's variables still hold their values. */
-void profiler_end(Profiler *profiler, lua_State *L);
-
-/* Gives the state its allocator and its hook back, and completes the findings. */
-void profiler_stop(Profiler *profiler);
-void profiler_free(Profiler *profiler);
+/* The value on top of L's stack is popped, and kept until the stop. With `is_one_call`, the stacks
+ * begin above the running C function. `host` names what is allocated while no Lua function runs. */
+void profiler_start(Profiler *profiler, lua_State *L, const char *host, bool is_one_call);
+void profiler_stop(Profiler *profiler, lua_State *L);
+void profiler_free(Profiler *profiler); /* once it has stopped */
 
 Profiler *profiler_of(lua_State *L); /* or NULL */
-bool profiler_has_hook(lua_State *thread);
-void profiler_set_hook(lua_State *thread);
-void profiler_signal(Profiler *profiler); /* for a signal handler */
+
+/* Leaves out what is allocated from now on, or takes that back. */
+void profiler_mute(Profiler *profiler, bool is_muted);
+
+/* For a signal handler. It gives every active thread this hook, at its next instruction. */
+void profiler_interrupt(Profiler *profiler, lua_Hook hook);
+
+/* Under the lock: brings the clocks up to date with the tap, or tells the tap what may pass. */
+void profiler_read_tap(Profiler *profiler);
+void profiler_set_tap(Profiler *profiler);
+void profiler_unlock(Profiler *profiler);
+
+static inline Site *site_of_piece(const Profiler *profiler, const Piece *piece) {
+    return site_at(&profiler->sites, tally_at(&profiler->stacks, piece->tally)->site);
+}
+
+/* Whether collections come often enough to give lifetimes. */
+static inline bool has_steps(const Profiler *profiler) {
+    return profiler->settings.sample == 1 || profiler->settings.fixed_step > 0;
+}
+
+/* ---- collections.c ---- */
+
+void plan_collection(Profiler *profiler, lua_State *L);
+
+/* For the allocator, under the lock. */
+void collect_soon_if_due(Profiler *profiler);
+
+/* Collects, and completes the leaks and the snapshots. Within a finalizer it does nothing. */
+void collect_for_report(Profiler *profiler, lua_State *L);
+
+/* Calls the function below its arguments, as lua_pcall does with no results. If that returns, it
+ * collects for a report, with the function's locals as they were at its end. */
+int call_and_collect(Profiler *profiler, lua_State *L, int arguments, int handler);
+
+bool is_still_held(const Profiler *profiler, const Leak *leak);
+
+/* ---- layout_test.c ---- */
+
+/* Whether this Lua's private structures are those of lua_layout.h. */
+bool layout_is_known(void);
 
 #endif

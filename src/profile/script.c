@@ -20,16 +20,17 @@ CommandLine check_command_line(lua_State *L, int index) {
     return line;
 }
 
-static void run_lua_init(lua_State *L) {
+int script_run_lua_init(lua_State *L) {
     const char *name = getenv("LUA_INIT" LUA_VERSUFFIX) ? "=LUA_INIT" LUA_VERSUFFIX : "=LUA_INIT";
     const char *code = getenv(name + 1);
-    if (!code) return;
+    if (!code) return 0;
     if (code[0] == '@' ? luaL_loadfile(L, code + 1) : luaL_loadbuffer(L, code, strlen(code), name))
         lua_error(L);
     lua_call(L, 0, 0);
+    return 0;
 }
 
-void script_prepare(lua_State *L, CommandLine line) {
+void script_open(lua_State *L, CommandLine line) {
     luaL_openlibs(L);
     lua_createtable(L, line.count - FIRST_ARGUMENT, FIRST_ARGUMENT);
     for (int i = 0; i < line.count; i++) {
@@ -38,7 +39,11 @@ void script_prepare(lua_State *L, CommandLine line) {
     }
     lua_setglobal(L, "arg");
     lua_gc(L, LUA_GCGEN, 0, 0);
-    run_lua_init(L);
+}
+
+void script_prepare(lua_State *L, CommandLine line) {
+    script_open(L, line);
+    script_run_lua_init(L);
 }
 
 void script_load(lua_State *L, CommandLine line) {

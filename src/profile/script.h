@@ -3,8 +3,7 @@
 #define GCSIM_SCRIPT_H
 
 #include <lua.h>
-
-#include "profile/profiler.h"
+#include <stdbool.h>
 
 typedef struct CommandLine {
     const char **words; /* the interpreter, the script and its arguments */
@@ -18,6 +17,10 @@ CommandLine check_command_line(lua_State *L, int index);
 void script_prepare(lua_State *L, CommandLine line);
 void script_load(lua_State *L, CommandLine line);
 
+/* The two halves of script_prepare. */
+void script_open(lua_State *L, CommandLine line);
+int script_run_lua_init(lua_State *L);
+
 int script_traceback(lua_State *L);                   /* a message handler */
 void script_complain(lua_State *L, CommandLine line); /* of the error on top */
 
@@ -28,7 +31,16 @@ lua_CFunction script_replace(lua_State *L, const char *library, const char *name
 
 /* ---- profiled_script.c ---- */
 
-/* Returns the script's exit status. If it could not begin, `profiler->outermost` stays NULL. */
-int profile_script(Profiler *profiler, CommandLine line);
+enum { LONGEST_ERROR = 8192 };
+
+typedef struct Profiler Profiler;
+
+typedef struct ScriptEnd {
+    bool has_begun; /* or it could not be loaded, and has said why */
+    int status;
+} ScriptEnd;
+
+/* `error` gets the message and the traceback, if an error ended the script. */
+ScriptEnd profile_script(Profiler *profiler, CommandLine line, char error[LONGEST_ERROR]);
 
 #endif

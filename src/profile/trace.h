@@ -8,9 +8,8 @@
 #include "profile/sites.h"
 
 typedef struct Trace {
-    FILE *file;
-    int error; /* of the first write that failed */
-    Map ids;   /* by address */
+    FILE *file; /* its owner finds out whether a write has failed */
+    Map ids;    /* by address */
     uint64_t last_id;
     uint32_t named_sites;
 } Trace;

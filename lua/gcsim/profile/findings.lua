@@ -1,5 +1,4 @@
 --- Turns what the profiler counted into a profile.
-local leaks = require "gcsim.profile.leaks"
 local tables = require "gcsim.tables"
 
 local findings = {}
@@ -14,31 +13,66 @@ local findings = {}
 ---@field objects integer
 ---@field bytes integer
 ---@field peak_live_bytes integer
----@field lifetime_p50 integer In bytes allocated; 0 if most never survived a collection.
+---@field lifetime_p50? integer In bytes allocated; 0 if most never survived a collection.
 ---@field surviving_bytes integer Those that were left at the end.
 ---@field growth_bytes integer Its part of its line's leak, or 0.
 
 ---@class gcsim.Leak: gcsim.Line
 ---@field growth_bytes integer
+---@field held_by? string The chain from a root that holds most of it.
 
 ---@class gcsim.Profile
+---@field sample integer The mean bytes between sampled blocks; 1 if every block was recorded.
 ---@field allocations integer
 ---@field bytes integer
 ---@field peak_live_bytes integer
 ---@field sites gcsim.Site[] Most bytes first.
 ---@field leaks gcsim.Leak[] Largest first.
+---@field leaks_judged boolean False if the run was too short for an empty list to mean anything.
 ---@field timeline { bytes: integer, live_bytes: integer }[]
 ---@field survival gcsim.SurvivalCurve
 ---@field collections integer Those that were forced.
----@field step_bytes integer The longest step between them that was planned.
+---@field step_bytes integer The longest step between them that was planned; 0 if there are none.
 ---@field stopped_bytes integer
----@field hooked_allocations integer
+---@field hooked_allocations integer Always 0, like the next.
 ---@field hooked_coroutines integer
 ---@field snapshot_live_bytes? integer
+---@field error? string What ended the program, with its traceback.
+---@field save fun(self: gcsim.Profile, path: string)
 
---- A line, with its live bytes at each point of the timeline.
----@class gcsim.LineHistory: gcsim.Line
----@field live integer[]
+--- A line with all its sites.
+---@class gcsim.LineTotal: gcsim.Line
+---@field sites gcsim.Site[] Most bytes first.
+---@field bytes integer
+---@field peak_live_bytes integer
+---@field live? integer[] At each point of the timeline, if it ever held a kilobyte.
+---@field growth_bytes? integer If it leaks.
+---@field chain? string Then the names of the references that lead to it.
+
+--- A profile, and what else its text and its page show.
+---@class gcsim.Findings
+---@field profile gcsim.Profile
+---@field counted gcsim.Counted
+---@field lines gcsim.LineTotal[] Most bytes first.
+---@field subject string What ran.
+---@field top integer How many lines to show.
+---@field status? integer
+---@field command? string
+
+local PUBLIC = { "sample", "allocations", "bytes", "peak_live_bytes", "leaks_judged", "timeline" }
+tables.append(PUBLIC, { "collections", "step_bytes", "stopped_bytes" })
+
+--- How a chain begins, and how the program itself would say that. The registry has the main thread
+--- at 1 or 3, and a function that has just returned leaves its locals there.
+local BEGINNINGS = {
+  { "^%(registry%) > %[[13]%]", "(running)" },
+  { "^%(registry%) > %(locals%)", "(running)" },
+  { "^%(running%) > %(function%) > ", "local " },
+  { "^%(running%) > ([%a_])", "local %1" },
+  { "^%(registry%) > _LOADED", "package.loaded" },
+  { "^package%.loaded > ([%a_][%w_]*)%f[ \0]", "package.loaded.%1" },
+  { "^_G > ([%a_][%w_]*)%f[ \0]", "_G.%1" },
+}
 
 --- Such as "app.lua:12", without its callers.
 ---@param line gcsim.Line
@@ -61,13 +95,23 @@ function findings.full_name(line, aliases)
   return table.concat(names, " < ")
 end
 
+---@param line gcsim.LineTotal
+---@return integer
+function findings.blocks(line)
+  local blocks = 0
+  for _, site in ipairs(line.sites) do
+    blocks = blocks + site.objects
+  end
+  return blocks
+end
+
 --- For each source, the shortest end of its path that no other has.
----@param sites gcsim.Site[]
+---@param lines gcsim.Line[]
 ---@return table<string, string>
-function findings.short_sources(sites)
+function findings.short_sources(lines)
   local endings, sharers = {}, {}
-  for _, site in ipairs(sites) do
-    for _, line in ipairs(tables.append({ site }, site.callers or {})) do
+  for _, first in ipairs(lines) do
+    for _, line in ipairs(tables.append({ first }, first.callers or {})) do
       endings[line.source] = {}
     end
   end
@@ -103,51 +147,32 @@ function findings.largest_first(list, field)
   return sorted
 end
 
----@param site gcsim.Line
----@param more table
----@return any
-local function line_of(site, more)
-  return tables.merge({ source = site.source, line = site.line, callers = site.callers }, more)
-end
-
---- Also sets `growth_bytes` on the sites of the lines that leak.
----@param counted gcsim.Counted
----@return gcsim.LineHistory[]
----@return gcsim.Leak[]
-local function follow_lines(counted)
-  local times = tables.map(counted.timeline, function(point)
-    return point.bytes
-  end)
-  local followed = tables.map(counted.sites, function(site)
-    return site.history and site
-  end)
-  local by_line = tables.partition(followed, function(site)
-    return site.place
-  end)
-  local histories, found = {}, {}
-  for _, sites in ipairs(by_line) do
-    local live = {}
-    for _, site in ipairs(sites) do
-      for index, bytes in ipairs(site.history) do
-        live[index] = (live[index] or 0) + bytes
-      end
-    end
-    table.insert(histories, line_of(sites[1], { live = live }))
-    local sample = leaks.find(times, live)
-    if sample then
-      table.insert(found, line_of(sites[1], { growth_bytes = live[sample] }))
-      for _, site in ipairs(sites) do
-        site.growth_bytes = site.history[sample]
-      end
-    end
+---@param line gcsim.LineTotal
+---@return gcsim.Leak?
+local function leak_of(line)
+  local chain = line.chain
+  if not chain then
+    return nil
   end
-  return histories, found
+  for _, rule in ipairs(BEGINNINGS) do
+    chain = chain:gsub(rule[1], rule[2])
+  end
+  return {
+    source = line.source,
+    line = line.line,
+    callers = line.callers,
+    growth_bytes = line.growth_bytes,
+    held_by = chain ~= "" and chain or nil,
+  }
 end
 
 --- Nothing is known of ages below a step. What is live at the end counts at every age.
 ---@param counted gcsim.Counted
 ---@return gcsim.SurvivalCurve
 local function survival_curve(counted)
+  if counted.step_bytes == 0 or counted.collections <= 1 then
+    return {}
+  end
   local total = counted.surviving_bytes
   for _, bytes in ipairs(counted.dead_bytes) do
     total = total + bytes
@@ -156,26 +181,34 @@ local function survival_curve(counted)
   for index, bytes in ipairs(counted.dead_bytes) do
     local age = 1 << (index - 1)
     left = left - bytes
-    if age >= counted.step_bytes and age <= counted.bytes and counted.collections > 1 then
-      table.insert(curve, { age = age, share = left / total })
+    if age >= counted.step_bytes and age <= counted.bytes then
+      table.insert(curve, { age = age, share = left / math.max(total, 1) })
     end
   end
   return curve
 end
 
 ---@param counted gcsim.Counted
----@return gcsim.Profile
----@return gcsim.LineHistory[] histories Of the lines that ever held a kilobyte.
-function findings.complete(counted)
-  local histories, found = follow_lines(counted)
-  local profile = tables.merge(counted, { survival = survival_curve(counted) })
-  profile.dead_bytes, profile.surviving_bytes = nil, nil
-  for _, site in ipairs(counted.sites) do
-    site.place, site.history, site.growth_bytes = nil, nil, site.growth_bytes or 0
+---@param subject string
+---@return gcsim.Findings
+function findings.complete(counted, subject)
+  local sites = {}
+  for _, line in ipairs(counted.lines) do
+    line.sites = findings.largest_first(line.sites, "bytes")
+    tables.append(sites, line.sites)
   end
-  profile.sites = findings.largest_first(counted.sites, "bytes")
-  profile.leaks = findings.largest_first(found, "growth_bytes")
-  return profile, histories
+  local profile = {
+    sites = findings.largest_first(sites, "bytes"),
+    leaks = findings.largest_first(tables.map(counted.lines, leak_of), "growth_bytes"),
+    survival = survival_curve(counted),
+    hooked_allocations = 0,
+    hooked_coroutines = 0,
+  }
+  for _, field in ipairs(PUBLIC) do
+    profile[field] = counted[field]
+  end
+  local lines = findings.largest_first(counted.lines, "bytes")
+  return { profile = profile, counted = counted, lines = lines, subject = subject, top = 10 }
 end
 
 return findings

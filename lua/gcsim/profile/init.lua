@@ -1,18 +1,26 @@
---- Profiles a real Lua program: a function in this state, or a script in a state of its own.
+--- Profiles the Lua state that it runs in: one call, or all that happens until it is stopped.
 local core = require "gcsim.core"
 local failure = require "gcsim.failure"
+local files = require "gcsim.files"
 local findings = require "gcsim.profile.findings"
+local outputs = require "gcsim.profile.outputs"
 local settings = require "gcsim.run.settings"
 local tables = require "gcsim.tables"
 
 local profile = {}
 
-local NUMBERS = { frames = { 1, 1, 16 }, step = { 0, 0, 1 << 40 } }
+local LARGEST = 1 << 40
+local NUMBERS = { frames = { 1, 1, 16 }, sample = { 1, 1, LARGEST }, step = { 0, 0, LARGEST } }
+local HOST_NUMBERS = tables.merge(NUMBERS, { sample = { 4096, 1, LARGEST } })
 local PATHS = { "snapshot", "trace" }
+local SPARE_CALLS, MOST_SPARE_CALLS = 100, 50000
 
----@class gcsim.ProfileSettings
+---@class gcsim.ProfilerSettings
+---@field sample? integer The mean bytes between sampled blocks; 1 records every block.
 ---@field frames? integer How many lines of the call stack tell sites apart. By default 1.
----@field step? integer The bytes between forced collections. By default it follows the heap.
+---@field step? integer The bytes between forced collections.
+
+---@class gcsim.ProfileSettings: gcsim.ProfilerSettings
 ---@field trace? string The path of a GarCoSim trace to write.
 ---@field snapshot? string The path of a heap snapshot to write.
 
@@ -27,18 +35,29 @@ function profile.check(given)
         failure.usage("%s must be a path, not a %s", name, type(paths[name]))
       end
     elseif not NUMBERS[name] then
-      failure.usage("unknown setting '%s': the settings are frames, snapshot, step, trace", name)
+      local names = table.concat(tables.append(tables.keys(NUMBERS), PATHS), ", ")
+      failure.usage("unknown setting '%s': the settings are %s", name, names)
     end
   end
-  return tables.merge(settings.complete(numbers, NUMBERS), paths)
+  local chosen = tables.merge(settings.complete(numbers, NUMBERS), paths)
+  if chosen.trace and chosen.sample > 1 then
+    failure.usage "a trace has every block, so it cannot be sampled"
+  end
+  return chosen
 end
 
----@param path string
----@param problem? string
-local function check_written(path, problem)
-  if problem then
-    failure.input("cannot write %s: %s", path, problem)
+---@param depth integer
+local function descend(depth)
+  if depth > 0 then
+    descend(depth - 1)
   end
+end
+
+--- The function runs deeper in the stack than it would without the profile. Lua would allocate for
+--- that, so it is made to do so beforehand.
+---@param spare_calls integer The depth that it has room for already.
+local function deepen_stack(spare_calls)
+  descend(math.min(spare_calls, MOST_SPARE_CALLS) + SPARE_CALLS)
 end
 
 --- Calls `f`, and says which of its lines allocate, for how long, and which leak.
@@ -46,44 +65,79 @@ end
 ---@param given? gcsim.ProfileSettings
 ---@return gcsim.Profile
 function profile.call(f, given)
-  local found = failure.blame_caller(function()
+  local result = failure.blame_caller(function()
     if type(f) ~= "function" then
       failure.usage("the program must be a function, not a %s", type(f))
     end
     local chosen = profile.check(given)
-    if chosen.snapshot then
-      failure.open_to_write(chosen.snapshot, "ab"):close() -- to fail before the run, not after
+    local snapshot <close> = chosen.snapshot and files.draft(chosen.snapshot)
+    local trace <close> = chosen.trace and files.draft(chosen.trace)
+    local profiler <close> = core.profiler(tables.merge(chosen, { trace = trace and trace.file }))
+    profiler:call(f, deepen_stack)
+    local defined = debug.getinfo(f, "S")
+    local subject = findings.name { source = defined.short_src, line = defined.linedefined }
+    local found = findings.complete(profiler:findings(true), subject)
+    if trace and not found.counted.is_forked then
+      trace:keep()
     end
-    local trace <close> = chosen.trace and failure.open_to_write(chosen.trace, "wb") or nil
-    local vm <close> = chosen.snapshot and core.new()
-    local counted = core.profile_call(vm, f, tables.merge(chosen, { trace = trace }))
-    check_written(chosen.trace, counted.trace_error or trace and select(2, trace:flush()))
-    if vm and counted.snapshot_live_bytes then
-      vm:save(chosen.snapshot)
+    if snapshot and not found.counted.is_forked then
+      found.profile.snapshot_live_bytes = outputs.write_snapshot(profiler, snapshot)
     end
-    return (findings.complete(counted))
+    return outputs.publish(found)
   end)
-  return found
+  return result
 end
 
----@class gcsim.ScriptRun
----@field status integer
----@field profile gcsim.Profile
----@field histories gcsim.LineHistory[]
+---@class gcsim.Profiler
+---@field private running? gcsim.CoreProfiler
+---@field private last? gcsim.Profile The one that `stop` returned.
+local Profiler = { __name = "gcsim.profiler" }
+Profiler.__index = Profiler
 
---- Runs a script as the interpreter would. One that cannot be loaded has said why, and gives nil.
----@param words string[] The interpreter, the script and its arguments.
----@param chosen gcsim.ProfileSettings From `check`.
----@param outputs { trace: file*?, vm: gcsim.VM?, prints_to_stderr: boolean } `vm` gets the heap.
----@return gcsim.ScriptRun?
-function profile.script(words, chosen, outputs)
-  local status, counted = core.profile_script(outputs.vm, words, tables.merge(chosen, outputs))
-  if not counted then
-    return nil
+---@param running gcsim.CoreProfiler
+---@return gcsim.Profile
+local function profile_so_far(running)
+  local script = type(arg) == "table" and type(arg[0]) == "string" and arg[0]
+  return outputs.publish(findings.complete(running:findings(true), script or "Lua"))
+end
+
+--- The profile since the start. It forces one full collection.
+---@return gcsim.Profile
+function Profiler:report()
+  if not self.running then
+    return self.last
   end
-  check_written(chosen.trace, counted.trace_error)
-  local found, histories = findings.complete(counted)
-  return { status = status, profile = found, histories = histories }
+  self.running:collect()
+  return core.unprofiled(profile_so_far, self.running)
+end
+
+--- Stops, and gives the last profile.
+---@return gcsim.Profile
+function Profiler:stop()
+  if self.running then
+    self.running:collect()
+    self.running:stop()
+    local stopped <close> = self.running
+    self.running = nil
+    self.last = profile_so_far(stopped)
+  end
+  return self.last
+end
+
+Profiler.__close = Profiler.stop
+
+--- Starts a profiler, which goes on while the host does.
+---@param given? gcsim.ProfilerSettings
+---@return gcsim.Profiler
+function profile.start(given)
+  local profiler = failure.blame_caller(function()
+    return setmetatable(
+      { running = core.profiler(settings.complete(given, HOST_NUMBERS)) },
+      Profiler
+    )
+  end)
+  profiler.running:start()
+  return profiler
 end
 
 return profile

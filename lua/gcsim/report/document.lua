@@ -92,12 +92,19 @@ end
 
 ---@param title string
 ---@param content gcsim.Content
+---@param own? { styles: string[], scripts: string[] } What only this page needs.
 ---@return string html
-function document.render(title, content)
+function document.render(title, content, own)
+  own = own or { styles = {}, scripts = {} }
   return page.document {
     title = "gcsim: " .. title,
-    styles = { "report/report.css", "report/charts.css", "report/table.css" },
-    scripts = { "report/tips.js", "report/table.js" },
+    styles = {
+      "report/report.css",
+      "report/charts.css",
+      "report/table.css",
+      table.unpack(own.styles),
+    },
+    scripts = { "report/tips.js", "report/table.js", table.unpack(own.scripts) },
     body = element("main", { content }),
   }
 end

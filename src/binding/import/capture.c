@@ -256,7 +256,7 @@ static void add_object(Capture *capture) {
     Shape shape = {least(scan_object(capture), MAX_RECORD_BYTES), KIND_RECORD};
     Labeller labeller = capture->labeller;
     const char *label =
-        labeller.label ? labeller.label(labeller.context, block_of_object(L, OBJECT)) : NULL;
+        labeller.label ? labeller.label(labeller.context, L, OBJECT, capture->graph.nodes) : NULL;
     if (label)
         add_node(capture, shape, NODE_OBJECT, word(capture, label));
     else

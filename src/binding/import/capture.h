@@ -5,10 +5,10 @@
 #include "binding/binding.h"
 #include "core/formats/graph.h"
 
-/* Gives objects other labels than their own. `block` is the address that Lua's allocator returned
- * for one. The label is copied at once, and NULL leaves the object its own. */
+/* Hears of each object as it becomes a node, and may give it another label than its own. The label
+ * is copied at once, and NULL leaves the object its own. */
 typedef struct Labeller {
-    const char *(*label)(void *context, const void *block);
+    const char *(*label)(void *context, lua_State *L, int index, uint32_t node);
     void *context;
 } Labeller;
 

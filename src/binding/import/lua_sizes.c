@@ -112,10 +112,26 @@ uint64_t thread_bytes_in_use(uint64_t calls, uint64_t values) {
            VALUE_BYTES * (FIRST_STACK_SLOTS + EXTRA_STACK_SLOTS + values);
 }
 
-const void *block_of_object(lua_State *L, int index) {
-    const char *address = lua_topointer(L, index);
-    if (lua_isthread(L, index)) return address - LUA_EXTRASPACE;
-    return lua_isuserdata(L, index) ? address - userdata_header_bytes(L, index) : address;
+/* Lua 5.5 points at the end of an array's values, and past the pointer that a large hash has. */
+static ObjectBlocks blocks_of_table(const LuaTable *table) {
+    uintptr_t values = IS_LUA_5_4 ? 0 : sizeof(lua_Number) * table->array_limit;
+    uintptr_t pointer = hash_bytes(table) % HASH_ENTRY_BYTES;
+    return (ObjectBlocks){(uintptr_t)table,
+                          {(uintptr_t)table->array - values, (uintptr_t)table->hash - pointer}};
+}
+
+ObjectBlocks blocks_of_object(lua_State *L, int index) {
+    const void *object = lua_topointer(L, index);
+    uintptr_t address = (uintptr_t)object;
+    switch (lua_type(L, index)) {
+    case LUA_TTABLE: return blocks_of_table(object);
+    case LUA_TSTRING: return (ObjectBlocks){address, {(uintptr_t)lua_tostring(L, index)}};
+    case LUA_TUSERDATA: return (ObjectBlocks){.own = address - userdata_header_bytes(L, index)};
+    case LUA_TTHREAD:
+        return (ObjectBlocks){address - LUA_EXTRASPACE,
+                              {(uintptr_t)((const LuaThread *)object)->stack}};
+    default: return (ObjectBlocks){.own = address};
+    }
 }
 
 bool go_to_caller(lua_Debug *frame) {

@@ -28,8 +28,13 @@ uint64_t userdata_bytes(lua_State *L, int index);
 uint64_t thread_bytes(const lua_State *thread);
 uint64_t thread_bytes_in_use(uint64_t calls, uint64_t values);
 
-/* The address that Lua's allocator returned for the object. */
-const void *block_of_object(lua_State *L, int index);
+/* The addresses that Lua's allocator returned for an object, and for the parts that it may have: a
+ * table's array and hash, a thread's stack, or a string's text. */
+typedef struct ObjectBlocks {
+    uintptr_t own, parts[2];
+} ObjectBlocks;
+
+ObjectBlocks blocks_of_object(lua_State *L, int index);
 
 /* False at the bottom of the stack. lua_getstack counts from the top each time, which would make
  * a walk down a deep stack quadratic. */

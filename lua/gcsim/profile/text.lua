@@ -1,4 +1,4 @@
---- A profile in the terminal.
+--- A profile as text.
 local findings = require "gcsim.profile.findings"
 local layout = require "gcsim.format.layout"
 local tables = require "gcsim.tables"
@@ -6,12 +6,12 @@ local text = require "gcsim.format.text"
 local units = require "gcsim.format.units"
 local words = require "gcsim.profile.words"
 
-local view = {}
+local profile_text = {}
 
-local NAME_WIDTH = 42
+local NAME_WIDTH, CHAIN_WIDTH = 36, 50
 local CHART_WIDTH, CHART_HEIGHT = 60, 4
 local EIGHTHS = { [0] = " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" }
-local MOST_HOLDERS = 5
+local MOST_AT_PEAK = 5
 
 ---@param line gcsim.Line
 ---@return string
@@ -66,7 +66,8 @@ local function chart(profile)
       local eighths = math.ceil(height / profile.peak_live_bytes * CHART_HEIGHT * 8)
       return EIGHTHS[math.max(math.min(eighths - (row - 1) * 8, 8), 0)]
     end)
-    local label = row == CHART_HEIGHT and units.bytes(profile.peak_live_bytes) or row == 1 and "0"
+    local label = row == CHART_HEIGHT and words.bytes(profile, profile.peak_live_bytes)
+      or row == 1 and "0"
     table.insert(rows, { label or "", "│" .. table.concat(bars) })
   end
   local total = units.bytes(profile.bytes) .. " allocated"
@@ -74,51 +75,55 @@ local function chart(profile)
   return "live heap\n" .. layout.columns(rows, "rl")
 end
 
----@param name string
----@param run gcsim.ScriptRun
----@param top integer
+---@param found gcsim.Findings
+---@return string?
+local function peak_table(found)
+  local profile, largest = found.profile, words.largest_at_peak(found)
+  local shown = { table.unpack(largest, 1, math.min(#largest, found.top, MOST_AT_PEAK)) }
+  local heading = { "holds most at the peak", "live", "share" }
+  return shown[1]
+    and line_table(heading, "lrr", shown, found.top, function(part)
+      local share = units.percent(part.bytes / profile.peak_live_bytes)
+      return part.line, { words.bytes(profile, part.bytes), share }
+    end)
+end
+
+---@param found gcsim.Findings
+---@return string?
+local function leak_table(found)
+  local profile, heading = found.profile, { "keeps growing: a leak?", "growth", "held by" }
+  return profile.leaks[1]
+    and line_table(heading, "lrl", profile.leaks, found.top, function(leak)
+      local holder = text.shorten_place(text.line(leak.held_by or "-"), CHAIN_WIDTH)
+      return leak, { words.bytes(profile, leak.growth_bytes), holder }
+    end)
+end
+
+---@param found gcsim.Findings
 ---@return string
-function view.render(name, run, top)
-  local profile = run.profile
+function profile_text.render(found)
+  local profile = found.profile
   local title = ("%s: %s allocated in %s, %s\n"):format(
-    text.line(name),
+    text.line(found.subject),
     units.bytes(profile.bytes),
     units.several(profile.allocations, "block"),
-    words.is_measured(profile) and "at most " .. units.bytes(profile.peak_live_bytes) .. " live"
-      or "with the live heap "
-        .. (profile.collections == 0 and "never" or "hardly")
-        .. " measured"
+    profile.collections == 0 and "with the live heap never measured"
+      or "at most " .. words.bytes(profile, profile.peak_live_bytes) .. " live"
   )
-  local heading = { "allocates most", table.unpack(words.SITE_COLUMNS) }
-  local sites = line_table(heading, "llrrrr", profile.sites, top, function(site)
-    return site, words.site_cells(site, profile)
+  local heading = { "allocates most", table.unpack(words.line_columns(profile)) }
+  local alignment = "ll" .. ("r"):rep(#heading - 2)
+  local lines = line_table(heading, alignment, found.lines, found.top, function(line)
+    return line, words.line_cells(line, profile)
   end)
-  if not words.is_measured(profile) then
-    return title .. "\n" .. sites
-  end
-  local parts = { title, sites .. layout.paragraph(words.lifetimes(profile)) }
+  local parts = { title, lines .. layout.paragraph(words.precision(profile)) }
   if #profile.timeline > 1 and profile.peak_live_bytes > 0 then
     table.insert(parts, chart(profile))
   end
-  local holders = words.holders(profile, run.histories)
-  parts[#parts + 1] = holders[1]
-    and line_table(
-      { "holds most at the peak", "live", "share" },
-      "lrr",
-      { table.unpack(holders, 1, math.min(#holders, top, MOST_HOLDERS)) },
-      top,
-      function(holder)
-        local share = units.percent(holder.bytes / profile.peak_live_bytes)
-        return holder.line, { units.bytes(holder.bytes), share }
-      end
-    )
-  parts[#parts + 1] = profile.leaks[1]
-    and line_table({ "keeps growing: a leak?", "growth" }, "lr", profile.leaks, top, function(leak)
-      return leak, { units.bytes(leak.growth_bytes) }
-    end)
-  local remark = words.growth(profile)
+  parts[#parts + 1] = peak_table(found)
+  parts[#parts + 1] = leak_table(found)
+  local remark = words.growth(found)
   parts[#parts + 1] = remark and layout.paragraph(remark)
   return table.concat(parts, "\n")
 end
 
-return view
+return profile_text
