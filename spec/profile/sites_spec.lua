@@ -181,6 +181,15 @@ io.write(("%d\n"):format(bytes))
     assert.is_true(support.site(profile, 4, "other").surviving_bytes > 8190 * 9)
   end)
 
+  it("does not count the stacks that its own collections shrink", function()
+    local profile = support.profile [[
+local function descend(n) return n > 0 and 1 + descend(n - 1) or 0 end
+descend(5000)
+for _ = 1, 9000 do local t = {} end]]
+    assert.equal(0, support.site(profile, 3, "other").objects)
+    assert.is_true(support.site(profile, 1, "other").surviving_bytes > 0)
+  end)
+
   it("counts what an allocator below it counts", function()
     local shown = support.hosted(support.with_library [[
 library.wrap()
@@ -196,10 +205,12 @@ for _, sample in ipairs { 1, 4096 } do
     blocks, bytes = library.counts()
     blocks, bytes = blocks - blocks_before, bytes - bytes_before
   end, { sample = sample, step = 1 << 30 })
-  print(profile.allocations - blocks, profile.bytes - bytes, blocks > 90000)
+  -- Lua 5.4.4 makes a new block for a stack that a forced collection shrinks.
+  print(blocks - profile.allocations <= profile.collections, blocks >= profile.allocations)
+  print(math.abs(profile.bytes - bytes) <= 8000, bytes > 1e7, blocks > 90000)
 end
 library.unwrap()]])
-    assert.equal(("0\t0\ttrue\n"):rep(2), shown)
+    assert.equal(("true\ttrue\ntrue\ttrue\ttrue\n"):rep(2), shown)
   end)
 
   it("keeps chunks apart whose names differ only at a long name's end", function()

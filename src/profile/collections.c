@@ -142,10 +142,15 @@ static void collect(Profiler *profiler, lua_State *L, bool is_report) {
     if (is_running < 0 || profiler->is_collecting || profiler->lacks_memory) return;
     bool keeps_stacks = must_keep_stacks(profiler);
     profiler->is_collecting = true;
-    if (is_running && !keeps_stacks)
+    if (is_running && !keeps_stacks) {
+        profiler->collector = layout_of(L);
+        profiler->collecting_call = layout_of(L)->call;
         lua_gc(L, LUA_GCCOLLECT);
-    else
+        profiler->collector = NULL;
+        profiler->shrunk_stack = 0;
+    } else {
         collect_gently(profiler, L);
+    }
 
     taps_lock();
     profiler_read_tap(profiler);

@@ -221,10 +221,27 @@ static void trace_block(Profiler *profiler, uintptr_t block) {
 typedef struct Request {
     uintptr_t block;
     size_t had, size, tag;
+    bool shrinks_stack;
     bool adds;       /* bytes, on the system thread that is profiled */
     uint32_t pieces; /* those of the block, which are in no bucket meanwhile */
     uint32_t tally;  /* if the bytes that it adds are sampled */
 } Request;
+
+/* Up to Lua 5.4.4, a collection shrinks a stack by copying it to a new block, and freeing the old
+ * one next. If the profiler forced that, it is a move, and no line's allocation. */
+static bool shrinks_stack(const Profiler *profiler, const Request *request) {
+    return profiler->collector && profiler->collector->call == profiler->collecting_call &&
+           !request->block && request->tag == 0 && request->size != sizeof(LuaCall);
+}
+
+static void note_free(Profiler *profiler, const Request *request) {
+    bool has_moved = UNLIKELY(profiler->shrunk_stack) && is_exact(profiler) &&
+                     request->had > profiler->shrunk_size && tap_is_ours(profiler->tap);
+    settle_pieces(profiler, request->pieces, profiler->shrunk_stack,
+                  has_moved ? profiler->shrunk_size : 0);
+    if (has_moved && profiler->trace.file) trace_block(profiler, profiler->shrunk_stack);
+    profiler->shrunk_stack = 0;
+}
 
 /* The stack is read before the request is passed on, since the block may be that very stack. And
  * the pieces are taken out, since another system thread may get the address once it is free. */
@@ -240,7 +257,9 @@ static void before_request(Profiler *profiler, Request *request) {
     profiler_read_tap(profiler);
     if (UNLIKELY(profiler->newborn)) adopt_newborn(profiler);
     if (UNLIKELY(profiler->begin_ns) && now_ns() >= profiler->begin_ns) profiler->begin_ns = 0;
-    if (is_counting(profiler) && request->size - request->had >= profiler->until_sample)
+    request->shrinks_stack = shrinks_stack(profiler, request);
+    if (is_counting(profiler) && !request->shrinks_stack &&
+        request->size - request->had >= profiler->until_sample)
         request->tally = present_tally(profiler, !request->block, request->tag);
 }
 
@@ -262,7 +281,10 @@ static void after_request(Profiler *profiler, const Request *request, char *resu
     uintptr_t block = result ? (uintptr_t)result : request->block;
     settle_pieces(profiler, request->pieces, block, result ? request->size : request->had);
     if (request->adds) {
-        if (result && is_counting(profiler)) count_bytes(profiler, request, block);
+        profiler->shrunk_stack = request->shrinks_stack ? block : 0;
+        profiler->shrunk_size = request->size;
+        if (result && is_counting(profiler) && !request->shrinks_stack)
+            count_bytes(profiler, request, block);
         if (result && request->tag == LUA_TTHREAD && request->size < 2 * sizeof(LuaThread))
             profiler->newborn = (LuaThread *)(void *)(result + LUA_EXTRASPACE);
         profiler_set_tap(profiler);
@@ -277,7 +299,7 @@ void *profiler_allocate(Tap *tap, void *block, size_t old_size, size_t size) {
         taps_lock();
         listener = tap->profiler;
         if (listener) before_request(listener, &request);
-        if (listener && size == 0) settle_pieces(listener, request.pieces, 0, 0);
+        if (listener && size == 0) note_free(listener, &request);
         profiler_unlock(listener);
     } else if (UNLIKELY(old_size == LUA_TTABLE && tap_is_ours(tap) &&
                         tap->profiler->refuses_table)) {

@@ -70,6 +70,10 @@ struct Profiler {
     uint64_t judged_at[CLOCKS], last_capture;
     int patience;
     bool is_collecting, is_period_over;
+    const LuaThread *collector; /* during lua_gc: the thread that called it, and its call then */
+    const LuaCall *collecting_call;
+    uintptr_t shrunk_stack; /* a block that is about to replace a larger one */
+    size_t shrunk_size;
     uint32_t first_grown; /* a list of sites */
 
     /* The findings */
