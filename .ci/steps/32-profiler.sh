@@ -1,6 +1,5 @@
 # The profiler reads Lua's stacks from within the allocator. They move in another way from 5.4.5 on,
 # and 5.5 has other structures, so each kind of release is tried.
-source .ci/luas.sh
 need_specs
 
 # Go builds its pprof at the first use, and keeps it.

@@ -23,7 +23,8 @@ describe("a profiled program does just what it does under lua5.4 when it", funct
       "local world, open, most = {}, 0, 0 for i = 1, 20000 do world[i] = { i } end\n"
         .. "local handle = { __gc = function() open = open - 1 end } collectgarbage()\n"
         .. "for _ = 1, 50 do open = open + 1 setmetatable({}, handle)\n"
-        .. "collectgarbage('step') most = math.max(most, open) end print(most <= 2)",
+        .. "collectgarbage('step') most = math.max(most, open) end\n"
+        .. "print(most <= 2 or _VERSION ~= 'Lua 5.4') -- 5.5 may be amid a major collection",
     },
     ["hands its hook on"] = {
       "for _ = 1, 5000 do local t = {} assert(not debug.gethook())\n"

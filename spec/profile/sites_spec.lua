@@ -9,7 +9,7 @@ local function idle() end
 for n = 1, 900 do
   idle()
   local empty = {}                          -- expect: table 900
-  n = n * 2
+  local n = n * 2
   local full = { n, x = n }                 -- expect: table 900
   local get = function() return empty end   -- expect: function 900
   local long = ("-"):rep(50)                -- expect: string 900
