@@ -47,8 +47,9 @@ local function check_reason(before, event, white)
 end
 
 -- Follows the events of one pause, which must lead from `before` to the heap as it is.
+-- Returns the survivors that stay young.
 local function check_pause(vm, before, old, seen)
-  local white, last = {}, nil
+  local white, aged, last = {}, {}, nil
   for _, event in ipairs((core.events(vm))) do
     local id = event.id
     seen[event.type .. " " .. (event.reason or event.phase or "")], last = true, event
@@ -68,12 +69,15 @@ local function check_pause(vm, before, old, seen)
     elseif event.type == "promote" then
       assert.is_nil(old[id])
       old[id] = true
+    elseif event.type == "age" then
+      aged[id] = true
     elseif event.type == "finalize" then
       table.insert(before.named, id)
     end
   end
   assert.equal("idle", last.phase)
   assert.same(picture_of(vm).addresses, before.addresses)
+  return aged
 end
 
 local function change_at_random(vm, draw)
@@ -111,9 +115,10 @@ local function watch(configuration, options)
     before = picture_of(vm)
   end)
   vm:on_collect(function()
-    check_pause(vm, before, old, seen)
+    local aged = check_pause(vm, before, old, seen)
     for obj in vm:objects() do
-      assert((old[vm:id(obj)] or false) == (configuration.traits.generations > 1))
+      local id = vm:id(obj)
+      assert((old[id] or aged[id] or false) == (configuration.traits.generations > 1))
     end
   end)
   return vm, seen
@@ -124,7 +129,7 @@ for _, configuration in ipairs(configurations.all) do
     it("in a random program", function()
       local vm <close>, seen = watch(configuration, { policy = "manual" })
       local draw, traits = dice(1), configuration.traits
-      for round = 1, 20 do
+      for round = 1, 40 do
         change_at_random(vm, draw)
         vm:collect(round % 3 == 0 and "full" or "minor")
       end
@@ -136,7 +141,7 @@ for _, configuration in ipairs(configurations.all) do
         ["mark remembered"] = traits.generations > 1,
         ["finalize "] = true,
         ["phase flip"] = traits.spaces > 1,
-        ["phase compact"] = traits.moves and traits.spaces == 1,
+        ["phase compact"] = traits.compacts and traits.spaces == 1,
       } do
         assert.equal(expected, seen[fact] or false, fact)
       end

@@ -1,6 +1,6 @@
 -- Seeded random programs. They take any object that is not yet freed, so they also store handles to
 -- garbage again.
-local Mirror = require "spec.conformance.mirror"
+local Lockstep = require "spec.conformance.lockstep"
 local Model = require "spec.conformance.model"
 local shapes = require "spec.support.shapes"
 
@@ -8,8 +8,8 @@ local SHAPES = { "list", "tree", "shuffled", "random" }
 local RECORD_SIZES = { 0, 1, 1, 2, 3, 3, 4, 5, 7, 8, 9, 16, 17, 33, 70 }
 local TALLEST_STACK = 24
 
-local function operations(mirror, draw)
-  local model = mirror.model
+local function operations(lockstep, draw)
+  local model = lockstep.model
 
   local function one_of(list)
     return list[draw(#list) + 1]
@@ -24,7 +24,7 @@ local function operations(mirror, draw)
     local object = draw(2) == 0 and model.stack[1] and one_of(model.stack)
     for _ = 1, draw(4) do
       if object and object.size > 0 then
-        object = mirror:get(object, draw(object.size) + 1) or object
+        object = lockstep:get(object, draw(object.size) + 1) or object
       end
     end
     return object or any_object()
@@ -50,51 +50,51 @@ local function operations(mirror, draw)
   local ops = {}
 
   function ops.int()
-    mirror:push_int(draw(1 << 30) << 33)
+    lockstep:push_int(draw(1 << 30) << 33)
   end
 
   function ops.pair()
     if #model.stack >= 2 and draw(2) == 0 then
-      mirror:pair_top_two()
+      lockstep:pair_top_two()
     else
-      mirror:push_holder("pair", some_value(), (some_value()))
+      lockstep:push_holder("pair", some_value(), (some_value()))
     end
   end
 
   function ops.record()
     local size = draw(100) == 0 and draw(3000) or one_of(RECORD_SIZES)
-    mirror:push_record(size, draw(4) == 0 and 8 + 8 * size + draw(1 << 20) or nil)
+    lockstep:push_record(size, draw(4) == 0 and 8 + 8 * size + draw(1 << 20) or nil)
   end
 
   function ops.build()
-    mirror:build(one_of(SHAPES), 1 + draw(12), draw(1000))
+    lockstep:build(one_of(SHAPES), 1 + draw(12), draw(1000))
   end
 
   function ops.churn()
-    mirror:churn(draw(20))
+    lockstep:churn(draw(20))
   end
 
   function ops.push()
-    mirror:push(some_value())
+    lockstep:push(some_value())
   end
 
   function ops.pop()
     if #model.stack > 0 then
-      mirror:pop(draw(8) == 0 and 1 + draw(#model.stack) or 1)
+      lockstep:pop(draw(8) == 0 and 1 + draw(#model.stack) or 1)
     end
   end
 
   function ops.set()
     local object, slot = strong_slot()
     if object then
-      mirror:set(object, slot, some_value())
+      lockstep:set(object, slot, some_value())
     end
   end
 
   function ops.store_top()
     local object, slot = strong_slot()
     if object and #model.stack > 0 then
-      mirror:set(object, slot, mirror:pop(1))
+      lockstep:set(object, slot, lockstep:pop(1))
     end
   end
 
@@ -103,38 +103,38 @@ local function operations(mirror, draw)
     local from, slot = strong_slot()
     local to, to_slot = strong_slot()
     if from and to then
-      local child, choice = mirror:get(from, slot), draw(4)
+      local child, choice = lockstep:get(from, slot), draw(4)
       if choice == 0 then
-        mirror:push(child)
+        lockstep:push(child)
       elseif choice == 1 then
-        mirror:set_root("moved", child)
+        lockstep:set_root("moved", child)
       else
-        mirror:set(to, to_slot, child)
+        lockstep:set(to, to_slot, child)
       end
-      mirror:set(from, slot, nil)
+      lockstep:set(from, slot, nil)
     end
   end
 
   function ops.root()
     local name, value = one_of { "a", "b", "c", "moved", "resurrected" }, some_value()
-    -- A finalizer may replace that root before the mirror has seen a new int in it.
-    mirror:set_root(name, name ~= "resurrected" and value or nil)
+    -- A finalizer may replace that root before the lockstep has seen a new int in it.
+    lockstep:set_root(name, name ~= "resurrected" and value or nil)
   end
 
   function ops.weak()
-    mirror:push_holder("weak", some_value())
+    lockstep:push_holder("weak", some_value())
   end
 
   function ops.ephemeron()
-    mirror:push_holder("ephemeron", some_object() or 1, some_value())
+    lockstep:push_holder("ephemeron", some_object() or 1, some_value())
   end
 
   function ops.set_weak()
     for _ = 1, 8 do
       local object = some_object()
       if object and Model.is_weak(object) then
-        mirror:settle(object)
-        return mirror:set(object, object[1] and draw(object.size) + 1 or 1, some_object())
+        lockstep:settle(object)
+        return lockstep:set(object, object[1] and draw(object.size) + 1 or 1, some_object())
       end
     end
   end
@@ -142,24 +142,24 @@ local function operations(mirror, draw)
   function ops.finalizer()
     local object = some_object()
     if object then
-      mirror:set_finalizer(object, one_of { "note", "note", "resurrect", false } or nil)
+      lockstep:set_finalizer(object, one_of { "note", "note", "resurrect", false } or nil)
     end
   end
 
   function ops.step()
-    mirror:pause("step")
+    lockstep:pause("step")
   end
 
   function ops.minor()
-    mirror:pause("collect", "minor")
+    lockstep:pause("collect", "minor")
   end
 
   function ops.collect()
-    mirror:pause("collect")
+    lockstep:pause("collect")
   end
 
   function ops.audit()
-    mirror:audit()
+    lockstep:audit()
   end
 
   return ops
@@ -167,8 +167,8 @@ end
 
 -- Runs `length` operations on the VM, drawn by `weights`, a table from their names to integers.
 return function(vm, seed, length, weights)
-  local mirror, draw = Mirror.new(vm), shapes.generator(seed)
-  local ops, deck = operations(mirror, draw), {}
+  local lockstep, draw = Lockstep.new(vm), shapes.generator(seed)
+  local ops, deck = operations(lockstep, draw), {}
   for name, weight in pairs(weights) do
     for _ = 1, weight do
       deck[#deck + 1] = name
@@ -177,15 +177,15 @@ return function(vm, seed, length, weights)
   table.sort(deck)
 
   for i = 1, length do
-    local name = #mirror.model.stack > TALLEST_STACK and "pop" or deck[draw(#deck) + 1]
+    local name = #lockstep.model.stack > TALLEST_STACK and "pop" or deck[draw(#deck) + 1]
     local ok, message = pcall(ops[name])
     if not ok then
       error(("seed %d, operation %d (%s): %s"):format(seed, i, name, message), 0)
     end
   end
   for _ = 1, 2 do
-    mirror:audit()
-    mirror:pause("collect")
+    lockstep:audit()
+    lockstep:pause("collect")
   end
-  mirror:audit()
+  lockstep:audit()
 end

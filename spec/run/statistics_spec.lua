@@ -159,7 +159,7 @@ describe("a ranking", function()
   it("charges none for the simulated placing of blocks, but one in Lua for its own", function()
     local built_in = { options = { collector = "copying", heap_size = 4096 } }
     local in_lua = { options = { collector = "mine.lua", heap_size = 4096 } }
-    assert.equal("pause_ns", rankings.measure({ "collector" }, { built_in }))
+    assert.equal("tracing_cost", rankings.measure({ "collector" }, { built_in }))
     assert.equal("elapsed_ns", rankings.measure({ "collector" }, { built_in, in_lua }))
   end)
 end)

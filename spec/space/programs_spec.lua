@@ -34,6 +34,7 @@ local function run(configuration, seed, steps)
     heap_size = math.random(6000, 70000),
     alignment = 1 << math.random(0, 4),
     policy = "manual",
+    nursery = 1000, -- with a size of its own, a full heap means a full collection
     verify = true,
   }
   local vm <close> = gcsim.new(options)
@@ -131,7 +132,7 @@ local function run_among_many_holes(configuration, seed)
   end
 end
 
-for _, configuration in ipairs(support.configurations) do
+for _, configuration in ipairs(support.classic) do
   describe(configuration.name, function()
     it("places every block where the model does", function()
       local collections = run(configuration, 3, 150)

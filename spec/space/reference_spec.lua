@@ -69,7 +69,7 @@ describe("the reference", function()
     return pending("in ../shared/space, with python3")
   end
 
-  for _, configuration in ipairs(support.configurations) do
+  for _, configuration in ipairs(support.classic) do
     it("model agrees with " .. configuration.name .. " on random traces #long", function()
       local collections = 0
       for seed = 1, 2 * tonumber(os.getenv("GCSIM_SEEDS") or 1) do

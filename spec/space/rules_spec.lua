@@ -95,13 +95,13 @@ for _, configuration in ipairs(support.configurations) do
 
   describe(configuration.name, function()
     it("refuses an object larger than the heap, and stays usable", function()
-      local vm <close> = open { heap_size = 65536 }
+      local vm <close> = open { heap_size = 65536, block_size = 4096 }
       vm:build("tree", 10)
       local texts = { "out of memory", "102400 bytes", "65536", "bytes are free", "largest hole" }
       inspect.refuses(texts, vm, "push_record", 0, 102400)
       inspect.refuses({ "out of memory", "5000 objects" }, vm, "build", "list", 5000)
       vm:build("tree", 10)
-      assert.same({ 2, 20 }, { vm:stats().collections, vm:collect().live })
+      assert.equal(20, vm:collect().live)
     end)
 
     it("takes no memory for a heap of 2^62 bytes", function()
@@ -112,6 +112,7 @@ for _, configuration in ipairs(support.configurations) do
 
     it("maps its fullest moment", function()
       local vm <close> = open { heap_size = 1 << 20 }
+      local reserves = { copying = 1 << 19, scavenger = 1 << 17 }
       core.keep_space_map(vm)
       vm:push_record(0, 20001)
       local cycle = vm:push_record(1, 3001)
@@ -120,7 +121,7 @@ for _, configuration in ipairs(support.configurations) do
       vm:collect()
       local map = core.space_map(vm)
       assert.same(
-        { 20001, 3001, occupied - 23002, configuration.traits.spaces == 2 and 1 << 19 or 0 },
+        { 20001, 3001, occupied - 23002, reserves[configuration.collector] or 0 },
         { sum(map.live), sum(map.garbage), sum(map.padding), sum(map.reserve) }
       )
     end)

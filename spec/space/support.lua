@@ -1,4 +1,5 @@
 local core = require "gcsim.core"
+local tables = require "gcsim.tables"
 
 local support = {}
 
@@ -7,7 +8,7 @@ support.configurations = {}
 for _, collector in ipairs(core.catalog().collectors) do
   for _, option in ipairs(core.option_list()) do
     for index, allocator in ipairs(option.name == "allocator" and option.choices or {}) do
-      if index == 1 or not collector.moves then
+      if index == 1 or tables.contains(collector.options, "allocator") then
         table.insert(support.configurations, {
           name = collector.name .. (collector.moves and "" or " with " .. allocator),
           collector = collector.name,
@@ -18,6 +19,12 @@ for _, collector in ipairs(core.catalog().collectors) do
     end
   end
 end
+
+-- Those of them that lay their blocks out in one of the classic ways, which model.lua knows.
+support.classic = tables.map(support.configurations, function(configuration)
+  local traits = configuration.traits
+  return (traits.compacts or not traits.moves) and configuration or nil
+end)
 
 -- The address of each object, by its id or by what `key_of` makes of it.
 function support.addresses(vm, key_of)

@@ -1,7 +1,7 @@
 /* Registers every collector again under another name: "other-1", "other-2" and so on. */
 #include <stdio.h>
 
-#include "core/collect/collector.h"
+#include "core/collect/collectors.h"
 
 enum { MOST_COLLECTORS = 32 };
 

@@ -53,7 +53,13 @@ describe("with heap_size, the viewer", function()
             expected[vm:id(object)] = { core.block(vm, object) }
           end
         end, largest)
-        local options = { collector = collector.name, allocator = "first-fit", step = 3 }
+        local options = {
+          collector = collector.name,
+          allocator = "first-fit",
+          step = 3,
+          block_size = 128,
+          line_size = 32,
+        }
         local recording = support.record(scenario, tables.merge(options, { heap_size = heap_size }))
         assert.is_nil(recording.result.error)
         local timeline, actual = recording.timeline, {}

@@ -70,8 +70,8 @@ describe("an error", function()
     core.fail_when_thrashing(vm, 100)
     vm:build("tree", 1000)
     assert.same({ "thrashing" }, details(vm.churn, vm, 1000))
-    -- The first n with 1000 n > 100 (1000 + n).
-    assert.equal(112, vm:stats().collections)
+    -- In bytes, and one more for each object: the first n with 25000 n > 100 (25000 + 17 n).
+    assert.equal(108, vm:stats().collections)
   end)
 end)
 

@@ -154,7 +154,8 @@ describe("the module", function()
       table.concat(strategies, " ")
     )
     assert.equal(
-      "copying generational incremental mark-compact mark-sweep refcount",
+      "copying generational immix incremental mark-compact mark-sweep refcount "
+        .. "scavenger sticky-immix",
       table.concat(collectors, " ")
     )
   end)

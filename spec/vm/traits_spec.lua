@@ -39,9 +39,10 @@ for name, traits in pairs(configurations.traits) do
       vm:collect()
       assert.is_false(vm:is_alive(gap))
       assert.same(
-        { traits.moves, traits.spaces > 1 },
-        { second ~= first, vm:address(list) ~= second }
+        { traits.compacts, traits.spaces > 1 },
+        { traits.compacts and second ~= first, vm:address(list) ~= second }
       )
+      assert.is_true(traits.moves or second == first)
     end)
 
     it("generations and slices", function()

@@ -1,9 +1,9 @@
 /* What there is to choose from: strategies, collectors, policies and the rest. */
 #include "binding/binding.h"
 #include "core/base/bits.h"
-#include "core/collect/traits.h"
 #include "core/mark/traits.h"
-#include "core/space/space.h"
+#include "core/space/spaces.h"
+#include "core/vm/traits.h"
 
 static void append_name(lua_State *L, const char *name) {
     lua_pushstring(L, name);
@@ -43,7 +43,8 @@ static void describe_collector(lua_State *L, int collector) {
     const Traits *traits = collector_traits(collector);
     set_strategies(L, collector);
     set_boolean(L, "moves", traits->moves);
-    set_integer(L, "spaces", traits->two_spaces ? 2 : 1);
+    set_boolean(L, "compacts", traits->compacts);
+    set_integer(L, "spaces", traits->two_heaps ? 2 : 1);
     set_integer(L, "generations", traits->generations ? 2 : 1);
     set_boolean(L, "slices", traits->slices);
     set_boolean(L, "counts", traits->counts);
@@ -91,6 +92,7 @@ static int catalog(lua_State *L) {
     set_list(L, "policies", policy_choice);
     set_list(L, "barriers", barrier_choice);
     set_list(L, "allocators", allocator_choice);
+    set_list(L, "old_spaces", old_space_choice);
     set_list(L, "units", unit_choice);
     set_list(L, "shapes", shape_choice);
     return 1;

@@ -74,8 +74,14 @@ static int new_vm(lua_State *L) {
     Config config = check_options(L, 1, 2);
     lua_pushvalue(L, lua_upvalueindex(NEW_METATABLE));
     lua_setmetatable(L, 2);
-    box->vm = vm_open(&config, host_for(box));
-    if (!box->vm) check_status(L, STATUS_NO_MEMORY);
+    Error error;
+    Status status = vm_open(&config, host_for(box), &box->vm, &error);
+    if (status == STATUS_REFUSED) {
+        push_error(L, "%s", error.message);
+        classify_error(L, error.kind, NO_OBJECT);
+        raise_top(L);
+    }
+    check_status(L, status);
     lua_remove(L, 1);
     if (config.collector == CHOICE_HOST) set_up_lua_collector(L);
     return 1;

@@ -97,6 +97,7 @@ static void push_option(lua_State *L, const Option *option, const Config *config
         else
             lua_pushstring(L, option->choices(value.choice)->name);
         break;
+    case OPTION_COUNT:
     case OPTION_BYTES: value.count > 0 ? push_limit(L, value.count) : lua_pushnil(L); break;
     case OPTION_FACTOR: lua_pushnumber(L, value.factor); break;
     case OPTION_SWITCH: lua_pushboolean(L, value.is_on); break;

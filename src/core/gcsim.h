@@ -19,8 +19,8 @@
 #include "core/base/map.h"
 #include "core/base/memory.h"
 #include "core/heap/object.h"
-#include "core/mark/effort.h"
 #include "core/measure/event.h"
+#include "core/measure/figures.h"
 #include "core/vm/config.h"
 
 typedef struct Vm Vm;
@@ -28,8 +28,6 @@ typedef struct Vm Vm;
 /* ---- Limits ---- */
 
 #define MAX_HEIGHT 100000000
-#define MAX_HISTORY 10000
-#define MAX_BUCKETS 512
 
 /* ---- Objects ---- */
 
@@ -42,62 +40,12 @@ typedef struct Value {
 
 /* ---- Figures ---- */
 
-typedef enum Cause { CAUSE_EXPLICIT, CAUSE_THRESHOLD, CAUSE_HEAP_FULL, CAUSE_STRESS } Cause;
-typedef enum PauseKind { PAUSE_FULL, PAUSE_MINOR, PAUSE_STEP } PauseKind;
-
-/* The simulated address space, at one moment. All zeros without `heap_size`. */
-typedef struct SpaceFigures {
-    bool is_simulated;
-    bool has_holes;                      /* objects do not move */
-    uint64_t occupied_bytes, free_bytes; /* the rest is a copy reserve */
-    uint64_t largest_block;              /* that would fit */
-} SpaceFigures;
-
-typedef struct PauseRecord {
-    Cause cause;
-    PauseKind kind;
-    int strategy;
-    bool ends_cycle; /* the whole heap has been judged, so the policy is asked */
-    uint64_t index, before, live, live_bytes, moved, work;
-    uint64_t marked_bytes, moved_bytes, promoted_bytes;
-    uint64_t reads, writes; /* of words, by a collector of the host's */
-    uint64_t start_ns, mark_ns, sweep_ns;
-    Effort effort;
-    SpaceFigures space; /* afterwards */
-} PauseRecord;
-
-typedef struct Stats {
-    uint64_t collections, minor_collections, pauses;
-    uint64_t allocated, freed, objects, bytes, peak_objects, peak_bytes, height, peak_height;
-    uint64_t peak_live_bytes; /* the most that a full collection has left */
-    uint64_t allocated_bytes, marked_bytes, moved_bytes, promoted_bytes;
-    uint64_t moved, barrier_hits, remembered_peak;
-    uint64_t reads, writes; /* outside pauses too */
-    uint64_t mark_ns, sweep_ns, pause_max_ns, pause_p50_ns, pause_p95_ns, pause_p99_ns;
-    uint64_t start_ns, elapsed_ns; /* when the totals began, from the VM's creation, and since */
-    Effort effort;
-} Stats;
-
-/* Consecutive pauses, summed. */
-typedef struct Bucket {
-    uint64_t start_ns, stop_ns, pauses, mark_ns, sweep_ns, longest_ns, longest_start_ns;
-    uint64_t objects_min, objects_max, bytes_min, bytes_max, next_threshold;
-} Bucket;
-
-/* A stretch of time of which `paused` was spent in pauses. */
-typedef struct Stretch {
-    double start, stop, paused;
-} Stretch;
-
 Stats vm_stats(const Vm *vm);
 SpaceFigures vm_space_figures(const Vm *vm);
 void vm_reset_stats(Vm *vm);
 const PauseRecord *vm_history(const Vm *vm, size_t index); /* oldest first; NULL past the end */
 const Bucket *vm_timeline(const Vm *vm, size_t index);     /* likewise */
 Status vm_mmu(const Vm *vm, double window_ns, double *utilisation, bool *exact);
-
-/* The stretches are in order, apart and within [0, total]. */
-double minimum_utilisation(const Stretch *stretches, size_t count, double total, double window);
 
 /* ---- The VM ---- */
 
@@ -109,7 +57,7 @@ typedef struct Host {
     Status (*mark)(void *context);
 } Host;
 
-Vm *vm_open(const Config *config, Host host); /* NULL when memory is short */
+Status vm_open(const Config *config, Host host, Vm **opened, Error *error); /* `error` if refused */
 void vm_close(Vm *vm);
 const Config *vm_config(const Vm *vm);
 const Error *vm_error(const Vm *vm); /* of the latest call that was refused */
@@ -120,7 +68,7 @@ void vm_set_next_threshold(Vm *vm, uint64_t threshold);
 uint64_t vm_next_threshold(const Vm *vm);
 
 /* From now on, an allocation fails once the collections for a full heap have marked over `factor`
- * times the objects allocated. A heap that is only just large enough could take for ever. */
+ * times the bytes allocated. A heap that is only just large enough could take for ever. */
 void vm_limit_thrashing(Vm *vm, uint64_t factor);
 
 /* Runs a pause of that kind, or the next larger one that the collector has. */
@@ -189,6 +137,10 @@ uint64_t vm_id_of_handle(const Vm *vm, Handle handle); /* 0 if it is from anothe
 Ref vm_find(const Vm *vm, uint64_t id); /* among those that have a handle; NIL once freed */
 
 /* ---- Questions ---- */
+
+/* Whether an observer knows that the object was garbage at an earlier moment, though it has not
+ * been freed. What it points to may be gone, so the program must not use it. */
+bool vm_is_abandoned(const Vm *vm, Ref object);
 
 uint64_t vm_count(const Vm *vm);
 uint64_t vm_id(const Vm *vm, Ref object);

@@ -52,6 +52,11 @@
 ---@field promoted_bytes integer
 ---@field occupied_bytes? integer With `heap_size`: the sum of the present blocks.
 ---@field largest_hole? integer Where objects do not move: the largest block that would fit.
+---@field revisited integer Objects that a second pass visited.
+---@field remembered integer Remembered slots that were taken as roots.
+---@field tracing_cost? integer Nil under a collector in Lua.
+---@field count_changes integer
+---@field fallbacks integer Cycles of slices that a full heap cut short.
 ---@field barrier_hits integer
 ---@field remembered_peak integer
 ---@field reads integer

@@ -15,6 +15,12 @@
 ---@field worklist? integer The entries that `bounded` may hold. By default 1024.
 ---@field threads? integer The workers of `parallel`. By default the number of cores.
 ---@field nursery? integer The objects in the nursery of `generational`.
+---@field nursery_size? integer Its bytes, or those of each half of the nursery of `scavenger`.
+---@field tenure? integer The survivals after which `scavenger` promotes an object. By default 2.
+---@field old_space? "immix"|"copying"|"mark-sweep" Where it promotes to.
+---@field block_size? integer The size of an Immix block. By default 32768.
+---@field line_size? integer The size of a line in one. By default 256.
+---@field defrag? boolean Whether Immix may move objects. By default true.
 ---@field step? integer The units of work in a slice of `incremental`.
 ---@field barrier? "dijkstra"|"steele"|"yuasa"|"none"
 ---@field stress? boolean Collect before every allocation.

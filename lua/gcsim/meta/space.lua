@@ -13,11 +13,11 @@
 ---@field reserve integer[] The half that a copying collector keeps free.
 
 ---@class gcsim.Space
----@field size integer The bytes that the allocator can use.
----@field free_bytes integer
----@field largest_hole integer The largest block that would fit now.
+---@field size? integer The bytes that the allocator can use. These three need a `heap_size`.
+---@field free_bytes? integer
+---@field largest_hole? integer The largest block that would fit now.
 ---@field wanted? integer The block that has just found no room.
----@field regions { name: string, from: integer, to: integer }[]
+---@field regions { name: string, from: integer, to: integer, is_reserve: boolean, block_size?: integer, line_size?: integer }[]
 
 ---@class gcsim.core
 local core = {}
@@ -31,13 +31,13 @@ function core.keep_space_map(vm) end
 function core.space_map(vm) end
 
 ---@param vm gcsim.VM
----@return gcsim.Space? space Nil without `heap_size`.
+---@return gcsim.Space? space Nil if the collector has no spaces.
 function core.space(vm) end
 
 ---@param vm gcsim.VM
 ---@param obj gcsim.Handle
 ---@return integer address
----@return integer size Of its block, or 0 without `heap_size`.
+---@return integer size Of its block, or 0 without spaces.
 function core.block(vm, obj) end
 
 ---From now on, finds out when each object becomes unreachable. It needs a new VM with mark-sweep.

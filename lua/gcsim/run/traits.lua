@@ -55,7 +55,7 @@ end
 ---@return boolean
 function traits.compacts(options)
   local collector = traits.collectors[options.collector]
-  return collector ~= nil and collector.moves
+  return collector ~= nil and collector.compacts
 end
 
 --- Whether the collector counts references, and so works between its pauses.
@@ -71,7 +71,11 @@ end
 ---@return boolean
 function traits.uses_allocator(options)
   local collector = traits.collectors[options.collector]
-  return collector ~= nil and not collector.moves
+  return collector ~= nil
+    and (
+      tables.contains(collector.options, "allocator")
+      or tables.contains(collector.options, "old_space") and options.old_space == "mark-sweep"
+    )
 end
 
 return traits

@@ -1,8 +1,8 @@
 /* The figures behind `gcsim inspect`. */
-#include "core/inspect/survey.h"
+#include "core/survey/survey.h"
 #include "binding/binding.h"
-#include "core/inspect/census.h"
 #include "core/inspect/holders.h"
+#include "core/survey/census.h"
 
 static void set_object(lua_State *L, const char *field, uint64_t id) {
     push_handle(L, vm_handle_of_id(vm_to_read(L), id));

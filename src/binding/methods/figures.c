@@ -57,6 +57,7 @@ static int stats(lua_State *L) {
     Stats totals = vm_stats(vm);
     SpaceFigures space = vm_space_figures(vm);
     uint64_t next_threshold = vm_next_threshold(vm);
+    bool is_built_in = vm_config(vm)->collector != CHOICE_HOST;
     lua_createtable(L, 0, 32);
     set_integer(L, "collections", totals.collections);
     set_integer(L, "minor_collections", totals.minor_collections);
@@ -76,6 +77,11 @@ static int stats(lua_State *L) {
     set_integer(L, "marked_bytes", totals.marked_bytes);
     set_integer(L, "moved_bytes", totals.moved_bytes);
     set_integer(L, "promoted_bytes", totals.promoted_bytes);
+    set_integer(L, "revisited", totals.revisited);
+    set_integer(L, "remembered", totals.remembered);
+    if (is_built_in) set_integer(L, "tracing_cost", tracing_cost(&totals));
+    set_integer(L, "count_changes", totals.count_changes);
+    set_integer(L, "fallbacks", totals.fallbacks);
     set_integer(L, "barrier_hits", totals.barrier_hits);
     set_integer(L, "remembered_peak", totals.remembered_peak);
     set_integer(L, "reads", totals.reads);

@@ -1,6 +1,7 @@
 /* The simulated address space, for the report and the viewer. */
 #include "binding/binding.h"
 #include "core/inspect/space_map.h"
+#include "core/vm/watch.h"
 
 static int keep_space_map(lua_State *L) {
     check_status(L, vm_keep_space_map(box_to_change(L)->vm));
@@ -30,22 +31,34 @@ static int space_map(lua_State *L) {
     return 1;
 }
 
+static void push_region(lua_State *L, const Region *region) {
+    lua_newtable(L);
+    set_string(L, "name", region->name);
+    set_integer(L, "from", region->range.start);
+    set_integer(L, "to", region->range.end);
+    if (region->block_size > 0) set_integer(L, "block_size", region->block_size);
+    if (region->line_size > 0) set_integer(L, "line_size", region->line_size);
+    lua_pushboolean(L, region->is_reserve);
+    lua_setfield(L, -2, "is_reserve");
+}
+
 static int space(lua_State *L) {
     const Vm *vm = vm_to_read(L);
     SpaceFigures figures = vm_space_figures(vm);
-    SpaceLayout layout = vm_space_layout(vm);
-    if (layout.region_count == 0) return 0;
+    Region regions[MOST_REGIONS];
+    size_t count = vm_regions(vm, regions);
+    uint64_t size = vm_config(vm)->heap_size, wanted = vm_wanted_block(vm);
+    if (count == 0) return 0;
     lua_newtable(L);
-    set_integer(L, "size", layout.regions[layout.region_count > 1].to);
-    set_integer(L, "free_bytes", figures.free_bytes);
-    set_integer(L, "largest_hole", figures.largest_block);
-    if (layout.wanted > 0) set_integer(L, "wanted", layout.wanted);
+    if (size > 0) {
+        set_integer(L, "size", count == 1 ? regions[0].range.end : size);
+        set_integer(L, "free_bytes", figures.free_bytes);
+        set_integer(L, "largest_hole", figures.largest_block);
+    }
+    if (wanted > 0) set_integer(L, "wanted", wanted);
     lua_newtable(L);
-    for (size_t i = 0; i < layout.region_count; i++) {
-        lua_newtable(L);
-        set_string(L, "name", layout.regions[i].name);
-        set_integer(L, "from", layout.regions[i].from);
-        set_integer(L, "to", layout.regions[i].to);
+    for (size_t i = 0; i < count; i++) {
+        push_region(L, &regions[i]);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     lua_setfield(L, -2, "regions");

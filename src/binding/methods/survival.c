@@ -1,5 +1,5 @@
 /* The lifetimes behind `gcsim survival`. */
-#include "core/measure/survival.h"
+#include "core/survival/survival.h"
 
 #include "binding/binding.h"
 

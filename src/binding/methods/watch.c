@@ -22,13 +22,15 @@ static const char *const type_names[EVENT_TYPES] = {
     [EVENT_READ] = "read",         [EVENT_BARRIER] = "barrier",   [EVENT_COUNT] = "count",
     [EVENT_TRIAL] = "trial",       [EVENT_FINALIZE] = "finalize", [EVENT_CLEAR] = "clear",
     [EVENT_FREE] = "free",         [EVENT_COPY] = "copy",         [EVENT_MOVE] = "move",
-    [EVENT_PROMOTE] = "promote",
+    [EVENT_PROMOTE] = "promote",   [EVENT_AGE] = "age",           [EVENT_LINES] = "lines",
+    [EVENT_HOLE] = "hole",         [EVENT_CLEAN] = "clean",       [EVENT_REUSE] = "reuse",
+    [EVENT_OPEN] = "open",         [EVENT_SPARSE] = "sparse",
 };
 
 static const char *const phase_names[PHASES] = {
     [PHASE_MARK] = "mark",       [PHASE_MARK_YOUNG] = "mark-young", [PHASE_COPY] = "copy",
     [PHASE_TRIAL] = "trial",     [PHASE_SWEEP] = "sweep",           [PHASE_FLIP] = "flip",
-    [PHASE_COMPACT] = "compact", [PHASE_IDLE] = "idle",
+    [PHASE_COMPACT] = "compact", [PHASE_EVACUATE] = "evacuate",     [PHASE_IDLE] = "idle",
 };
 
 static const char *const reason_names[REASONS] = {
@@ -55,6 +57,8 @@ static void push_event(lua_State *L, const Event *event) {
     if (event->reason != REASON_NONE) set_string(L, "reason", reason_names[event->reason]);
     if (event->parent) set_integer(L, "parent", event->parent);
     if (event->slot) set_integer(L, "slot", event->slot);
+    if (event->size) set_integer(L, "start", event->start);
+    if (event->size) set_integer(L, "size", event->size);
     if (event->type == EVENT_PHASE) set_string(L, "phase", phase_names[event->detail]);
     if (event->type == EVENT_MARK && event->reason == REASON_COUNT)
         set_integer(L, "inside", event->detail);

@@ -62,6 +62,15 @@ static inline uint64_t most(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
+/* `unit` is a power of two. */
+static inline uint64_t align_down(uint64_t size, uint64_t unit) {
+    return size & ~(unit - 1);
+}
+
+static inline uint64_t align_up(uint64_t size, uint64_t unit) {
+    return align_down(size + unit - 1, unit);
+}
+
 /* Fibonacci hashing: the high bits of the product depend on every bit of the key. */
 static inline uint64_t scramble(uint64_t key) {
     return key * UINT64_C(0x9E3779B97F4A7C15);

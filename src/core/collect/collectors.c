@@ -1,5 +1,5 @@
 /* The table of collectors. To add one, write its file and name it here. */
-#include "core/collect/collector.h"
+#include "core/collect/collectors.h"
 
 /* clang-format off */
 #define COLLECTORS(each) \
@@ -8,17 +8,18 @@
     each(copying)        \
     each(generational)   \
     each(incremental)    \
-    each(refcount)
+    each(refcount)       \
+    each(immix)          \
+    each(sticky_immix)   \
+    each(scavenger)
 /* clang-format on */
 
 #define DECLARE(name) extern const Collector name##_collector;
 #define ENTRY(name) &name##_collector,
 
 COLLECTORS(DECLARE)
-DECLARE(host) /* in mirror/ */
 
 const Collector *collector_at(int index) {
     static const Collector *const table[] = {COLLECTORS(ENTRY)};
-    if (index == CHOICE_HOST) return &host_collector;
     return (size_t)index < COUNT_OF(table) ? table[index] : NULL;
 }

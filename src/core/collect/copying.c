@@ -8,12 +8,21 @@
  * Time:      one copy and one scan for each survivor. Garbage is never looked at.
  * Space:     a second space. The survivors end up in it in breadth-first order. */
 #include "core/base/invariant.h"
-#include "core/phases/semispaces.h"
+#include "core/phases/copier.h"
 #include "core/phases/weak.h"
+#include "core/space/spaces.h"
 
 static void forward_ephemeron(Copier *c, Ref copy);
 
 /* ---- Cheney's algorithm ---- */
+
+HOT_INLINE Ref copy_object(Copier *c, Ref object, Via via) {
+    Ref copy = make_ref(c->free, kind_of(object));
+    c->free += copy_cells(c, object, copy);
+    leave_forwarding_address(c, object, copy);
+    note_copy(c, object, copy, via);
+    return copy;
+}
 
 HOT_INLINE Ref forward(Copier *c, Ref object, Via via) {
     if (object == NIL) return NIL;
@@ -83,24 +92,39 @@ static void copy_for_finalizers(Copier *c) {
 
 /* ---- A collection ---- */
 
+/* If the machine has no memory for the copies, freeing in place is the only way to get some back.
+ */
+static Status collect_in_place(Vm *vm) {
+    TRY(mark_phase(vm, WHOLE_HEAP));
+    sweep_phase(vm, WHOLE_HEAP);
+    if (has_spaces(vm)) evacuate_to_other_half(vm, vm->spaces.list[0]);
+    return STATUS_OK;
+}
+
 static Status collect(Vm *vm) {
     Copier c;
-    /* With no memory for a second space, freeing in place is the only way to get some back. */
-    if (!begin_copying(vm, &c)) return mark_sweep_collector.collect(vm);
+    if (!begin_copying(vm, &c)) return collect_in_place(vm);
     forward_roots(&c, root_set(&vm->roots));
     scan_copies(&c);
     copy_values_of_late_keys(&c);
     copy_for_finalizers(&c);
-    flip_spaces(&c);
+    flip_heaps(&c);
     return STATUS_OK;
+}
+
+static Status open_spaces(Vm *vm) {
+    TRY(vm_add_space_if_sized(vm, &semispace));
+    if (has_spaces(vm) && !vm_add_large_object_space(vm, vm->spaces.list[0]))
+        return STATUS_NO_MEMORY;
+    return open_second_heap(vm) ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
 const Collector copying_collector = {
     .choice = {"copying", "Cheney's two spaces: copies the survivors, breadth first"},
-    .traits = {.moves = true, .two_spaces = true},
+    .traits = {.moves = true, .compacts = true, .two_heaps = true},
     .only_strategy = "queue",
     .state_size = sizeof(Heap),
-    .open = open_second_space,
-    .close = close_second_space,
+    .open = open_spaces,
+    .close = close_second_heap,
     .collect = collect,
 };

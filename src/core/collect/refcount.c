@@ -11,6 +11,7 @@
 #include "core/phases/counts.h"
 #include "core/phases/trial_deletion.h"
 #include "core/phases/weak.h"
+#include "core/space/spaces.h"
 #include "core/vm/trim.h"
 
 enum {
@@ -42,13 +43,16 @@ HOT_INLINE void list_as_zero(const Vm *vm, Ref object) {
     state_of(vm)->zeros = object;
 }
 
-HOT_INLINE void retain(const Vm *vm, Ref ref) {
-    if (ref != NIL) counts_of(vm, ref)->count++;
+HOT_INLINE void retain(Vm *vm, Ref ref) {
+    if (ref == NIL) return;
+    counts_of(vm, ref)->count++;
+    vm->ledger.totals.count_changes++;
 }
 
-HOT_INLINE void release(const Vm *vm, Ref ref) {
+HOT_INLINE void release(Vm *vm, Ref ref) {
     if (ref == NIL) return;
     INVARIANT(counts_of(vm, ref)->count > 0);
+    vm->ledger.totals.count_changes++;
     uint32_t count = --counts_of(vm, ref)->count;
     if (UNLIKELY(state_of(vm)->on_trial)) return;
     if (count == 0)
@@ -122,7 +126,7 @@ HOT_INLINE uint64_t destroy(Vm *vm, Ref object) {
     log_via(&vm->log, heap, EVENT_FREE, object, because(REASON_COUNT));
     uint32_t cells = heap_cell_count(heap, object);
     state_of(vm)->cells_freed += cells;
-    if (vm->addresses) addresses_release(vm, object);
+    if (has_spaces(vm)) space_release(vm->spaces.list[0], block_of(vm, vm->spaces.list[0], object));
     heap_subtract(heap, (Tally){1, heap_bytes(heap, object)});
     if (is_tracked(heap, object)) handles_forget(heap, object);
     clear_bit(heap_marks(heap), cell_of(object));
@@ -212,21 +216,22 @@ static Status collect(Vm *vm) {
     return status;
 }
 
-static bool open_counts(Vm *vm) {
+static Status open_parts(Vm *vm) {
+    static const Barrier counting = {.before_allocation = free_before_allocation,
+                                     .after_allocation = after_allocation,
+                                     .before_slot_write = slot_barrier,
+                                     .before_root_write = root_barrier};
     state_of(vm)->zeros = END_OF_LIST;
-    return true;
+    vm_add_barrier(vm, &counting);
+    return vm_add_space_if_sized(vm, allocator_at(vm->config.allocator));
 }
 
 const Collector refcount_collector = {
     .choice = {"refcount", "Frees at a count of zero, and finds cycles by trial deletion"},
-    .traits = {.counts = true},
+    .traits = {.counts = true, .options = {"allocator"}},
     .only_strategy = "stack",
     .state_size = sizeof(State),
     .side_size = sizeof(Counts),
-    .open = open_counts,
+    .open = open_parts,
     .collect = collect,
-    .before_allocation = free_before_allocation,
-    .after_allocation = after_allocation,
-    .before_slot_write = slot_barrier,
-    .before_root_write = root_barrier,
 };

@@ -1,6 +1,7 @@
 /* What an imported object and its slots were called where they came from. */
 #include <inttypes.h>
 
+#include "core/formats/origins.h"
 #include "core/vm/vm.h"
 
 static void append_number(Caption *caption, const char *before, uint64_t number,
@@ -13,8 +14,8 @@ static void append_number(Caption *caption, const char *before, uint64_t number,
 
 void vm_imported_label(const Vm *vm, uint64_t id, Caption *label) {
     size_t node;
-    const Names *names = origin_names(&vm->origins, id, &node);
-    const Traced *traced = names ? NULL : origin_traced(&vm->origins, id);
+    const Names *names = origin_names(origins_of(vm), id, &node);
+    const Traced *traced = names ? NULL : origin_traced(origins_of(vm), id);
     *label = (Caption){0};
     if (names) label->text = strings_at(&names->strings, *node_label(names, node));
     if (traced) append_number(label, "O", traced->file_id, "");
@@ -22,7 +23,7 @@ void vm_imported_label(const Vm *vm, uint64_t id, Caption *label) {
 }
 
 void vm_imported_sort(const Vm *vm, uint64_t id, Caption *sort) {
-    const Traced *traced = origin_traced(&vm->origins, id);
+    const Traced *traced = origin_traced(origins_of(vm), id);
     *sort = (Caption){0};
     if (!traced)
         vm_imported_label(vm, id, sort);
@@ -41,7 +42,7 @@ static bool is_blank(Text text) {
 /* A blank name would leave a gap in a chain, so it counts as none. */
 void vm_imported_slot_name(const Vm *vm, uint64_t id, uint32_t slot, Caption *name) {
     size_t node;
-    const Names *names = origin_names(&vm->origins, id, &node);
+    const Names *names = origin_names(origins_of(vm), id, &node);
     *name = (Caption){0};
     if (!names) return;
     size_t edge = (size_t)first_edge(names, node) + slot;
@@ -55,12 +56,12 @@ void vm_imported_slot_name(const Vm *vm, uint64_t id, uint32_t slot, Caption *na
 
 bool vm_file_id(const Vm *vm, uint64_t id, uint64_t *file_id) {
     size_t node;
-    const Names *names = origin_names(&vm->origins, id, &node);
+    const Names *names = origin_names(origins_of(vm), id, &node);
     if (names && names->file_ids.data) {
         *file_id = *node_file_id(names, node);
         return true;
     }
-    const Traced *traced = origin_traced(&vm->origins, id);
+    const Traced *traced = origin_traced(origins_of(vm), id);
     if (traced) *file_id = traced->file_id;
     return traced != NULL;
 }

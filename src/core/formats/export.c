@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "core/formats/graph.h"
+#include "core/formats/origins.h"
 #include "core/formats/v8/v8.h"
 #include "core/inspect/walk.h"
 #include "core/vm/vm.h"
@@ -73,7 +74,7 @@ static bool is_all_from_one_file(const Vm *vm) {
     const Origin *file = NULL;
     FOR_EACH_OBJECT(object, &vm->heap, 0) {
         uint64_t id = vm_id(vm, object), file_id;
-        const Origin *origin = origin_of(&vm->origins, id);
+        const Origin *origin = origin_of(origins_of(vm), id);
         if (!vm_file_id(vm, id, &file_id) || (file && origin != file)) return false;
         bool id_was_given_again = origin->traced.data && id_map_get(&origin->ids, file_id) != id;
         if (id_was_given_again) return false;
@@ -203,7 +204,7 @@ static Status add_object(Exporter *exporter, Ref object) {
     const Vm *vm = exporter->vm;
     uint64_t id = vm_id(vm, object);
     size_t node = 0;
-    const Names *names = origin_names(&vm->origins, id, &node);
+    const Names *names = origin_names(origins_of(vm), id, &node);
     if (kind_of(object) == KIND_RECORD)
         TRY(add_record_slots(exporter, object, names, first_edge(names, node)));
     else

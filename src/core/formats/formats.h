@@ -4,12 +4,8 @@
 
 #include <stdio.h>
 
+#include "core/base/string_table.h"
 #include "core/gcsim.h"
-
-typedef struct Text {
-    const char *bytes;
-    size_t length;
-} Text;
 
 /* ---- Reading ---- */
 
@@ -22,6 +18,11 @@ typedef struct Input {
 
 /* Runs a GarCoSim trace. After a failure, the lines before it have had their effect. */
 Status vm_replay(Vm *vm, Input input);
+
+struct Recorder;
+
+/* vm_replay, noting what the trace does. It stops when the recorder fails. */
+Status vm_record_replay(Vm *vm, Input input, struct Recorder *recorder);
 
 /* Reads a V8 heap snapshot, clears the properties that are named in `cuts`, and pushes its root. */
 Status vm_load(Vm *vm, Input input, const Text *cuts, size_t cut_count);

@@ -4,7 +4,7 @@
 #define GCSIM_GRAPH_H
 
 #include "core/base/bits.h"
-#include "core/formats/string_table.h"
+#include "core/formats/formats.h"
 
 #define MAX_NODES (MAX_CELLS - 1)
 #define MAX_EDGES (2 * MAX_CELLS)

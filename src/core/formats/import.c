@@ -1,5 +1,6 @@
 /* Moving a graph into the heap. */
 #include "core/formats/graph.h"
+#include "core/formats/origins.h"
 #include "core/vm/vm.h"
 
 static uint32_t slots_of(const Graph *graph, size_t node) {
@@ -78,7 +79,7 @@ Status vm_import(Vm *vm, Graph *graph) {
     bool with_handles = graph->names.file_ids.data && graph->nodes < vm_count(vm) / 8;
     uint64_t first_id = vm->last_id + 1;
     place(vm, &reservation, graph, with_handles);
-    Origin *origin = origins_add(&vm->origins, first_id, &graph->names);
+    Origin *origin = origins_add(origins_of(vm), first_id, &graph->names);
     origin->count = graph->nodes;
     origin->has_handles = with_handles;
     return reservation_end(vm, &reservation, make_ref(reservation.first, root_kind));

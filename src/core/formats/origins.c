@@ -4,6 +4,13 @@
 
 #include "core/vm/vm.h"
 
+static void close_origins(void *part);
+static const PartKind origins_part = {sizeof(Origins), close_origins};
+
+Origins *origins_of(const Vm *vm) {
+    return vm_part(vm, &origins_part);
+}
+
 static Origin *origin_at(const Origins *origins, size_t index) {
     return (Origin *)origins->list.data + index;
 }
@@ -15,7 +22,7 @@ static int compare_to_origin(const void *key, const void *entry) {
 }
 
 static Origin *search(const Origins *origins, uint64_t id) {
-    if (origins->count == 0) return NULL;
+    if (!origins || origins->count == 0) return NULL;
     return bsearch(&id, origins->list.data, origins->count, sizeof(Origin), compare_to_origin);
 }
 
@@ -33,7 +40,8 @@ const Names *origin_names(const Origins *origins, uint64_t id, size_t *node) {
 /* ---- Adding and dropping ---- */
 
 Status origins_reserve(Vm *vm) {
-    Origins *origins = &vm->origins;
+    Origins *origins = vm_add_part(vm, &origins_part);
+    if (!origins) return STATUS_NO_MEMORY;
     origins_prune(vm);
     bool reserved = buffer_reserve(&origins->list, (origins->count + 1) * sizeof(Origin));
     return reserved ? STATUS_OK : STATUS_NO_MEMORY;
@@ -54,8 +62,8 @@ static void origin_free(Origin *origin) {
 }
 
 void origins_prune(Vm *vm) {
-    Origins *origins = &vm->origins;
-    if (origins->count == 0 || origins->unchecked_bytes < vm_count(vm)) return;
+    Origins *origins = origins_of(vm);
+    if (!origins || origins->count == 0 || origins->unchecked_bytes < vm_count(vm)) return;
     origins->unchecked_bytes = 0;
     FOR_EACH_OBJECT(object, &vm->heap, 0) {
         Origin *origin = search(origins, vm_id(vm, object));
@@ -74,7 +82,8 @@ void origins_prune(Vm *vm) {
     origins->count = kept;
 }
 
-void origins_free(Origins *origins) {
+static void close_origins(void *part) {
+    Origins *origins = part;
     while (origins->count > 0) origin_free(origin_at(origins, --origins->count));
     buffer_free(&origins->list);
 }
@@ -102,7 +111,7 @@ Status origins_add_traced(Vm *vm, Origin *origin, Traced traced) {
         return STATUS_NO_MEMORY;
     ((Traced *)origin->traced.data)[origin->traced_count++] = traced;
     origin->count++;
-    vm->origins.unchecked_bytes += sizeof(Traced);
+    origins_of(vm)->unchecked_bytes += sizeof(Traced);
     return STATUS_OK;
 }
 
@@ -135,9 +144,9 @@ static Status index_graph(Origin *origin, Vm *vm) {
 }
 
 Status vm_find_imported(Vm *vm, uint64_t file_id, Ref *object) {
-    const Origins *origins = &vm->origins;
+    const Origins *origins = origins_of(vm);
     *object = NIL;
-    for (size_t i = origins->count; i > 0 && *object == NIL; i--) {
+    for (size_t i = origins ? origins->count : 0; i > 0 && *object == NIL; i--) {
         Origin *origin = origin_at(origins, i - 1);
         if (origin->names.file_ids.data && origin->ids.count == 0) TRY(index_graph(origin, vm));
         uint64_t id = id_map_get(&origin->ids, file_id);

@@ -32,7 +32,7 @@ typedef struct Origins {
     uint64_t unchecked_bytes; /* added since the last search for origins that have no objects */
 } Origins;
 
-void origins_free(Origins *origins);
+Origins *origins_of(const Vm *vm); /* NULL before the first origins_reserve */
 
 /* Drops the origins whose objects are all freed, as often as that is cheap. */
 void origins_prune(Vm *vm);

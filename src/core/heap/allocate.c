@@ -27,8 +27,8 @@ static uint64_t find_bit(const Heap *heap, uint64_t from, uint64_t end, bool use
     return end;
 }
 
-Cell heap_find_run(Heap *heap, uint32_t count) {
-    Cell *cursor = &heap->run_cursors[least(highest_bit(count), RUN_CLASSES - 1)];
+Cell heap_search_for_run(Heap *heap, uint32_t count) {
+    Cell *cursor = heap_run_cursor(heap, count);
     uint64_t first, end = *cursor;
     do {
         first = find_bit(heap, end, UINT64_MAX, false);
@@ -37,34 +37,29 @@ Cell heap_find_run(Heap *heap, uint32_t count) {
     if (!heap_reserve(heap, end)) return 0;
     heap_occupy(heap, (Cell)first, count);
     if (first / GROUP_CELLS <= heap->cursor) heap->free_at_cursor = 0; /* it may take some */
+    heap->end_of_runs = most(heap->end_of_runs, end);
     *cursor = (Cell)first;
     return (Cell)first;
 }
 
 void heap_rewind(Heap *heap, Cell cell) {
-    heap_occupy(heap, cell, 1);
+    heap->end_of_runs = heap->rewound_to = cell;
     heap->cursor = cell / GROUP_CELLS;
     heap->free_at_cursor = 0;
     for (size_t i = 0; i < RUN_CLASSES; i++) heap->run_cursors[i] = cell;
 }
 
-static void flip_used(Heap *heap, Cell first, uint32_t count) {
+size_t heap_end_of_search(const Heap *heap) {
+    return most(heap->cursor, heap->end_of_runs / GROUP_CELLS) + 1;
+}
+
+void heap_flip_used_widely(Heap *heap, Cell first, uint32_t count) {
     while (count > 0) {
         uint32_t offset = first % GROUP_CELLS, here = (uint32_t)least(count, GROUP_CELLS - offset);
         heap_group(heap, first / GROUP_CELLS)->used ^= UINT64_MAX >> (64 - here) << offset;
         first += here;
         count -= here;
     }
-}
-
-void heap_claim_tail(Heap *heap, Cell first, uint32_t count) {
-    flip_used(heap, first, count);
-    heap->tail_cells += count;
-}
-
-void heap_release_tail(Heap *heap, Cell first, uint32_t count) {
-    flip_used(heap, first, count);
-    heap->tail_cells -= count;
 }
 
 /* Each takes the cell that heap_find_cell would give, but a group's bitmaps change only once. */
@@ -89,6 +84,12 @@ uint64_t heap_place_ints(Heap *heap, uint64_t count, uint64_t first_value, uint6
     return made;
 }
 
+HOT_INLINE void free_one(Heap *heap, Ref object, Tally *freed) {
+    freed->objects++;
+    freed->bytes += heap_bytes(heap, object);
+    heap_disclaim(heap, object, heap_cell_count(heap, object));
+}
+
 /* Pairs and ints without a handle are freed 64 at a time, and their cells are never read. */
 void heap_free(Heap *heap, size_t index, uint64_t objects, Tally *freed) {
     Group *group = heap_group(heap, index);
@@ -99,12 +100,11 @@ void heap_free(Heap *heap, size_t index, uint64_t objects, Tally *freed) {
 
     for (uint64_t rest = objects & group->tracked; rest;)
         handles_forget(heap, heap_take_object(heap, index, &rest));
-    for (uint64_t rest = objects & ~(pairs | ints); rest;) {
-        Ref object = heap_take_object(heap, index, &rest);
-        freed->objects++;
-        freed->bytes += heap_bytes(heap, object);
-        heap_disclaim(heap, object, heap_cell_count(heap, object));
-    }
+    for (uint64_t rest = objects & group->starts[KIND_RECORD]; rest;)
+        free_one(heap, make_ref(index * GROUP_CELLS + take_lowest_bit(&rest), KIND_RECORD), freed);
+    for (uint64_t rest = objects & (group->starts[KIND_WEAK] | group->starts[KIND_EPHEMERON]);
+         rest;)
+        free_one(heap, heap_take_object(heap, index, &rest), freed);
     for (uint64_t rest = pairs | ints; POISONING && rest;)
         POISON(heap_words(heap, heap_take_object(heap, index, &rest)), CELL_BYTES);
 

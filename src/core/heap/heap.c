@@ -6,13 +6,14 @@
 const char *const kind_names[KINDS] = {"pair", "record", "int", "weak", "ephemeron"};
 
 static void start_empty(Heap *heap) {
+    heap_occupy(heap, 0, 1);
     heap_rewind(heap, 0);
     heap_group(heap, 0)->used = 1;
     UNPOISON(heap->cells.data, CELL_BYTES);
 }
 
-bool heap_open(Heap *heap, size_t side_size) {
-    *heap = (Heap){.side_size = side_size, .unswept = ALL_SWEPT};
+bool heap_open(Heap *heap, Extras extras) {
+    *heap = (Heap){.extras = extras, .unswept = ALL_SWEPT};
     if (!heap_reserve(heap, GROUP_CELLS) || !handles_open(heap)) return false;
     start_empty(heap);
     return true;
@@ -20,9 +21,9 @@ bool heap_open(Heap *heap, size_t side_size) {
 
 void heap_close(Heap *heap) {
     UNPOISON(heap->cells.data, heap->cells.size);
-    Buffer *buffers[] = {&heap->cells, &heap->ids,     &heap->links,
-                         &heap->side,  &heap->groups,  &heap->marks,
-                         &heap->pages, &heap->buckets, &heap->old_buckets};
+    Buffer *buffers[] = {&heap->cells,       &heap->ids,       &heap->links, &heap->side,
+                         &heap->groups,      &heap->marks,     &heap->pages, &heap->buckets,
+                         &heap->old_buckets, &heap->addresses, &heap->old};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
 }
 
@@ -31,6 +32,7 @@ void heap_empty(Heap *heap) {
     FOR_EACH_GROUP(group, heap, 0) {
         *heap_group(heap, group) = (Group){0};
         heap_marks(heap)[group] = 0;
+        if (heap->extras.generations) heap_old(heap)[group] = 0;
         POISON(heap_words(heap, make_ref(group * GROUP_CELLS, 0)),
                (size_t)GROUP_CELLS * CELL_BYTES);
         if (group % PAGE_GROUPS == PAGE_GROUPS - 1) heap_retire_if_empty(heap, group / PAGE_GROUPS);
@@ -47,16 +49,15 @@ void flag_finalizable(Heap *heap, Ref object, bool finalizable) {
     heap->finalizable_objects += finalizable ? 1 : (uint64_t)-1;
 }
 
-uint64_t heap_bytes_from(const Heap *heap, Cell from) {
+uint64_t heap_bytes_in(const Heap *heap, size_t group, uint64_t objects) {
     uint64_t bytes = 0;
-    FOR_EACH_GROUP(index, heap, from / GROUP_CELLS) {
-        const Group *group = heap_group(heap, index);
-        uint64_t objects = group_objects(group) & group_cells_from(index, from);
-        uint64_t pairs = objects & group->starts[KIND_PAIR];
-        uint64_t ints = objects & group->starts[KIND_INT];
-        bytes += count_bits(pairs) * PAIR_BYTES + count_bits(ints) * INT_BYTES;
-        for (uint64_t rest = objects & ~(pairs | ints); rest;)
-            bytes += heap_bytes(heap, heap_take_object(heap, index, &rest));
+    for (Kind kind = 0; objects && kind < KINDS; kind++) {
+        uint64_t these = objects & heap_group(heap, group)->starts[kind];
+        objects &= ~these;
+        if (these && kind != KIND_RECORD) bytes += count_bits(these) * bytes_for(kind);
+        while (these && kind == KIND_RECORD)
+            bytes +=
+                heap_bytes(heap, make_ref(group * GROUP_CELLS + take_lowest_bit(&these), kind));
     }
     return bytes;
 }
@@ -75,18 +76,17 @@ bool heap_has_no_black_to_white(const Heap *heap) {
     return true;
 }
 
-void heap_unmark(Heap *heap, Cell from) {
-    FOR_EACH_GROUP(group, heap, from / GROUP_CELLS) {
-        heap_marks(heap)[group] &= ~group_cells_from(group, from);
-    }
+void heap_unmark(Heap *heap) {
+    FOR_EACH_GROUP(group, heap, 0) heap_marks(heap)[group] = 0;
 }
 
-void heap_mark_range(Heap *heap, Cell from, Cell end) {
+void heap_mark_all(Heap *heap) {
+    FOR_EACH_GROUP(group, heap, 0) heap_marks(heap)[group] = group_objects(heap_group(heap, group));
+}
+
+void heap_reset_marks(Heap *heap, Cell from) {
     FOR_EACH_GROUP(group, heap, from / GROUP_CELLS) {
-        uint64_t objects = group_objects(heap_group(heap, group));
-        if (group > end / GROUP_CELLS) break;
-        if (group == end / GROUP_CELLS) objects &= bit_at(end) - 1;
-        heap_marks(heap)[group] |= objects;
+        heap_marks(heap)[group] = heap->extras.generations ? heap_old(heap)[group] : 0;
     }
 }
 

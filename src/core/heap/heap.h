@@ -13,7 +13,7 @@
  *   - Cell 0 is used and starts nothing, so no object is NIL.
  *   - Every slot of an object that has not been freed holds NIL or another such object.
  *   - Every used cell lies below `top`, in a page that is PAGE_OCCUPIED.
- *   - The marks are no part of this. Dropping them undoes an unfinished mark.
+ *   - The marks are no part of this. Resetting them undoes an unfinished mark.
  */
 #ifndef GCSIM_HEAP_H
 #define GCSIM_HEAP_H
@@ -37,6 +37,7 @@ enum {
     RUN_CLASSES = 28,
     SPARE_SLOTS = 8, /* can be read past the end of any object */
     ID_SKEW = 24,    /* a cell and its id at equal page offsets would collide in the cache */
+    ADDRESS_SKEW = 2 * ID_SKEW,
 };
 
 enum { KEY, VALUE, NEXT_LINK, PREVIOUS_LINK }; /* the words of a weak object */
@@ -55,14 +56,22 @@ typedef struct Tally {
     uint64_t objects, bytes;
 } Tally;
 
+/* The side tables that only some heaps have. */
+typedef struct Extras {
+    size_t side_size; /* bytes for each cell, for the collector's use */
+    bool addresses, generations;
+} Extras;
+
 typedef struct Heap {
-    Buffer cells, ids, links, side; /* for each cell: see their accessors */
-    Buffer groups, marks;           /* for each group: a Group, and a word of mark bits */
-    Buffer pages;                   /* for each page: its PageState, in a byte */
-    size_t side_size;
+    Buffer cells, ids, links, side, addresses; /* for each cell: see their accessors */
+    Buffer groups, marks, old; /* for each group: a Group, and a word of each bitmap */
+    Buffer pages;              /* for each page: its PageState, in a byte */
+    Extras extras;
     size_t capacity, top; /* in groups */
     size_t empty_pages;
 
+    Cell rewound_to;               /* new objects lie at or above this cell */
+    uint64_t end_of_runs;          /* the furthest that a search for a run has gone since */
     size_t cursor;                 /* the group where the search for one free cell goes on */
     uint64_t free_at_cursor;       /* some of that group's free cells, not yet handed out */
     Cell run_cursors[RUN_CLASSES]; /* where the searches go on for 2 to 3 cells, 4 to 7, ... */
@@ -77,12 +86,12 @@ typedef struct Heap {
     size_t old_bucket_count, unmoved_buckets; /* of which the lowest so many are still in use */
     uint64_t tracked_objects;
 
-    uint64_t origin; /* the simulated address of cell 0 */
+    uint64_t origin; /* what is reported as the address of cell 0, in a heap without addresses */
 } Heap;
 
 #define ALL_SWEPT SIZE_MAX
 
-bool heap_open(Heap *heap, size_t side_size);
+bool heap_open(Heap *heap, Extras extras);
 void heap_close(Heap *heap);
 
 /* ---- Objects ---- */
@@ -168,7 +177,27 @@ static inline uint64_t *heap_id(const Heap *heap, Ref ref) {
 
 /* The `side_size` bytes that the collector keeps for each cell. */
 static inline void *heap_side(const Heap *heap, Ref ref) {
-    return (char *)heap->side.data + cell_of(ref) * heap->side_size;
+    return (char *)heap->side.data + cell_of(ref) * heap->extras.side_size;
+}
+
+/* Where the object's block starts, in the simulated address space. */
+static inline uint64_t *heap_address(const Heap *heap, Ref ref) {
+    return (uint64_t *)heap->addresses.data + ADDRESS_SKEW + cell_of(ref);
+}
+
+static inline uint64_t heap_reported_address(const Heap *heap, Ref ref) {
+    if (heap->extras.addresses) return *heap_address(heap, ref);
+    return heap->origin + (uint64_t)cell_of(ref) * CELL_BYTES;
+}
+
+/* Gives an object's new cell all that the side tables say of it. */
+HOT_INLINE void heap_copy_notes(const Heap *to, Ref copy, const Heap *from, Ref object) {
+    *heap_id(to, copy) = *heap_id(from, object);
+    if (from->extras.addresses) *heap_address(to, copy) = *heap_address(from, object);
+    size_t side_size = from->extras.side_size;
+    if (LIKELY(side_size == 0)) return;
+    memcpy(heap_side(to, copy), heap_side(from, object), side_size);
+    memset(heap_side(from, object), 0, side_size);
 }
 
 static inline Group *heap_group(const Heap *heap, size_t group) {
@@ -211,6 +240,19 @@ static inline bool heap_is_marked(const Heap *heap, Ref ref) {
     return test_bit(heap_marks(heap), cell_of(ref));
 }
 
+/* In a heap with generations. Between collections, exactly the old objects are marked. */
+static inline uint64_t *heap_old(const Heap *heap) {
+    return heap->old.data;
+}
+
+static inline bool heap_is_old(const Heap *heap, Ref ref) {
+    return test_bit(heap_old(heap), cell_of(ref));
+}
+
+static inline bool heap_is_young(const Heap *heap, Ref ref) {
+    return ref != NIL && !heap_is_old(heap, ref);
+}
+
 static inline bool is_finalizable(const Heap *heap, Ref object) {
     return (heap_group_of(heap, object)->finalizable & bit_at(cell_of(object))) != 0;
 }
@@ -226,11 +268,12 @@ static inline uint64_t heap_used_cells(const Heap *heap) {
     return heap->live.objects + heap->tail_cells;
 }
 
-uint64_t heap_bytes_from(const Heap *heap, Cell from); /* of the objects from that cell on */
+uint64_t heap_bytes_in(const Heap *heap, size_t group, uint64_t objects);
 
 bool heap_children_are_marked(const Heap *heap, Ref object); /* by its strong slots */
-void heap_unmark(Heap *heap, Cell from);
-void heap_mark_range(Heap *heap, Cell from, Cell end); /* `from` rounds down to its group */
+void heap_unmark(Heap *heap);
+void heap_mark_all(Heap *heap);
+void heap_reset_marks(Heap *heap, Cell from); /* only the old keep theirs, if there are any */
 
 /* ---- Visiting ---- */
 
@@ -275,38 +318,64 @@ bool heap_trim(Heap *heap, uint64_t cells, Budget *budget);
 bool heap_advance_cursor(Heap *heap);
 
 /* These return the first of some free cells, or 0 when the heap cannot grow. */
-Cell heap_find_run(Heap *heap, uint32_t count);
+Cell heap_search_for_run(Heap *heap, uint32_t count);
+
+static inline Cell *heap_run_cursor(Heap *heap, uint32_t count) {
+    return &heap->run_cursors[least(highest_bit(count), RUN_CLASSES - 1)];
+}
+
+/* Mostly the first gap is long enough, and lies in the cursor's own group. */
+HOT_INLINE Cell heap_find_run(Heap *heap, uint32_t count) {
+    Cell *cursor = heap_run_cursor(heap, count);
+    size_t group = *cursor / GROUP_CELLS;
+    if (UNLIKELY(count >= GROUP_CELLS || group >= heap->top))
+        return heap_search_for_run(heap, count);
+    uint64_t used = heap_group(heap, group)->used, free = ~used & bits_from(*cursor);
+    if (UNLIKELY(used == 0 || free == 0)) return heap_search_for_run(heap, count);
+    if (UNLIKELY(~(free >> lowest_bit(free)) & (bit_at(count) - 1)))
+        return heap_search_for_run(heap, count);
+    if (group <= heap->cursor) heap->free_at_cursor = 0; /* it may take some */
+    return *cursor = (Cell)(group * GROUP_CELLS + lowest_bit(free));
+}
 
 static inline Cell heap_find_cell(Heap *heap) {
     if (UNLIKELY(heap->free_at_cursor == 0) && !heap_advance_cursor(heap)) return 0;
     return (Cell)(heap->cursor * GROUP_CELLS + take_lowest_bit(&heap->free_at_cursor));
 }
 
-static inline Cell heap_find_cells(Heap *heap, uint32_t count) {
+HOT_INLINE Cell heap_find_cells(Heap *heap, uint32_t count) {
     return count == 1 ? heap_find_cell(heap) : heap_find_run(heap, count);
 }
 
-/* Searches go on from this cell. They only move forwards, so rewind after freeing. */
+/* Searches go on from this cell. Its group must have none free below it. They only
+ * move forwards, so rewind after freeing. */
 void heap_rewind(Heap *heap, Cell cell);
 
-void heap_claim_tail(Heap *heap, Cell first, uint32_t count);
-void heap_release_tail(Heap *heap, Cell first, uint32_t count);
+/* The group after the last in which an object can have been made since then. */
+size_t heap_end_of_search(const Heap *heap);
+
+void heap_flip_used_widely(Heap *heap, Cell first, uint32_t count);
+
+HOT_INLINE void heap_flip_used(Heap *heap, Cell first, uint32_t count) {
+    if (LIKELY(first % GROUP_CELLS + count <= GROUP_CELLS))
+        heap_group(heap, first / GROUP_CELLS)->used ^= UINT64_MAX >> (64 - count) << first % 64;
+    else
+        heap_flip_used_widely(heap, first, count);
+}
 
 /* Enters an object in the bitmaps, leaving its cells as they are. */
 HOT_INLINE void heap_claim(Heap *heap, Ref ref, uint32_t cells) {
-    Group *group = heap_group_of(heap, ref);
-    group->used |= bit_at(cell_of(ref));
-    group->starts[kind_of(ref)] |= bit_at(cell_of(ref));
-    if (cells > 1) heap_claim_tail(heap, cell_of(ref) + 1, cells - 1);
+    heap_group_of(heap, ref)->starts[kind_of(ref)] |= bit_at(cell_of(ref));
+    heap_flip_used(heap, cell_of(ref), cells);
+    heap->tail_cells += cells - 1;
     if (is_weak(ref)) heap->weak_objects++;
     UNPOISON(heap_words(heap, ref), (size_t)cells * CELL_BYTES);
 }
 
 HOT_INLINE void heap_disclaim(Heap *heap, Ref ref, uint32_t cells) {
-    Group *group = heap_group_of(heap, ref);
-    group->used &= ~bit_at(cell_of(ref));
-    group->starts[kind_of(ref)] &= ~bit_at(cell_of(ref));
-    if (cells > 1) heap_release_tail(heap, cell_of(ref) + 1, cells - 1);
+    heap_group_of(heap, ref)->starts[kind_of(ref)] &= ~bit_at(cell_of(ref));
+    heap_flip_used(heap, cell_of(ref), cells);
+    heap->tail_cells -= cells - 1;
     if (is_weak(ref)) heap->weak_objects--;
     POISON(heap_words(heap, ref), (size_t)cells * CELL_BYTES);
 }
@@ -317,8 +386,9 @@ HOT_INLINE Ref heap_place(Heap *heap, Cell cell, Kind kind, uint32_t slots, uint
     Ref ref = make_ref(cell, kind);
     uint32_t cells = cells_for(kind, slots);
     heap_claim(heap, ref, cells);
-    memset(heap_words(heap, ref), 0, (size_t)cells * CELL_BYTES);
-    if (kind == KIND_RECORD) heap_set_first_cell(heap, ref, bytes << SLOT_COUNT_BITS | slots);
+    heap_set_first_cell(heap, ref, kind == KIND_RECORD ? bytes << SLOT_COUNT_BITS | slots : 0);
+    if (cells == 2) heap_set_first_cell(heap, ref + CELL_BYTES, 0);
+    if (cells > 2) memset(heap_words(heap, ref + CELL_BYTES), 0, (size_t)(cells - 1) * CELL_BYTES);
     heap->live.objects++;
     *heap_id(heap, ref) = id;
     heap->live.bytes += bytes;

@@ -9,15 +9,19 @@ typedef struct Table {
     size_t page_bytes, extra_bytes;
 } Table;
 
-enum { TABLES = 6 };
+enum { TABLES = 8 };
 
 static void list_tables(Heap *heap, Table tables[TABLES]) {
     tables[0] = (Table){&heap->cells, (size_t)PAGE_CELLS * CELL_BYTES, SPARE_SLOTS * sizeof(Ref)};
     tables[1] = (Table){&heap->ids, PAGE_CELLS * sizeof(uint64_t), ID_SKEW * sizeof(uint64_t)};
     tables[2] = (Table){&heap->links, PAGE_CELLS * sizeof(Ref), 0};
-    tables[3] = (Table){&heap->side, PAGE_CELLS * heap->side_size, 0};
+    tables[3] = (Table){&heap->side, PAGE_CELLS * heap->extras.side_size, 0};
     tables[4] = (Table){&heap->groups, PAGE_GROUPS * sizeof(Group), 0};
     tables[5] = (Table){&heap->marks, PAGE_GROUPS * sizeof(uint64_t), 0};
+    size_t address_size = heap->extras.addresses ? sizeof(uint64_t) : 0;
+    size_t old_size = heap->extras.generations ? sizeof(uint64_t) : 0;
+    tables[6] = (Table){&heap->addresses, PAGE_CELLS * address_size, ADDRESS_SKEW * address_size};
+    tables[7] = (Table){&heap->old, PAGE_GROUPS * old_size, 0};
 }
 
 static size_t pages_for(size_t groups) {

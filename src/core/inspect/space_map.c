@@ -1,33 +1,9 @@
 #include "core/inspect/space_map.h"
 
 #include "core/inspect/walk.h"
-#include "core/vm/addresses/state.h"
+#include "core/vm/vm.h"
 
-/* The range of large blocks is endless, so it is shown as far as it is used. */
-static uint64_t end_of_large_blocks(const Vm *vm) {
-    const Space *space = &vm->addresses->space;
-    Cursor last;
-    if (!holes_find(&space->holes, 1, INT64_MAX - 1, &last)) return INT64_MAX;
-    return hole_start(hole_at(&last));
-}
-
-SpaceLayout vm_space_layout(const Vm *vm) {
-    if (!vm->addresses) return (SpaceLayout){0};
-    const Space *space = &vm->addresses->space;
-    uint64_t wanted = vm->addresses->wanted;
-    if (!vm->collector.traits.two_spaces)
-        return (SpaceLayout){{{"heap", 0, space->size}}, 1, wanted};
-    uint64_t half = second_half(space), large = first_large_address(space);
-    uint64_t end = end_of_large_blocks(vm);
-    return (SpaceLayout){
-        {{"half 1", 0, half}, {"half 2", half, space->size}, {"large", large, end}},
-        end > large ? 3 : 2,
-        wanted};
-}
-
-uint64_t vm_block_size(const Vm *vm, Ref object) {
-    return vm->addresses ? block_of(vm->addresses, &vm->heap, object) : 0;
-}
+static const PartKind map_part = {.size = sizeof(SpaceMap)};
 
 /* Neighbours mostly share a bin, which saves a division. */
 typedef struct Brush {
@@ -51,35 +27,36 @@ static void paint_objects(const Vm *vm, const Walk *walk, Brush *brush) {
         for (uint64_t rest = group_objects(heap_group(heap, group)); rest;) {
             Ref object = heap_take_object(heap, group, &rest);
             if (heap_is_condemned(heap, object)) continue;
-            uint64_t start = *address_of(vm->addresses, object),
-                     end = start + heap_bytes(heap, object);
+            uint64_t start = *heap_address(heap, object), end = start + heap_bytes(heap, object);
             paint(brush, walk_has_seen(walk, object) ? USE_LIVE : USE_GARBAGE, start, end);
-            paint(brush, USE_PADDING, end, start + block_of(vm->addresses, heap, object));
+            paint(brush, USE_PADDING, end,
+                  start + block_of(vm, space_holding(vm, start), object).size);
         }
     }
 }
 
 static void draw(const Vm *vm, const Walk *walk, SpaceMap *map) {
     SpaceFigures figures = vm_space_figures(vm);
-    SpaceLayout layout = vm_space_layout(vm);
+    Region regions[MOST_REGIONS];
+    size_t count = vm_regions(vm, regions);
     *map = (SpaceMap){.start_ns = now_ns() - vm->ledger.created_ns,
-                      .size = layout.regions[layout.region_count - 1].to,
+                      .size = regions[count - 1].range.end,
                       .occupied_bytes = figures.occupied_bytes,
                       .largest_block = figures.largest_block};
     map->bin_bytes = most(map->size / MAP_BINS + (map->size % MAP_BINS != 0), 1);
     Brush brush = {.map = map};
     paint_objects(vm, walk, &brush);
-    if (layout.region_count == 1) return;
-    SpaceRegion idle = layout.regions[vm->addresses->space.base == 0 ? 1 : 0];
-    paint(&brush, USE_RESERVE, idle.from, idle.to);
+    for (size_t i = 0; i < count; i++)
+        if (regions[i].is_reserve)
+            paint(&brush, USE_RESERVE, regions[i].range.start, regions[i].range.end);
 }
 
 /* Without memory for the walk, the older map stays. */
 static void keep_if_above(Vm *vm, uint64_t parts) {
-    SpaceMap *map = vm->addresses->fullest;
-    if (!map) return;
-    uint64_t margin = map->occupied_bytes / parts;
-    if (map->bin_bytes > 0 && vm->addresses->occupied <= map->occupied_bytes + margin) return;
+    SpaceMap *map = vm_part(vm, &map_part);
+    uint64_t margin = map->occupied_bytes / parts, occupied = 0;
+    FOR_EACH_SPACE(space, vm) occupied += space->occupied;
+    if (map->bin_bytes > 0 && occupied <= map->occupied_bytes + margin) return;
     uint64_t start = now_ns();
     Walk walk = {0};
     if (walk_run(vm, &walk) == STATUS_OK) {
@@ -93,20 +70,29 @@ static void keep_if_above(Vm *vm, uint64_t parts) {
 
 /* A heap that grew by a hundredth from map to map would be walked a hundred times over. One that
  * has run full cannot grow much further. */
-void space_map_keep_if_fuller(Vm *vm) {
-    keep_if_above(vm, vm->addresses->wanted != 0 ? 100 : 10);
+static Status keep_if_fuller(Vm *vm) {
+    keep_if_above(vm, vm->spaces.full ? 100 : 10);
+    return STATUS_OK;
 }
 
+static Status before_pause(Vm *vm, PauseKind kind) {
+    (void)kind;
+    return keep_if_fuller(vm);
+}
+
+/* Where objects are freed between pauses, no pause need see the heap at its fullest. */
 Status vm_keep_space_map(Vm *vm) {
-    Addresses *addresses = vm->addresses;
-    if (!addresses) return STATUS_OK;
-    if (!buffer_resize(&addresses->fullest_block, sizeof(SpaceMap))) return STATUS_NO_MEMORY;
-    addresses->fullest = addresses->fullest_block.data;
+    static const Barrier each_allocation = {.before_allocation = keep_if_fuller};
+    static const Observer of_pauses = {.before_pause = before_pause};
+    static const Observer of_both = {.barrier = &each_allocation, .before_pause = before_pause};
+    if (!has_spaces(vm) || vm->config.heap_size == 0) return STATUS_OK;
+    if (!vm_add_part(vm, &map_part)) return STATUS_NO_MEMORY;
+    vm_add_observer(vm, vm->frees_at_once ? &of_both : &of_pauses);
     return STATUS_OK;
 }
 
 const SpaceMap *vm_space_map(Vm *vm) {
-    if (!vm->addresses || !vm->addresses->fullest) return NULL;
-    keep_if_above(vm, 100);
-    return vm->addresses->fullest->bin_bytes > 0 ? vm->addresses->fullest : NULL;
+    const SpaceMap *map = vm_part(vm, &map_part);
+    if (map) keep_if_above(vm, 100);
+    return map && map->bin_bytes > 0 ? map : NULL;
 }

@@ -26,21 +26,4 @@ typedef struct SpaceMap {
 Status vm_keep_space_map(Vm *vm);
 const SpaceMap *vm_space_map(Vm *vm); /* NULL if none is kept */
 
-/* A map costs a walk of the heap, so a new one needs a tenth more: a hundredth, if it is full. */
-void space_map_keep_if_fuller(Vm *vm);
-
-typedef struct SpaceRegion {
-    const char *name;
-    uint64_t from, to;
-} SpaceRegion;
-
-typedef struct SpaceLayout {
-    SpaceRegion regions[3];
-    size_t region_count; /* 0 without `heap_size` */
-    uint64_t wanted;     /* the block that has just found no room, or 0 */
-} SpaceLayout;
-
-SpaceLayout vm_space_layout(const Vm *vm);
-uint64_t vm_block_size(const Vm *vm, Ref object); /* 0 without `heap_size` */
-
 #endif

@@ -17,6 +17,7 @@ static Status compare_marks(Vm *vm, const Walk *walk, Cell exact_from, const cha
     }
     if (exact_from == 0) return STATUS_OK;
     FOR_EACH_OBJECT(object, heap, exact_from) {
+        if (vm->pause.record.kind == PAUSE_MINOR && heap_is_old(heap, object)) continue;
         if (heap_is_marked(heap, object) && !walk_has_seen(walk, object))
             return set_error(&vm->error, ERROR_GARBAGE, vm_id(vm, object),
                              "%s marked garbage: no root leads to %s %" PRIu64, culprit,
@@ -55,7 +56,8 @@ static const char *fault_of(const Heap *heap, Ref object) {
     return NULL;
 }
 
-Status verify_heap(Vm *vm) {
+/* The invariants of heap.h hold, and the handle table agrees with the heap. */
+static Status verify_heap(Vm *vm) {
     const Heap *heap = &vm->heap;
     Tally found = {0};
     uint64_t cells = 0, used = 0, tracked = 0, weak = 0, finalizable = 0;
@@ -86,6 +88,29 @@ Status verify_heap(Vm *vm) {
     return STATUS_OK;
 }
 
+/* No two blocks overlap. */
+static Status verify_blocks(Vm *vm) {
+    Buffer memory = {0};
+    if (!buffer_resize(&memory, 2 * (vm_count(vm) + 1) * sizeof(Run))) return STATUS_NO_MEMORY;
+    Run *blocks = memory.data;
+    size_t count = 0;
+    FOR_EACH_OBJECT(object, &vm->heap, 0) {
+        blocks[count++] = block_of(vm, space_holding(vm, vm_address(vm, object)), object);
+    }
+    const Run *sorted = sort_runs(blocks, blocks + count, count, BY_START);
+    bool overlap = false;
+    for (size_t i = 1; i < count; i++)
+        overlap |= sorted[i - 1].start + sorted[i - 1].size > sorted[i].start;
+    buffer_free(&memory);
+    if (!overlap) return STATUS_OK;
+    return set_error(&vm->error, ERROR_VERIFY, NO_OBJECT, "verify: two blocks overlap");
+}
+
+/* A digest of the reachable graph that does not depend on addresses. */
+typedef struct Digest {
+    uint64_t objects, hash;
+} Digest;
+
 static uint64_t mix(uint64_t digest, uint64_t word) {
     digest = scramble(digest ^ word);
     return digest ^ (digest >> 29);
@@ -100,21 +125,22 @@ static uint64_t digest_of(const Heap *heap, Ref object) {
     return digest;
 }
 
-/* A collection adds the roots that wait for finalizers, so the census leaves them out. */
-Status take_census(const Vm *vm, Census *census) {
+/* A collection adds the roots that wait for finalizers, so the digest leaves them out. */
+static Status take_digest(const Vm *vm, Digest *sum) {
     Walk walk = {.skip_finalizers = true};
     Status status = walk_run(vm, &walk);
-    *census = (Census){.objects = walk.count};
+    *sum = (Digest){.objects = walk.count};
     for (size_t i = 0; i < walk.count; i++)
-        census->digest += digest_of(&vm->heap, walk_visit(&walk, i)->object);
+        sum->hash += digest_of(&vm->heap, walk_visit(&walk, i)->object);
     walk_free(&walk);
     return status;
 }
 
-Status verify_survivors(Vm *vm, Census before, bool exact) {
-    Census after;
-    TRY(take_census(vm, &after));
-    if (after.objects != before.objects || after.digest != before.digest)
+/* The reachable graph is as it was. If `exact`, nothing else is left. */
+static Status verify_survivors(Vm *vm, Digest before, bool exact) {
+    Digest after;
+    TRY(take_digest(vm, &after));
+    if (after.objects != before.objects || after.hash != before.hash)
         return set_error(&vm->error, ERROR_VERIFY, NO_OBJECT,
                          "verify: the collection changed the reachable objects");
     if (!exact || after.objects == vm_count(vm)) return STATUS_OK;
@@ -126,4 +152,29 @@ Status verify_survivors(Vm *vm, Census before, bool exact) {
     return set_error(&vm->error, ERROR_VERIFY, NO_OBJECT,
                      "verify: %" PRIu64 " objects survived, but only %zu are reachable",
                      vm_count(vm), walk.count);
+}
+
+/* ---- As an observer ---- */
+
+static const PartKind digest_part = {.size = sizeof(Digest)};
+
+/* A walk for each slice would make a cycle quadratic. Its marks are checked when they are final. */
+static Status before_pause(Vm *vm, PauseKind kind) {
+    return kind == PAUSE_STEP ? STATUS_OK : take_digest(vm, vm_part(vm, &digest_part));
+}
+
+static Status after_pause(Vm *vm) {
+    const PauseRecord *record = &vm->pause.record;
+    if (record->kind == PAUSE_STEP && !record->ends_cycle) return STATUS_OK;
+    TRY(verify_heap(vm));
+    if (has_spaces(vm)) TRY(verify_blocks(vm));
+    if (record->kind == PAUSE_STEP) return STATUS_OK;
+    return verify_survivors(vm, *(Digest *)vm_part(vm, &digest_part), record->kind == PAUSE_FULL);
+}
+
+Status vm_verify_every_pause(Vm *vm) {
+    static const Observer verifier = {.before_pause = before_pause, .after_pause = after_pause};
+    if (!vm_add_part(vm, &digest_part)) return STATUS_NO_MEMORY;
+    vm_add_observer(vm, &verifier);
+    return STATUS_OK;
 }

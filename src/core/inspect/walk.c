@@ -1,7 +1,6 @@
 #include "core/inspect/walk.h"
 
-#include "core/phases/hosted.h"
-#include "core/phases/waiting.h"
+#include "core/heap/waiting.h"
 #include "core/vm/vm.h"
 
 typedef struct Walker {
@@ -25,13 +24,18 @@ static Status reach(Walker *walker, Ref object, size_t parent, size_t slot) {
     return STATUS_OK;
 }
 
+/* A marker may ask while it has pointers reversed. The program's graph is the one before. */
+static Ref target_of(const Vm *vm, Ref object, Slots slots, uint32_t index) {
+    uint64_t original = vm->overwritten ? map_get(vm->overwritten, slot_key(object, index)) : 0;
+    return original ? (Ref)(original - 1) : slots.at[index];
+}
+
 static Status scan(Walker *walker, size_t index) {
     Ref object = walk_visit(walker->walk, index)->object;
     const Vm *vm = walker->vm;
     Slots slots = heap_strong_slots(&vm->heap, object);
-    /* A marker may ask while it has pointers reversed. The program's graph is the one before. */
     for (uint32_t i = 0; i < slots.count; i++)
-        TRY(reach(walker, vm->marking ? hosted_original(vm, object, i) : slots.at[i], index, i));
+        TRY(reach(walker, target_of(vm, object, slots, i), index, i));
 
     if (kind_of(object) != KIND_EPHEMERON || walker->walk->strong_only) return STATUS_OK;
     Ref key = slots.at[KEY];

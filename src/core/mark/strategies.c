@@ -24,3 +24,11 @@ const Strategy *VARIANT(strategy_at)(int index) {
     static const Strategy *const table[] = {STRATEGIES(ENTRY)};
     return (size_t)index < COUNT_OF(table) ? table[index] : NULL;
 }
+
+#ifndef GCSIM_WATCHED
+int strategy_named(const char *name) {
+    int index = 0;
+    while (strcmp(strategy_at(index)->choice.name, name) != 0) index++;
+    return index;
+}
+#endif

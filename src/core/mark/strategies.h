@@ -5,9 +5,9 @@
 #include "core/base/choice.h"
 #include "core/base/error.h"
 #include "core/base/status.h"
-#include "core/mark/effort.h"
 #include "core/mark/support/root_set.h"
 #include "core/mark/traits.h"
+#include "core/measure/effort.h"
 
 typedef struct Job Job;
 

@@ -26,9 +26,18 @@ typedef enum EventType {
     EVENT_FINALIZE, /* unreachable, but made a root until its finalizer has run */
     EVENT_CLEAR,    /* a weak object lost its target */
     EVENT_FREE,
-    EVENT_COPY,    /* to the other space: `other` is its new address */
-    EVENT_MOVE,    /* within its space, likewise */
+    EVENT_COPY,    /* to another region: `other` is its new address, as vm_address gives it */
+    EVENT_MOVE,    /* within its region, likewise */
     EVENT_PROMOTE, /* it is old from now on */
+    EVENT_AGE,     /* it stays young, and has now survived `other` collections */
+
+    /* These are about the `size` bytes from the address `start`, and name no object. */
+    EVENT_LINES,  /* those lines are marked, as the survivor at `other` lies in them */
+    EVENT_HOLE,   /* a sweep has found those lines unmarked, in a block that is in use */
+    EVENT_CLEAN,  /* or a whole block */
+    EVENT_REUSE,  /* allocation goes on in that hole */
+    EVENT_OPEN,   /* or in that clean block */
+    EVENT_SPARSE, /* that block has only `other` live bytes, and will be evacuated */
     EVENT_TYPES,
 } EventType;
 
@@ -40,7 +49,9 @@ typedef enum Phase {
     PHASE_SWEEP, /* marking is over: what is white is garbage */
     PHASE_FLIP,  /* likewise, and the old space is given up whole */
     PHASE_COMPACT,
-    PHASE_IDLE, /* the cycle is over: only the old keep marks, and no slot is remembered */
+    PHASE_EVACUATE, /* some survivors get new addresses */
+    PHASE_IDLE,     /* the cycle is over: only the old keep marks, and a slot stays remembered
+                     * only if it holds a young object */
     PHASES,
 } Phase;
 
@@ -88,6 +99,7 @@ typedef struct Event {
     Reason reason;
     uint32_t slot, detail;
     uint64_t id, parent, other;
+    uint64_t start, size;
 } Event;
 
 #endif

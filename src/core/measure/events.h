@@ -60,6 +60,12 @@ static inline void log_phase(Log *log, Phase phase) {
     if (UNLIKELY(log->watched)) log_append(log, (Event){.type = EVENT_PHASE, .detail = phase});
 }
 
+static inline void log_range(Log *log, EventType type, uint64_t start, uint64_t size,
+                             uint64_t other) {
+    if (UNLIKELY(log->watched))
+        log_append(log, (Event){.type = type, .other = other, .start = start, .size = size});
+}
+
 /* These two do nothing unless the log is watched. */
 void log_slot(Log *log, const Heap *heap, EventType type, Ref object, uint32_t index, Ref target);
 void log_freed(Log *log, const Heap *heap, Reason reason, size_t group, uint64_t objects);

@@ -4,7 +4,8 @@
  * they fell inside the window. That gives a lower bound, which is exact for single pauses. */
 #include <math.h>
 
-#include "core/vm/vm.h"
+#include "core/base/machine.h"
+#include "core/measure/ledger.h"
 
 typedef struct Run {
     const Stretch *stretches;
@@ -51,8 +52,7 @@ static Stretch since(uint64_t origin, uint64_t start, uint64_t stop, uint64_t pa
     return (Stretch){(double)(start - origin), (double)(stop - origin), (double)paused};
 }
 
-Status vm_mmu(const Vm *vm, double window_ns, double *utilisation, bool *exact) {
-    const Ledger *ledger = &vm->ledger;
+Status ledger_mmu(const Ledger *ledger, double window_ns, double *utilisation, bool *exact) {
     *exact = ledger->totals.pauses <= MAX_HISTORY;
     size_t count = *exact ? ledger->totals.pauses : ledger->buckets;
     Buffer buffer = {0};
@@ -61,11 +61,11 @@ Status vm_mmu(const Vm *vm, double window_ns, double *utilisation, bool *exact) 
     uint64_t origin = ledger->started_ns - ledger->created_ns;
     for (size_t i = 0; i < count; i++) {
         if (*exact) {
-            const PauseRecord *record = vm_history(vm, i);
+            const PauseRecord *record = ledger_record(ledger, i);
             uint64_t ns = pause_ns(record);
             stretches[i] = since(origin, record->start_ns, record->start_ns + ns, ns);
         } else {
-            const Bucket *bucket = vm_timeline(vm, i);
+            const Bucket *bucket = (Bucket *)ledger->timeline.data + i;
             uint64_t ns = bucket->mark_ns + bucket->sweep_ns;
             stretches[i] = since(origin, bucket->start_ns, bucket->stop_ns, ns);
         }

@@ -1,6 +1,5 @@
 /* The Collector whose work the host does: its allocations and its pauses. */
 #include "core/mirror/state.h"
-#include "core/vm/policy.h"
 
 const char *const routine_names[ROUTINES] = {"alloc", "collect", "minor", "write"};
 
@@ -59,12 +58,22 @@ static bool work_and_count(Vm *vm, Routine routine) {
     return sound;
 }
 
+/* The collector's marks are its own affair, so thrashing is judged by what is reachable. */
+static void count_towards_thrashing(Vm *vm) {
+    const Walk *walk = &mirror_of(vm)->walk;
+    Tally reachable = {.objects = walk->count};
+    for (size_t i = 0; i < walk->count; i++)
+        reachable.bytes += heap_bytes(&vm->heap, walk_visit(walk, i)->object);
+    vm->ledger.bytes_marked_when_full += weight_of(reachable);
+}
+
 /* The VM's clock stands still for the audits, so that no figure includes them. */
 static Status run_pause(Vm *vm, Routine routine) {
     Mirror *mirror = mirror_of(vm);
     pause_switch(vm, CLOCK_STOPPED);
     uint64_t start = now_ns();
     mirror->in_pause = audit_before_pause(vm);
+    if (mirror->in_pause && vm->pause.record.cause == CAUSE_HEAP_FULL) count_towards_thrashing(vm);
     ledger_leave_out(&vm->ledger, now_ns() - start);
     if (mirror->in_pause && work_and_count(vm, routine)) {
         start = now_ns();
@@ -72,10 +81,6 @@ static Status run_pause(Vm *vm, Routine routine) {
         ledger_leave_out(&vm->ledger, now_ns() - start);
     }
     mirror->in_pause = false;
-    vm->pause.record.space = vm_space_figures(vm);
-    /* The collector's marks are its own affair, so thrashing is judged by what is reachable. */
-    if (vm->pause.record.cause == CAUSE_HEAP_FULL)
-        vm->ledger.marked_when_full += mirror->walk.count;
     return status_of(vm);
 }
 
@@ -85,6 +90,10 @@ static Status collect(Vm *vm) {
 
 static Status collect_minor(Vm *vm) {
     return run_pause(vm, ROUTINE_MINOR);
+}
+
+static PauseKind pause_for(const Vm *vm, PauseKind wanted) {
+    return mirror_of(vm)->has[ROUTINE_MINOR] ? wanted : PAUSE_FULL;
 }
 
 /* ---- Allocation ---- */
@@ -129,7 +138,7 @@ static Status make_room(Vm *vm, const Request *request) {
                          "a collector in Lua has no weak references or ephemerons; use a built-in "
                          "collector");
     TRY(status_of(vm));
-    TRY(policy_make_room(vm, request->total, true));
+    TRY(policy_make_room(vm, request));
     return is_single ? find_words(vm, size) : STATUS_OK;
 }
 
@@ -142,25 +151,28 @@ static uint64_t address_in_bytes(const Vm *vm, Ref object) {
     return (uint64_t)(address_of(vm, object) - 1) * WORD_BYTES;
 }
 
-static void place(Vm *vm, Cell first, Cell end) {
-    (void)end;
-    place_object(vm, heap_object_at(&vm->heap, first));
+static SpaceFigures figures(const Vm *vm) {
+    return (SpaceFigures){.is_simulated = true, .occupied_bytes = mirror_of(vm)->used * WORD_BYTES};
 }
 
 /* ---- Beginning and end ---- */
 
-/* From the first group on, an unmarked object counts as freed. The audits take the place of
- * `verify`, which would expect every pause to be exact. */
-static bool open_collector(Vm *vm) {
-    static const Placement placement = {.make_room = make_room,
-                                        .place = place,
-                                        .adopt = adopt_objects,
-                                        .cancel = cancel,
-                                        .address = address_in_bytes};
-    vm->placement = &placement;
-    vm->heap.unswept = 0;
+static Status before_pause(Vm *vm, PauseKind kind) {
+    (void)kind;
+    return catch_up(vm);
+}
+
+/* The mirror observes the true graph. Its audits take the place of `verify`, which would expect
+ * every pause to be exact. */
+static Status open_collector(Vm *vm) {
+    static const Barrier stores = {.after_allocation = note_first_values,
+                                   .before_slot_write = note_slot_store,
+                                   .before_root_write = note_root_store};
+    static const Observer observer = {
+        .barrier = &stores, .before_pause = before_pause, .is_abandoned = was_garbage_at_pause};
+    vm_add_observer(vm, &observer);
     vm->config.verify = false;
-    return true;
+    return STATUS_OK;
 }
 
 Status mirror_open(Vm *vm, MirrorHost host) {
@@ -173,6 +185,7 @@ Status mirror_open(Vm *vm, MirrorHost host) {
         return set_error(&vm->error, ERROR_LIMIT, NO_OBJECT,
                          "a collector in Lua needs a heap_size of at most %" PRIu64 " bytes",
                          MAX_MIRROR_BYTES);
+    vm->heap.unswept = 0; /* so that in every group, an unmarked object counts as freed */
     size_t size = bytes / WORD_BYTES;
     *mirror = (Mirror){.host = host, .running = ROUTINES, .size = (int64_t)size};
     bool opened = buffer_resize(&mirror->words, (size + 1) * sizeof(Word)) &&
@@ -183,8 +196,7 @@ Status mirror_open(Vm *vm, MirrorHost host) {
 void mirror_define(Vm *vm, Routine routine, SourceLine definition) {
     mirror_of(vm)->has[routine] = true;
     mirror_of(vm)->definitions[routine] = definition;
-    if (routine == ROUTINE_MINOR) vm->collector.collect_minor = collect_minor;
-    if (routine == ROUTINE_WRITE) vm->collector.traits.counts = true; /* for all we know */
+    if (routine == ROUTINE_WRITE) vm->frees_at_once = true; /* for all we know */
 }
 
 static void close_collector(Vm *vm) {
@@ -211,8 +223,12 @@ const Collector host_collector = {
     .open = open_collector,
     .close = close_collector,
     .collect = collect,
-    .before_pause = catch_up,
-    .after_allocation = note_first_values,
-    .before_slot_write = note_slot_store,
-    .before_root_write = note_root_store,
+    .collect_minor = collect_minor,
+    .pause_for = pause_for,
+    .placement = &(const Placement){.make_room = make_room,
+                                    .place = place_object,
+                                    .adopt = adopt_objects,
+                                    .cancel = cancel,
+                                    .address = address_in_bytes,
+                                    .figures = figures},
 };

@@ -16,6 +16,8 @@ enum { WORD_BYTES = 8 };
 /* A line of the collector's source, in the host's own numbering. 0 is unknown. */
 typedef uint32_t SourceLine;
 
+extern const struct Collector host_collector;
+
 /* ---- The collector's functions ---- */
 
 typedef enum Routine {
@@ -91,10 +93,6 @@ bool mirror_begin_roots(Vm *vm);
 bool mirror_next_root(Vm *vm, size_t *position, int64_t *address); /* from 0; address 0 ends */
 
 /* ---- Questions, which cost the collector nothing (questions.c) ---- */
-
-/* Whether the host's collector has left the object unfreed since a pause at which it was garbage.
- * What it points to may be gone, so the program must not use it. False in any other VM. */
-bool vm_is_abandoned(const Vm *vm, Ref object);
 
 typedef struct MirrorState {
     uint64_t size, used, roots; /* in words */

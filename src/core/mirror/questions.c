@@ -1,10 +1,6 @@
 /* Looking at the mirror without disturbing it, and the log of its steps. */
 #include "core/mirror/state.h"
 
-bool vm_is_abandoned(const Vm *vm, Ref object) {
-    return vm->config.collector == CHOICE_HOST && was_garbage_at_pause(vm, object);
-}
-
 MirrorState mirror_state(const Vm *vm) {
     const Mirror *mirror = mirror_of(vm);
     return (MirrorState){.size = (uint64_t)mirror->size,

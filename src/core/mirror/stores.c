@@ -31,7 +31,7 @@ static int32_t take_root_word(Vm *vm) {
     return address;
 }
 
-static bool lies_in(const Ref *root, const void *start, size_t size) {
+static bool is_within(const Ref *root, const void *start, size_t size) {
     return (uintptr_t)root - (uintptr_t)start < size;
 }
 
@@ -39,9 +39,9 @@ static bool lies_in(const Ref *root, const void *start, size_t size) {
 static int32_t *entry_for(const Vm *vm, const Ref *root) {
     Mirror *mirror = mirror_of(vm);
     const Roots *roots = &vm->roots;
-    if (lies_in(root, roots->operands, sizeof roots->operands))
+    if (is_within(root, roots->operands, sizeof roots->operands))
         return &mirror->operand_addresses[root - roots->operands];
-    bool on_stack = lies_in(root, roots->stack.data, roots->stack.size);
+    bool on_stack = is_within(root, roots->stack.data, roots->stack.size);
     Buffer *entries = on_stack ? &mirror->stack_addresses : &mirror->table_addresses;
     size_t index = on_stack ? (size_t)(root - (const Ref *)roots->stack.data)
                             : root_id_at(roots, (size_t)(root - (const Ref *)roots->table.data));

@@ -8,8 +8,8 @@
  * Time: linear in the heap, whatever the order of the ephemerons. */
 #include "core/phases/ephemerons.h"
 
-#include "core/measure/stats.h"
-#include "core/phases/waiting.h"
+#include "core/heap/waiting.h"
+#include "core/measure/ledger.h"
 
 enum { MOST_PASSES = 4 };
 
@@ -32,14 +32,6 @@ static bool has_white_value(const Heap *heap, Ref ephemeron) {
 static uint64_t marked_ephemerons(const Heap *heap, size_t group, Cell from) {
     uint64_t objects = heap_group(heap, group)->starts[KIND_EPHEMERON] & heap_marks(heap)[group];
     return objects & group_cells_from(group, from);
-}
-
-uint64_t count_marked_ephemerons(const Heap *heap, Cell from) {
-    uint64_t count = 0;
-    FOR_EACH_GROUP(group, heap, from / GROUP_CELLS) {
-        count += count_bits(marked_ephemerons(heap, group, from));
-    }
-    return count;
 }
 
 static Ref value_as_root(Job *job, Ref ephemeron) {

@@ -8,6 +8,4 @@
  * roots, and gets the sum of their efforts. Passing over the ephemerons adds to `*work`. */
 Status mark_ephemeron_values(int strategy, Job *blank, uint64_t *work);
 
-uint64_t count_marked_ephemerons(const Heap *heap, Cell from);
-
 #endif

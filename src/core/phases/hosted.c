@@ -72,19 +72,10 @@ Ref hosted_get(Vm *vm, Ref object, uint32_t slot) {
     return target;
 }
 
-static uint64_t key_of(Ref object, uint32_t slot) {
-    return (uint64_t)object << 32 | slot;
-}
-
-Ref hosted_original(const Vm *vm, Ref object, uint32_t slot) {
-    uint64_t kept = map_get(&vm->marking->originals, key_of(object, slot));
-    return kept ? (Ref)(kept - 1) : heap_strong_slots(&vm->heap, object).at[slot];
-}
-
 Status hosted_set(Vm *vm, Ref object, uint32_t slot, Ref value) {
     Map *originals = &vm->marking->originals;
     Ref *at = &heap_strong_slots(&vm->heap, object).at[slot];
-    uint64_t key = key_of(object, slot), kept = map_get(originals, key);
+    uint64_t key = slot_key(object, slot), kept = map_get(originals, key);
     bool restores = kept ? kept - 1 == value : *at == value;
     if (restores)
         map_take(originals, key);
@@ -111,8 +102,10 @@ static uint64_t restore_slots(const Heap *heap, const Map *originals) {
 Status hosted_run(Vm *vm, Job *job) {
     Marking marking = {.job = job};
     vm->marking = &marking;
+    vm->overwritten = &marking.originals;
     Status status = vm->host.mark(vm->host.context);
     vm->marking = NULL;
+    vm->overwritten = NULL;
 
     uint64_t changed = restore_slots(&vm->heap, &marking.originals);
     map_free(&marking.originals);

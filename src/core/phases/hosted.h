@@ -7,7 +7,4 @@
 
 Status hosted_run(Vm *vm, Job *job);
 
-/* What a strong slot held before the marking that is under way. */
-Ref hosted_original(const Vm *vm, Ref object, uint32_t slot);
-
 #endif

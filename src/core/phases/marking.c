@@ -9,9 +9,9 @@
 #include "core/phases/phases.h"
 #include "core/phases/weak.h"
 
-RootSet roots_into(Vm *vm, Cell from) {
+RootSet roots_into(Vm *vm, Scope scope) {
     RootSet roots = root_set(&vm->roots);
-    if (from == FIRST_CELL) return roots;
+    if (!scope.is_minor) return roots;
     skip_roots(&roots, SPAN_TABLE, vm->roots.old_roots);
     skip_roots(&roots, SPAN_STACK, vm->roots.old_entries);
     return roots;
@@ -37,12 +37,13 @@ static Job blank_job(Vm *vm, Cell from) {
 }
 
 /* A guess: there is as much garbage as the last pause found, in objects of the usual size. */
-static uint64_t expected_cells(const Vm *vm, Cell from) {
+static uint64_t expected_cells(const Vm *vm, Scope scope) {
     const Heap *heap = &vm->heap;
     uint64_t used = heap_used_cells(heap), kept = least(vm->ledger.totals.pauses, MAX_HISTORY);
     const PauseRecord *last = kept > 0 ? vm_history(vm, kept - 1) : NULL;
     uint64_t freed = last ? last->before - least(last->live, last->before) : 0;
-    return used - least(used, from + freed * used / most(heap->live.objects, 1));
+    return used -
+           least(used, FIRST_CELL + scope.old_cells + freed * used / most(heap->live.objects, 1));
 }
 
 static bool host_marks(const Vm *vm) {
@@ -60,20 +61,26 @@ static Status run_built_in(Vm *vm, Job *job) {
 }
 
 static Status drop_marks_on_failure(Vm *vm, Cell from, Status status) {
-    if (status != STATUS_OK) heap_unmark(&vm->heap, from);
+    if (status != STATUS_OK) heap_reset_marks(&vm->heap, from);
     return status;
 }
 
-Status mark_from_roots(Vm *vm, Region region) {
-    log_phase(&vm->log, vm->pause.record.kind == PAUSE_MINOR ? PHASE_MARK_YOUNG : PHASE_MARK);
-    Job job = blank_job(vm, region.from);
-    job.expected_cells = expected_cells(vm, region.from);
-    job.roots = roots_into(vm, region.from);
-    job.roots.spans[SPAN_REMEMBERED] = region.targets;
-    job.roots.remembered_slots = region.slots;
+RootSet begin_marking_scope(Vm *vm, Scope scope) {
+    log_phase(&vm->log, scope.is_minor ? PHASE_MARK_YOUNG : PHASE_MARK);
+    if (vm->generations && !scope.is_minor) heap_unmark(&vm->heap);
+    RootSet roots = roots_into(vm, scope);
+    roots.spans[SPAN_REMEMBERED] = scope.targets;
+    roots.remembered_slots = scope.slots;
+    return roots;
+}
+
+Status mark_from_roots(Vm *vm, Scope scope) {
+    Job job = blank_job(vm, scope.from);
+    job.expected_cells = expected_cells(vm, scope);
+    job.roots = begin_marking_scope(vm, scope);
     Status status = host_marks(vm) ? hosted_run(vm, &job) : run_built_in(vm, &job);
     if (status == STATUS_OK) pause_add_effort(vm, job.effort);
-    return drop_marks_on_failure(vm, region.from, status);
+    return drop_marks_on_failure(vm, scope.from, status);
 }
 
 static Status mark_through_ephemerons(Vm *vm, Cell from) {
@@ -92,7 +99,17 @@ static Status mark_from_new_roots(Vm *vm, Cell from, size_t old_table_size) {
     return mark_through_ephemerons(vm, from);
 }
 
-static Status mark_weakly_held(Vm *vm, Cell from) {
+static uint64_t count_surviving_ephemerons(const Heap *heap, Scope scope) {
+    uint64_t count = 0;
+    FOR_EACH_GROUP_IN(group, heap, scope) {
+        uint64_t survivors = judged_in(heap, scope, group) & heap_marks(heap)[group];
+        count += count_bits(survivors & heap_group(heap, group)->starts[KIND_EPHEMERON]);
+    }
+    return count;
+}
+
+static Status mark_weakly_held(Vm *vm, Scope scope) {
+    Cell from = scope.from;
     size_t table_size = vm->roots.table_size;
     if (host_marks(vm)) vm_log(vm, EVENT_HANDOVER, NIL);
     TRY(mark_through_ephemerons(vm, from));
@@ -101,19 +118,22 @@ static Status mark_weakly_held(Vm *vm, Cell from) {
 
     /* An ephemeron is one edge, however many passes it took: those count as other work. */
     if (vm->heap.weak_objects > 0)
-        pause_add_effort(vm, (Effort){.edges = count_marked_ephemerons(&vm->heap, from)});
+        pause_add_effort(vm, (Effort){.edges = count_surviving_ephemerons(&vm->heap, scope)});
     return STATUS_OK;
 }
 
-Status finish_marking(Vm *vm, Cell from) {
+Status finish_marking(Vm *vm, Scope scope) {
     if (vm->heap.weak_objects == 0 && vm->heap.finalizable_objects == 0) return STATUS_OK;
-    return drop_marks_on_failure(vm, from, mark_weakly_held(vm, from));
+    return drop_marks_on_failure(vm, scope.from, mark_weakly_held(vm, scope));
 }
 
-Status mark_phase(Vm *vm, Region region) {
-    TRY(mark_from_roots(vm, region));
-    TRY(finish_marking(vm, region.from));
+Status check_marking(Vm *vm, Scope scope) {
     if (!vm->config.verify) return STATUS_OK;
-    return drop_marks_on_failure(vm, region.from,
-                                 verify_marks(vm, (Walk){0}, 0, "verify: marking"));
+    return drop_marks_on_failure(vm, scope.from, verify_marks(vm, (Walk){0}, 0, "verify: marking"));
+}
+
+Status mark_phase(Vm *vm, Scope scope) {
+    TRY(mark_from_roots(vm, scope));
+    TRY(finish_marking(vm, scope));
+    return check_marking(vm, scope);
 }

@@ -6,50 +6,99 @@
 
 enum { FIRST_CELL = 1 };
 
-/* The part of the heap that a collection works on: the cells from `from` on. For a minor one that
- * is the nursery, below which every object is marked already and no cell is free. */
-typedef struct Region {
-    Cell from;
-    const uint32_t *slots; /* those below it that may point into it, among the heap's words */
+/* What a pause judges: every object, or in a minor collection the young, in whatever spaces they
+ * lie. The old keep their marks then, so any strategy stops when it meets one. */
+typedef struct Scope {
+    bool is_minor;
+    Cell from; /* to save time: all that it judges starts in these cells */
+    size_t end_group;
+    uint64_t old_cells, old_bytes; /* of those that it does not */
+
+    const uint32_t *slots; /* the remembered ones, among the heap's words */
     Span targets;          /* what they hold */
-} Region;
+} Scope;
 
-#define WHOLE_HEAP ((Region){.from = FIRST_CELL})
+#define WHOLE_HEAP ((Scope){.from = FIRST_CELL, .end_group = SIZE_MAX})
 
-/* ---- marking.c ---- */
+#define FOR_EACH_GROUP_IN(group, heap, scope)                              \
+    for (size_t group = heap_next_group(heap, (scope).from / GROUP_CELLS); \
+         (group) < (heap)->top && (group) < (scope).end_group;             \
+         (group) = heap_next_group(heap, (group) + 1))
 
-/* The VM's roots that can lead to a cell from `from` on. */
-RootSet roots_into(Vm *vm, Cell from);
+/* Those of a group's objects that the pause judges. */
+static inline uint64_t judged_in(const Heap *heap, Scope scope, size_t group) {
+    uint64_t objects = group_objects(heap_group(heap, group));
+    return scope.is_minor ? objects & ~heap_old(heap)[group] : objects;
+}
+
+/* ---- marking.c. When any of these fails, the marks are as they were before the pause. ---- */
+
+/* The roots that can lead into the scope, but for its remembered slots. */
+RootSet roots_into(Vm *vm, Scope scope);
 RootSet roots_added_since(Vm *vm, size_t table_size); /* in this pause, for finalizers */
 
 /* Marks the survivors, and clears the weak slots that lead elsewhere. It is the next two in turn.
- * When any of the three fails, the region's marks are dropped. */
-Status mark_phase(Vm *vm, Region region);
+ */
+Status mark_phase(Vm *vm, Scope scope);
 
 /* Marks what the roots lead to through strong slots. */
-Status mark_from_roots(Vm *vm, Region region);
+Status mark_from_roots(Vm *vm, Scope scope);
 
 /* Marks what ephemerons keep, and what is unreachable but has a finalizer to run. */
-Status finish_marking(Vm *vm, Cell from);
+Status finish_marking(Vm *vm, Scope scope);
+
+/* For marking of another kind: the first returns all its roots, and the second is for `verify`. */
+RootSet begin_marking_scope(Vm *vm, Scope scope);
+Status check_marking(Vm *vm, Scope scope);
+
+/* ---- breadth_first.c ---- */
+
+/* Objects, in the order in which they were reached. */
+typedef struct Order {
+    Buffer refs;
+    size_t count;
+} Order;
+
+/* mark_phase, breadth first. It lists the survivors. */
+Status mark_in_order(Vm *vm, Scope scope, Order *order);
 
 /* ---- sweeping.c ---- */
 
-/* Frees what is unmarked, and clears the marks. */
-void sweep_phase(Vm *vm, Region region);
+/* Frees what is unmarked, in the spaces and in the cells. Then only the old have marks. */
+void sweep_phase(Vm *vm, Scope scope);
 
 /* Its parts, for a collector that sweeps in slices or has marked only some of the survivors. */
-void begin_sweep(Vm *vm, Cell from); /* the marks are final, and nothing has been freed yet */
-void sweep_from(Vm *vm, Cell from);
+void begin_sweep(Vm *vm, Scope scope); /* the marks are final; this sweeps the spaces */
+void sweep_cells(Vm *vm, Scope scope);
 
 /* Frees at most `limit` of a group's unmarked objects. True if that finished the group. */
 bool sweep_group(Vm *vm, size_t group, uint64_t limit, Tally *freed);
 
+/* ---- verdicts.c: what the spaces hear, once the marks are final ---- */
+
+typedef void Hearer(Space *space, const Run *runs, size_t count);
+
+void sweep_spaces(Vm *vm, Scope scope);
+void tell_of_survivors(Vm *vm, Space *space, Hearer *hear); /* all that lie in that space */
+
 /* ---- sliding.c ---- */
 
 /* Call it before marking, so that sliding cannot fail. */
-Status reserve_for_sliding(Vm *vm, Region region);
+Status reserve_for_sliding(Vm *vm, Scope scope);
 
-/* After a sweep, slides the objects together, and returns the first free cell. */
-Cell slide_phase(Vm *vm, Region region);
+/* After a sweep, slides the objects together. `space` is the bump space that they lie in, or NULL
+ * if there are no spaces. */
+void slide_phase(Vm *vm, Scope scope, Space *space);
+
+/* ---- evacuation.c ---- */
+
+/* Between marking and the sweep: empties the sparsest blocks of an Immix space. */
+void evacuate_sparse_blocks(Vm *vm, Space *blocks);
+
+/* Collects and evacuates for as long as that gains a clean block, and the shortage lasts. */
+Status defragment_for(Vm *vm, Shortage *shortage, Space *blocks);
+
+/* After the sweep: moves all that lies in a semispace to its other half. */
+void evacuate_to_other_half(Vm *vm, Space *halves);
 
 #endif

@@ -6,6 +6,7 @@
 #include "core/base/invariant.h"
 #include "core/mark/support/processor.h"
 #include "core/phases/phases.h"
+#include "core/space/spaces.h"
 
 /* An entry of that table. */
 typedef struct Offset {
@@ -23,8 +24,8 @@ static size_t plan_bytes(const Heap *heap, Cell from) {
     return (heap->top - (from - 1) / GROUP_CELLS) * sizeof(Offset);
 }
 
-Status reserve_for_sliding(Vm *vm, Region region) {
-    size_t bytes = plan_bytes(&vm->heap, region.from);
+Status reserve_for_sliding(Vm *vm, Scope scope) {
+    size_t bytes = plan_bytes(&vm->heap, scope.from);
     return buffer_reserve(&vm->scratch, bytes) ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
@@ -76,12 +77,13 @@ HOT_INLINE void move(Vm *vm, Ref from, Ref to, uint32_t cells) {
 
     UNPOISON(heap_words(heap, to), (size_t)cells * CELL_BYTES);
     memmove(heap_words(heap, to), heap_words(heap, from), (size_t)cells * CELL_BYTES);
-    *heap_id(heap, to) = *heap_id(heap, from);
+    heap_copy_notes(heap, to, heap, from);
     heap_disclaim(heap, from, cells);
     heap_claim(heap, to, cells);
 
     if (tracked) handles_track(heap, to);
     if (finalizable) flag_finalizable(heap, to, true);
+    if (has_spaces(vm)) return; /* then it is the block that counts */
     vm->pause.record.moved++;
     vm->pause.record.moved_bytes += heap_bytes(heap, to);
     if (UNLIKELY(vm->log.watched)) log_number(&vm->log, heap, EVENT_MOVE, to, vm_address(vm, to));
@@ -101,12 +103,15 @@ HOT_INLINE Cell move_plain_pairs(Vm *vm, size_t index, uint64_t pairs, Cell firs
         memcpy(&cells[to], &cells[from], CELL_BYTES);
         POISON(&cells[from], CELL_BYTES);
         ids[to] = ids[from];
+        if (has_spaces(vm))
+            *heap_address(heap, make_ref(to, 0)) = *heap_address(heap, make_ref(from, 0));
     }
     for (size_t group = first / GROUP_CELLS; group * GROUP_CELLS < to; group++) {
         uint64_t filled = group_cells_from(group, first) & ~group_cells_from(group, (Cell)to);
         heap_group(heap, group)->used |= filled;
         heap_group(heap, group)->starts[KIND_PAIR] |= filled;
     }
+    if (has_spaces(vm)) return (Cell)to;
     vm->pause.record.moved += to - first;
     vm->pause.record.moved_bytes += (to - first) * PAIR_BYTES;
     return (Cell)to;
@@ -117,7 +122,9 @@ HOT_INLINE Cell move_objects(Vm *vm, size_t index, uint64_t objects, Cell to) {
     const Heap *heap = &vm->heap;
     const Group *group = heap_group(heap, index);
     uint64_t pairs = group->starts[KIND_PAIR], ints = group->starts[KIND_INT];
-    uint64_t plain = vm->log.watched ? 0 : pairs & ~(group->tracked | group->finalizable);
+    uint64_t plain = vm->log.watched || heap->extras.side_size > 0
+                         ? 0
+                         : pairs & ~(group->tracked | group->finalizable);
     if (objects && (objects & ~plain) == 0) return move_plain_pairs(vm, index, objects, to);
     while (objects) {
         size_t cell = index * GROUP_CELLS + take_lowest_bit(&objects);
@@ -141,27 +148,56 @@ BIT_LOOP static void slide_objects(Vm *vm, Plan plan, Cell from) {
     FOR_EACH_GROUP(group, heap, plan.first_group) {
         uint64_t objects = group_objects(heap_group(heap, group));
         update_objects(heap, &plan, group, objects & group_cells_from(group, from));
+        vm->pause.record.revisited += count_bits(objects & group_cells_from(group, from));
         to = move_objects(vm, group, objects & group_cells_from(group, plan.first_gap), to);
     }
     INVARIANT(to == plan.end);
 }
 
-Cell slide_phase(Vm *vm, Region region) {
+/* The blocks slide as the cells did. Pairs are so common that a group of them takes its blocks at
+ * once. */
+static void lay_end_to_end(Vm *vm, Scope scope, Space *space) {
+    const Heap *heap = &vm->heap;
+    Clock clock = pause_switch(vm, CLOCK_STOPPED);
+    bump_rewind(space, scope.is_minor);
+    FOR_EACH_GROUP_IN(group, heap, scope) {
+        uint64_t objects =
+            group_objects(heap_group(heap, group)) & group_cells_from(group, scope.from);
+        if (objects && (objects & ~heap_group(heap, group)->starts[KIND_PAIR]) == 0 &&
+            !vm->log.watched) {
+            Run run = {.block = block_for(space, PAIR_BYTES)};
+            (void)space_place(space, count_bits(objects), &run);
+            uint64_t *addresses = heap_address(heap, make_ref(group * GROUP_CELLS, 0)), moved = 0;
+            for (; objects; run.start += run.block) {
+                uint64_t *address = &addresses[take_lowest_bit(&objects)];
+                moved += *address != run.start;
+                *address = run.start;
+            }
+            vm->pause.record.moved += moved;
+            vm->pause.record.moved_bytes += moved * PAIR_BYTES;
+        }
+        while (objects) evacuate(vm, heap_take_object(heap, group, &objects), space);
+    }
+    bump_settle(space);
+    pause_switch(vm, clock);
+}
+
+void slide_phase(Vm *vm, Scope scope, Space *space) {
     Heap *heap = &vm->heap;
-    Cell from = region.from;
+    Cell from = scope.from;
     Plan plan = make_plan(vm, from);
     if (plan.first_gap < plan.end) {
         log_phase(&vm->log, PHASE_COMPACT);
-        RootSet roots = roots_into(vm, from);
+        RootSet roots = roots_into(vm, scope);
         for (size_t i = 0; i < SPANS; i++) update(&plan, roots.spans[i].refs, roots.spans[i].count);
-        for (size_t i = 0; i < region.targets.count; i++)
-            update(&plan, (Ref *)heap->cells.data + region.slots[i], 1);
+        for (size_t i = 0; i < scope.targets.count; i++)
+            update(&plan, (Ref *)heap->cells.data + scope.slots[i], 1);
         heap_occupy(heap, plan.first_gap, plan.end - plan.first_gap);
         slide_objects(vm, plan, from);
         for (size_t page = plan.end / PAGE_CELLS; page * PAGE_GROUPS < heap->top; page++)
             heap_retire_if_empty(heap, page);
     }
     INVARIANT(plan.end == FIRST_CELL + heap_used_cells(heap));
-    heap_rewind(heap, plan.end - 1);
-    return plan.end;
+    if (space) lay_end_to_end(vm, scope, space);
+    heap_rewind(heap, plan.end);
 }

@@ -6,7 +6,7 @@
 #ifndef GCSIM_TRACER_H
 #define GCSIM_TRACER_H
 
-#include "core/phases/waiting.h"
+#include "core/heap/waiting.h"
 #include "core/vm/vm.h"
 
 typedef struct Tracer {

@@ -105,6 +105,7 @@ static void detach(Vm *vm, Ref garbage) {
     for (uint32_t i = 0; i < slots.count; i++) {
         if (!heap_is_marked(&vm->heap, slots.at[i])) continue;
         counts_of(vm, slots.at[i])->count--;
+        vm->ledger.totals.count_changes++;
         log_counts(vm, (Slots){&slots.at[i], 1});
     }
     *counts_of(vm, garbage) = (Counts){0};
@@ -113,14 +114,14 @@ static void detach(Vm *vm, Ref garbage) {
 static void free_garbage(const Trial *trial) {
     Vm *vm = trial->vm;
     pause_switch(vm, CLOCK_SWEEP);
-    begin_sweep(vm, FIRST_CELL);
+    begin_sweep(vm, WHOLE_HEAP);
     for (size_t i = 0; i < trial->count; i++) {
         if (heap_is_marked(&vm->heap, trial->objects[i]))
             vm->pause.record.marked_bytes += heap_bytes(&vm->heap, trial->objects[i]);
         else
             detach(vm, trial->objects[i]);
     }
-    sweep_from(vm, FIRST_CELL);
+    sweep_cells(vm, WHOLE_HEAP);
 }
 
 /* The trial borrows the scratch buffer, so a strategy that finishes the marking gets another. */
@@ -137,12 +138,14 @@ Status collect_cycles(Vm *vm) {
                                   .worklist_peak = trial.count,
                                   .scratch_bytes = trial.count * sizeof(Ref)});
 
+    vm->pause.record.revisited += trial.count;
+
     Status status = mark_what_is_held(&trial);
-    if (status == STATUS_OK) status = finish_marking(vm, FIRST_CELL);
+    if (status == STATUS_OK) status = finish_marking(vm, WHOLE_HEAP);
     if (status == STATUS_OK)
         free_garbage(&trial);
     else
-        heap_mark_range(&vm->heap, 0, MAX_CELLS); /* all are suspects for the next trial */
+        heap_mark_all(&vm->heap); /* all are suspects for the next trial */
 
     buffer_free(&vm->scratch);
     vm->scratch = list;

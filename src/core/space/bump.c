@@ -1,24 +1,37 @@
-/* Bump allocation, for collectors that slide: each block goes right after the one before.
+/* A bump space, for collectors that slide: each block goes right after the one before.
  *
- * Invariant: blocks fill [0, top), and all above is free. Only the latest blocks can be released,
- *            to undo their placing. A collection slides the survivors together and sets `top`.
+ * Invariant: blocks lie end to end up to the cursor, and all above it is free. A dead one takes up
+ *            room until a collection rewinds the cursor and places the survivors again.
  * Time:      an addition and a comparison.
  * Waste:     none. */
-#include "core/space/space.h"
+#include "core/space/spaces.h"
 
-static uint64_t room(const Space *space) {
-    return align_down(space->size - space->top, space->alignment);
+typedef struct Bump {
+    Space space;
+    uint64_t settled; /* the bytes of the last collection's survivors */
+} Bump;
+
+static bool open_bump(Space *space) {
+    space->cursor = space->range;
+    return true;
 }
 
-static Status place(Space *space, uint64_t count, Run *run) {
-    fill_run(run, space->top, room(space), count);
-    space->top += run->size;
-    return STATUS_OK;
+void bump_rewind(Space *space, bool only_the_new) {
+    space->occupied = only_the_new ? ((Bump *)space)->settled : 0;
+    space->cursor.start = space->range.start + space->occupied;
 }
 
-static Status release(Space *space, Run *run) {
-    space->top -= run->size;
-    return STATUS_OK;
+void bump_settle(Space *space) {
+    ((Bump *)space)->settled = space->occupied;
 }
 
-const Allocator bump_allocator = {.place = place, .release = release, .largest_block = room};
+static Room room(Space *space) {
+    return (Room){size_of(space->cursor), align_down(size_of(space->cursor), space->alignment)};
+}
+
+const SpaceKind bump_space = {
+    .size = sizeof(Bump),
+    .open = open_bump,
+    .room = room,
+    .regions = one_region,
+};

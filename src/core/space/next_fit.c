@@ -6,23 +6,21 @@
  * Invariant: `rover` is the end of the block that was placed last.
  * Time:      logarithmic in the number of holes.
  * Waste:     the holes that are too small for what is asked. */
-#include "core/space/space.h"
+#include "core/space/support/free_list.h"
+
+static bool next_fit(const FreeList *list, uint64_t block, uint64_t rover, Cursor *hole) {
+    return holes_find(&list->holes, block, rover, hole) || holes_find(&list->holes, block, 0, hole);
+}
 
 static Status place(Space *space, uint64_t count, Run *run) {
-    Cursor cursor;
-    if (holes_find(&space->holes, run->block, space->rover, &cursor) ||
-        holes_find(&space->holes, run->block, 0, &cursor)) {
-        take_from_hole(&space->holes, &cursor, count, run);
-        space->rover = run->start + run->size;
-    }
+    TRY(free_list_place(list_of(space), next_fit, space->rover, count, run));
+    if (run->size > 0) space->rover = run->start + run->size;
     return STATUS_OK;
 }
 
-const Allocator next_fit_allocator = {
+const SpaceKind next_fit_space = {
     .choice = {"next-fit", "The first hole that fits, from where the last block went"},
-    .open = open_one_hole,
+    .open = fit_open,
     .place = place,
-    .release = release_to_holes,
-    .release_all = release_all_to_holes,
-    .largest_block = largest_hole,
+    FIT_SPACE,
 };

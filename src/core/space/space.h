@@ -1,99 +1,139 @@
-/* A simulated address space, and the allocators that place blocks in it.
+/* A space: a range of simulated addresses, and a way to give them out and take them back.
  *
- * Only numbers are kept, so a space of any size takes memory only for its holes. An object occupies
- * a block: its bytes, at least 1, rounded up to the alignment and as the allocator needs. */
+ * The cells of the heap hold the graph in any case. A space decides where each object would lie in
+ * a real heap, and so when that is full. It keeps only numbers, so its memory follows what is in it
+ * and not its size. An object occupies a block: its bytes, at least 1, rounded up to the alignment
+ * and as the space needs.
+ *
+ * Each kind of space is one file, and has a struct that begins with a Space. */
 #ifndef GCSIM_SPACE_H
 #define GCSIM_SPACE_H
 
 #include "core/base/choice.h"
 #include "core/base/status.h"
-#include "core/space/support/holes.h"
+#include "core/measure/events.h"
 #include "core/space/support/runs.h"
 
-enum { SPACE_PAGE = 4096 };
-
-typedef struct Allocator Allocator;
-
-/* Each allocator uses the fields that it needs. */
-typedef struct Space {
-    const Allocator *allocator;
-    uint64_t size, alignment;
-    Holes holes;
-    Holes holes_by_size;  /* best-fit */
-    uint64_t rover;       /* next-fit */
-    Buffer classes;       /* size-classes: a Holes for each */
-    uint64_t base, top;   /* where objects move: blocks lie end to end in [base, top) */
-    uint64_t large_bytes; /* semispaces */
-} Space;
-
-struct Allocator {
-    Choice choice;
-    bool (*open)(Space *space); /* may round `size` down to what it can use */
-
-    /* Rounds an aligned size up further. NULL if it does not, and then it frees any range alike. */
-    uint64_t (*round)(uint64_t size);
-
-    /* Places one or more blocks of `run->block` bytes, at most `count`, where it would put them
-     * one by one. It leaves `run->size` at 0 if none fits. */
-    Status (*place)(Space *space, uint64_t count, Run *run);
-
-    /* Frees the run, and leaves in it whatever it had no memory to free. */
-    Status (*release)(Space *space, Run *run);
-
-    /* May be NULL. Frees all of a long list in order of address, or else none. */
-    bool (*release_all)(Space *space, const Runs *list);
-
-    uint64_t (*largest_block)(const Space *space); /* that would fit now */
+enum {
+    SPACE_PAGE = 4096,
+    LARGEST_COPIED = 8192, /* a larger object would cost too much to move */
 };
 
-/* The allocators for collectors that do not move objects. */
-Choices allocator_choice;
-const Allocator *allocator_at(int index); /* NULL past the end */
+#define ENDLESS (UINT64_C(1) << 61) /* the size of a space that has no end */
 
-/* Those for the ones that do. After a collection, the survivors are placed again. */
-extern const Allocator bump_allocator, semispace_allocator;
+typedef struct Range {
+    uint64_t start, end;
+} Range;
 
-enum { LARGEST_COPIED = 8192 }; /* a larger block stays where it is between semispaces */
-uint64_t second_half(const Space *space);
-uint64_t first_large_address(const Space *space);
+typedef struct SpaceKind SpaceKind;
 
-bool space_open(Space *space, const Allocator *allocator, uint64_t size, uint64_t alignment);
-void space_close(Space *space);
+typedef struct Space {
+    const SpaceKind *kind;
+    Range range;
+    uint64_t alignment;
+    Log *log;
 
-/* `unit` is a power of two. */
-static inline uint64_t align_down(uint64_t size, uint64_t unit) {
-    return size & ~(unit - 1);
+    /* Free addresses, from whose start any block is taken while it fits. The VM does that by
+     * itself, and calls `place` only when one does not. A free list leaves it empty. */
+    Range cursor;
+    uint64_t occupied; /* the sum of its blocks */
+    uint64_t slack;    /* bytes that are in no block, and can be in none */
+    uint64_t rover;    /* where the latest run ended, in a space whose choice depends on that */
+
+    /* Its collector may set these. */
+    uint64_t largest_object, largest_request; /* what is larger goes to the next space */
+    uint64_t alarm;                           /* a slice is due once this much is occupied */
+    bool sits_out_minors;                     /* only a full collection sweeps it */
+} Space;
+
+typedef struct Room {
+    uint64_t free_bytes, largest_block; /* that would fit now */
+} Room;
+
+/* A part of a space, as a picture should show it. */
+typedef struct Region {
+    const char *name;
+    Range range;                    /* as far as it has been used, if it has no end */
+    bool is_reserve;                /* it is kept empty, to copy into */
+    uint64_t block_size, line_size; /* its grid, or zeros */
+} Region;
+
+enum { MOST_REGIONS_OF_A_SPACE = 2 };
+
+/* Any function that a kind has no use for is NULL. */
+struct SpaceKind {
+    Choice choice;
+    size_t size; /* of its struct, which starts as zeros but for the Space */
+    bool has_holes;
+    bool (*open)(Space *space); /* may lower the end of its range to what it can use */
+    void (*close)(Space *space);
+
+    uint64_t (*round)(uint64_t aligned_bytes); /* further up, to the size of the block */
+
+    /* Places one or more blocks of `run->block` bytes, at most `count`, where it would put them one
+     * by one. It leaves `run->size` at 0 if none fits. */
+    Status (*place)(Space *space, uint64_t count, Run *run);
+
+    /* Undoes the latest placing, where it is not enough to release or to move the cursor back. */
+    void (*take_back)(Space *space, Run run);
+
+    /* A space learns in one of two ways what is free, and neither can fail. It hears of each block
+     * that has died, */
+    void (*release)(Space *space, const Run *runs, size_t count);
+
+    /* or in a sweep, of each that has survived. A minor sweep tells only of the young. */
+    void (*begin_sweep)(Space *space, bool is_minor);
+    void (*keep)(Space *space, const Run *runs, size_t count);
+    void (*end_sweep)(Space *space, bool is_minor);
+
+    /* Large objects lie elsewhere, but count against the size of a space that lends them room. */
+    uint64_t (*spare_bytes)(const Space *space);
+    void (*set_lent_bytes)(Space *space, uint64_t bytes);
+
+    Room (*room)(Space *space);
+    const char *(*remark)(Space *space, uint64_t block); /* if a refusal would puzzle a reader */
+    size_t (*regions)(const Space *space, Region regions[MOST_REGIONS_OF_A_SPACE]);
+};
+
+static inline uint64_t size_of(Range range) {
+    return range.end - range.start;
 }
 
-static inline uint64_t align_up(uint64_t size, uint64_t unit) {
-    return align_down(size + unit - 1, unit);
+static inline bool lies_in(Range range, uint64_t address) {
+    return address - range.start < size_of(range);
 }
 
-static inline uint64_t block_size(const Space *space, uint64_t bytes) {
-    uint64_t size = align_up(most(bytes, 1), space->alignment);
-    return space->allocator->round ? space->allocator->round(size) : size;
+HOT_INLINE uint64_t block_for(const Space *space, uint64_t bytes) {
+    uint64_t aligned = align_up(most(bytes, 1), space->alignment);
+    return space->kind->round ? space->kind->round(aligned) : aligned;
 }
 
-/* ---- For the allocators ---- */
-
-/* Starts the run at `start`, with as many blocks as fit in `room`, but at most `count`. */
-static inline void fill_run(Run *run, uint64_t start, uint64_t room, uint64_t count) {
-    run->start = start;
-    if (room >= run->block)
-        run->size = run->block * (count == 1 ? 1 : least(count, room / run->block));
+/* Fills the run from the start of the range, with as many blocks as fit but at most `count`. */
+HOT_INLINE bool take_from(Range *range, uint64_t count, Run *run) {
+    if (size_of(*range) < run->block) return false;
+    run->start = range->start;
+    run->size = run->block * (count == 1 ? 1 : least(count, size_of(*range) / run->block));
+    range->start += run->size;
+    return true;
 }
 
-/* Fills the run from the low end of the hole at the cursor. */
-static inline void take_from_hole(Holes *holes, const Cursor *cursor, uint64_t count, Run *run) {
-    fill_run(run, hole_start(hole_at(cursor)), hole_at(cursor).size, count);
-    holes_take(holes, cursor, run->size);
+HOT_INLINE Status space_place(Space *space, uint64_t count, Run *run) {
+    if (!take_from(&space->cursor, count, run) && space->kind->place)
+        TRY(space->kind->place(space, count, run));
+    space->occupied += run->size;
+    return STATUS_OK;
 }
 
-/* first_fit.c: others build on these. They use `space->holes`. */
-bool open_one_hole(Space *space);
-Status place_first_fit(Space *space, uint64_t count, Run *run);
-Status release_to_holes(Space *space, Run *run);
-bool release_all_to_holes(Space *space, const Runs *list);
-uint64_t largest_hole(const Space *space);
+/* Frees one run, in a space that has `release`. */
+static inline void space_release(Space *space, Run run) {
+    space->occupied -= run.size;
+    space->kind->release(space, &run, 1);
+}
+
+/* Undoes the placing of the latest run. */
+void space_take_back(Space *space, Run run);
+
+/* The `regions` of a space that is all of a piece. */
+size_t one_region(const Space *space, Region regions[MOST_REGIONS_OF_A_SPACE]);
 
 #endif

@@ -1,11 +1,12 @@
 /* A burst: the commonest calls, played from local variables.
  *
- * It does what mutator.c does, in the same cells and with the same ids. But it takes its cells from
- * an offer, and brings the VM up to date only once for each. It ends before any
- * call that could pause, fail or need more memory, and play.c makes that one. */
+ * It does what mutator.c does, in the same cells and with the same ids. A burst of pairs takes its
+ * cells from an offer, and brings the VM up to date only once for each. Any other burst makes
+ * records. It ends before a call that could pause or fail, and play.c makes that one. */
 #include "core/mark/support/processor.h"
 #include "core/tape/offer.h"
 #include "core/tape/player.h"
+#include "core/vm/allocate.h"
 
 typedef void SlotBarrier(Vm *vm, Ref object, Ref *slot, Ref value);
 
@@ -17,6 +18,7 @@ typedef struct Burst {
     uint64_t *ids;            /* of that group */
     size_t first_cell;
     SlotBarrier *barrier; /* only a collector with one cares how low the stack has been */
+    const uint64_t *old;  /* if the barrier ignores young objects, the bitmap that tells */
 } Burst;
 
 /* ---- The calls. Each returns the next, or NULL if it has done nothing. ---- */
@@ -90,9 +92,34 @@ HOT_INLINE const uint8_t *set(Burst *burst, const uint8_t *at) {
     at += 3;
     Ref *slot;
     if (!read_slot(burst, object, &at, &slot)) return NULL;
-    if (burst->barrier) burst->barrier(burst->player->vm, object, slot, value);
+    if (burst->barrier && (!burst->old || test_bit(burst->old, cell_of(object))))
+        burst->barrier(burst->player->vm, object, slot, value);
     *slot = value;
     return at;
+}
+
+HOT_INLINE const uint8_t *load(Burst *burst, const uint8_t *at) {
+    const uint8_t *next = at + 2;
+    Ref object = handles_find(&burst->player->vm->heap, read_number(&next));
+    if (UNLIKELY(object == NIL)) return NULL;
+    burst->player->refs[at[1]] = object;
+    return next;
+}
+
+/* The heap may grow, and then its tables move. */
+HOT_INLINE const uint8_t *record(Burst *burst, const uint8_t *at, bool is_pushed) {
+    if (UNLIKELY(burst->top >= burst->room)) return NULL;
+    Vm *vm = burst->player->vm;
+    const uint8_t *next = at + 2;
+    uint32_t slots = (uint32_t)read_number(&next);
+    Ref object = allocate_quickly(vm, KIND_RECORD, slots, read_number(&next));
+    if (UNLIKELY(object == NIL)) return NULL;
+    burst->cells = vm->heap.cells.data;
+    if (burst->old) burst->old = heap_old(&vm->heap);
+    if (*at & NEEDS_HANDLE) handles_track(&vm->heap, object);
+    burst->player->refs[at[1]] = object;
+    if (is_pushed) *burst->top++ = object;
+    return next;
 }
 
 HOT_INLINE bool makes_pair(const uint8_t *at) {
@@ -100,10 +127,13 @@ HOT_INLINE bool makes_pair(const uint8_t *at) {
 }
 
 /* Tests are guessed right more often than the jump of a switch is. */
-HOT_INLINE const uint8_t *try_call(Burst *burst, const uint8_t *at) {
-    if (*at == OP_EMPTY_PAIR) return empty_pair(burst, at);
+HOT_INLINE const uint8_t *try_call(Burst *burst, const uint8_t *at, bool of_pairs) {
+    if (of_pairs && *at == OP_EMPTY_PAIR) return empty_pair(burst, at);
     if (LIKELY(*at == OP_SET)) return set(burst, at);
-    if (LIKELY(*at == OP_JOIN)) return join(burst, at);
+    if (of_pairs && LIKELY(*at == OP_JOIN)) return join(burst, at);
+    if (!of_pairs && *at == OP_LOAD) return load(burst, at);
+    if (!of_pairs && (*at & ~NEEDS_HANDLE) - (unsigned)OP_RECORD <= OP_NEW - OP_RECORD)
+        return record(burst, at, (*at & ~NEEDS_HANDLE) == OP_RECORD);
     if (LIKELY(*at == OP_POP)) return pop(burst, at);
     if (LIKELY(*at == OP_GET)) return get(burst, at);
     if (*at == OP_PUSH) return push(burst, at);
@@ -112,10 +142,11 @@ HOT_INLINE const uint8_t *try_call(Burst *burst, const uint8_t *at) {
 
 /* ---- The whole ---- */
 
-HOT_INLINE const uint8_t *play_calls(Burst *burst, const uint8_t *at, SlotBarrier *barrier) {
+HOT_INLINE const uint8_t *play_calls(Burst *burst, const uint8_t *at, SlotBarrier *barrier,
+                                     bool of_pairs) {
     Burst local = *burst;
     local.barrier = barrier;
-    for (const uint8_t *next; (next = try_call(&local, at)) != NULL;) at = next;
+    for (const uint8_t *next; (next = try_call(&local, at, of_pairs)) != NULL;) at = next;
     burst->top = local.top;
     burst->lowest = local.lowest;
     burst->free = local.free;
@@ -125,16 +156,21 @@ HOT_INLINE const uint8_t *play_calls(Burst *burst, const uint8_t *at, SlotBarrie
 
 /* Compiled by itself and without a call in it, the loop keeps all it needs in the processor. */
 BIT_LOOP static const uint8_t *play_without_barrier(Burst *burst, const uint8_t *at) {
-    return play_calls(burst, at, NULL);
+    return play_calls(burst, at, NULL, true);
 }
 
 BIT_LOOP static const uint8_t *play_with_barrier(Burst *burst, const uint8_t *at) {
-    return play_calls(burst, at, burst->barrier);
+    return play_calls(burst, at, burst->barrier, true);
+}
+
+BIT_LOOP static const uint8_t *play_records(Burst *burst, const uint8_t *at) {
+    return play_calls(burst, at, burst->barrier, false);
 }
 
 static const uint8_t *play_in_one_group(Player *player, const uint8_t *at) {
     Vm *vm = player->vm;
     Roots *roots = &vm->roots;
+    const Barrier *barrier = &vm->listeners.active;
     uint64_t offered = makes_pair(at) ? offer_pairs(vm) : 0;
     Ref *stack = roots->stack.data;
     Burst burst = {
@@ -147,9 +183,13 @@ static const uint8_t *play_in_one_group(Player *player, const uint8_t *at) {
         .last_id = vm->last_id,
         .ids = heap_id(&vm->heap, make_ref(vm->heap.cursor * GROUP_CELLS, KIND_PAIR)),
         .first_cell = vm->heap.cursor * GROUP_CELLS,
-        .barrier = vm->collector.traits.slices ? NULL : vm->collector.before_slot_write,
+        .barrier = barrier->before_slot_write,
+        .old = barrier->ignores_young_objects ? heap_old(&vm->heap) : NULL,
     };
-    at = burst.barrier ? play_with_barrier(&burst, at) : play_without_barrier(&burst, at);
+    if (offered == 0)
+        at = play_records(&burst, at);
+    else
+        at = burst.barrier ? play_with_barrier(&burst, at) : play_without_barrier(&burst, at);
 
     if (offered) offer_close(vm, offered & ~burst.free, burst.last_id - vm->last_id);
     roots->height = (size_t)(burst.top - stack);

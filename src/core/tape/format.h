@@ -38,7 +38,8 @@ static const Format formats[OPS] = {
     [OP_REMOVE_ROOT] = {false, 0, 1}, [OP_ROOT] = {true, 0, 1},
     [OP_PAUSE] = {false, 0, 1},       [OP_SET_THRESHOLD] = {false, 0, 1},
     [OP_ALLOCATE] = {true, 0, 3},     [OP_SEE_THREAD] = {false, 0, 1},
-    [OP_LOCK] = {false, 0, 1},        [OP_LOAD] = {true, 0, 1},
+    [OP_NEW] = {true, 0, 2},          [OP_LOCK] = {false, 0, 1},
+    [OP_LOAD] = {true, 0, 1},
 };
 
 enum { NUMBER_BITS = 7, NUMBER_GOES_ON = 1 << NUMBER_BITS, LONGEST_NUMBER = 10 };

@@ -19,11 +19,11 @@ static uint64_t lowest_bits(uint64_t word, uint64_t count) {
 uint64_t offer_pairs(Vm *vm) {
     Heap *heap = &vm->heap;
     uint64_t count = pairs_before_pause(vm);
-    if (vm->addresses) count = addresses_take_alike(vm, KIND_PAIR, count);
+    if (has_spaces(vm)) count = spaces_take_alike(vm, KIND_PAIR, count);
     if (count == 0) return 0;
     if (heap->free_at_cursor || heap_advance_cursor(heap))
         return lowest_bits(heap->free_at_cursor, count);
-    if (vm->addresses) addresses_hand_out(vm, 0);
+    if (has_spaces(vm)) spaces_hand_out(vm, 0);
     return 0;
 }
 
@@ -37,5 +37,5 @@ void offer_close(Vm *vm, uint64_t taken, uint64_t count) {
     heap->live.bytes += count * PAIR_BYTES;
     vm->allocated_bytes += count * PAIR_BYTES;
     vm->last_id += count;
-    if (vm->addresses) addresses_hand_out(vm, taken);
+    if (has_spaces(vm)) spaces_hand_out(vm, taken);
 }

@@ -5,7 +5,6 @@
  * while its cell still has its id. Before a pause moves anything, each gets a handle to be found
  * by.
  */
-#include "core/mirror/mirror.h"
 #include "core/tape/player.h"
 
 /* ---- Registers ---- */
@@ -41,17 +40,18 @@ static void note_ids(Player *player) {
     player->is_current = false;
 }
 
-/* It stands in for the collector's `before_pause`. A chunk may hold thousands of long pauses, so
+/* A chunk may hold thousands of long pauses, so
  * the host is polled before each. */
-static Status prepare_for_pause(Vm *vm) {
+static Status prepare_for_pause(Vm *vm, PauseKind kind) {
+    (void)kind;
     Player *player = vm->player;
     TRY(player->poll(vm->host.context));
     if (player->is_current) note_ids(player);
-    if (vm->collector.traits.moves) {
+    if (vm->collector->traits.moves) {
         for (unsigned reg = FIRST_REGISTER; reg < player->tape->registers; reg++)
             if (is_in_place(player, reg)) handles_track(&vm->heap, player->refs[reg]);
     }
-    return player->before_pause ? player->before_pause(vm) : STATUS_OK;
+    return STATUS_OK;
 }
 
 /* ---- Reading a call ---- */
@@ -143,6 +143,10 @@ HOT_INLINE Status make_call(Player *player, TapeCall *call) {
     case OP_SET_THRESHOLD: vm_set_threshold(vm, n[0]); break;
     case OP_RESET_STATS: vm_reset_stats(vm); break;
     case OP_ALLOCATE: return pins_allocate(&player->pins, n[0], (uint32_t)n[1], n[2], result);
+    case OP_NEW:
+        TRY(top_after(vm, vm_push_record(vm, (uint32_t)n[0], n[1]), result));
+        vm_pop(vm, 1);
+        break;
     case OP_SEE_THREAD: return pins_see_thread(&player->pins, n[0]);
     case OP_LOCK: pins_lock(&player->pins, n[0]); break;
     case OP_UNLOCK: pins_unlock(&player->pins); break;
@@ -180,27 +184,20 @@ HOT_INLINE Status play_call(Player *player, const uint8_t **at) {
     case OP_TWO: return play_as(player, at, OP_TWO);
     case OP_RECORD: return play_as(player, at, OP_RECORD);
     case OP_LOAD: return play_as(player, at, OP_LOAD);
-    case OP_ALLOCATE: return play_as(player, at, OP_ALLOCATE);
+    case OP_NEW: return play_as(player, at, OP_NEW);
     default: return play_as(player, at, op);
     }
 }
 
 /* ---- The whole ---- */
 
-/* Between its cycles, a collector that works in slices has nothing to watch for. */
-static bool ever_allows_burst(const Collector *collector) {
-    return collector->traits.slices ||
-           (!collector->before_allocation && !collector->after_allocation &&
-            !collector->before_root_write);
-}
-
 /* Where a burst is allowed, only a pause frees or moves an object. */
 static Status play_chunk(Player *player, const uint8_t **position) {
     const uint8_t *at = *position;
     const Vm *vm = player->vm;
-    bool may_burst = ever_allows_burst(&vm->collector);
     while (*at != OP_END_CHUNK) {
-        if (may_burst && *at <= LAST_BURST_OP && !vm->in_cycle && player->pins.locks == 0) {
+        if (is_for_burst(*at) && hears_only_slot_writes(&vm->listeners.active) &&
+            player->pins.locks == 0) {
             if (!player->is_current) update_registers(player);
             at = play_burst(player, at);
             if (*at == OP_END_CHUNK) break;
@@ -225,16 +222,13 @@ bool vm_is_new(const Vm *vm) {
 }
 
 Status vm_play(Vm *vm, const Tape *tape, Status (*poll)(void *context)) {
-    Player player = {.vm = vm,
-                     .tape = tape,
-                     .pins.vm = vm,
-                     .poll = poll,
-                     .before_pause = vm->collector.before_pause};
+    static const Observer observer = {.before_pause = prepare_for_pause};
+    Player player = {.vm = vm, .tape = tape, .pins.vm = vm, .poll = poll};
     for (unsigned reg = NIL_REGISTER + 1; reg < REGISTERS; reg++) player.refs[reg] = FREED;
     vm->player = &player;
-    vm->collector.before_pause = prepare_for_pause;
+    vm_add_observer(vm, &observer);
     Status status = play_chunks(&player);
-    vm->collector.before_pause = player.before_pause;
+    vm_remove_observer(vm, &observer);
     vm->player = NULL;
     pins_close(&player.pins);
     buffer_free(&player.roots);

@@ -2,8 +2,8 @@
 #ifndef GCSIM_PLAYER_H
 #define GCSIM_PLAYER_H
 
-#include "core/formats/garcosim/pins.h"
 #include "core/tape/format.h"
+#include "core/tape/pins.h"
 #include "core/vm/vm.h"
 
 /* In a register whose object is gone. It has no Kind, so it is no Ref. */
@@ -19,16 +19,17 @@ typedef struct Player {
     bool is_current; /* from a burst to the next pause: every Ref is right, and `ids` is not kept */
 
     Status (*poll)(void *context);
-    Status (*before_pause)(Vm *vm); /* the collector's own */
 
     Buffer roots; /* for each RootId of the recording: the one in this VM, or NO_ROOT */
     Pins pins;
 } Player;
 
-enum { LAST_BURST_OP = OP_TOUCH };
+static inline bool is_for_burst(uint8_t op) {
+    return op <= OP_NEW || op == (OP_NEW | NEEDS_HANDLE) || op == (OP_RECORD | NEEDS_HANDLE);
+}
 
 /* Plays the commonest calls, for as long as none can start a pause, and returns the next one.
- * The registers must be current, and the collector must have no hook but a write barrier. */
+ * The registers must be current, and no barrier may hear of more than writes to slots. */
 const uint8_t *play_burst(Player *player, const uint8_t *at);
 
 #endif

@@ -146,7 +146,25 @@ static Status write_chunk(Recorder *recorder) {
 
 /* ---- The host's side ---- */
 
+/* Most traces have one thread and no lock. Then nothing is ever pinned, and an allocation and the
+ * next line's sight of its thread are one short call. */
+static bool shorten_allocation(Recorder *recorder, const TapeCall *call) {
+    if (call->op == OP_ALLOCATE && !recorder->has_allocated) recorder->thread = call->numbers[0];
+    recorder->has_allocated |= call->op == OP_ALLOCATE;
+    bool names_thread = call->op == OP_ALLOCATE || call->op == OP_SEE_THREAD;
+    recorder->needs_pins |=
+        call->op == OP_LOCK || (names_thread && call->numbers[0] != recorder->thread);
+    if (call->op != OP_SEE_THREAD || recorder->needs_pins || recorder->chunk_size == 0)
+        return false;
+
+    TapeCall *last = &((Pending *)recorder->chunk.data)[recorder->chunk_size - 1].call;
+    if (last->op != OP_ALLOCATE) return false;
+    *last = (TapeCall){OP_NEW, last->result, .numbers = {last->numbers[1], last->numbers[2]}};
+    return true;
+}
+
 static Status add_call(Recorder *recorder, const TapeCall *call) {
+    if (shorten_allocation(recorder, call)) return STATUS_OK;
     if (!buffer_reserve(&recorder->chunk, CHUNK_CALLS * sizeof(Pending)) ||
         !buffer_reserve(&recorder->cells, (cell_of(call->result) + 1) * sizeof(CellNote)))
         return STATUS_NO_MEMORY;

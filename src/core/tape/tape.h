@@ -6,7 +6,6 @@
 #ifndef GCSIM_TAPE_H
 #define GCSIM_TAPE_H
 
-#include "core/formats/formats.h"
 #include "core/gcsim.h"
 
 #define MAX_TAPE_BYTES (UINT32_MAX / 2)
@@ -20,9 +19,11 @@ typedef enum Op {
     OP_GET,        /* object; slot -> what it holds. The object is not a weak one. */
     OP_SET,        /* object, value; slot */
     OP_TOUCH,      /* object. The program read something that never changes, such as its kind. */
+    OP_LOAD,       /* ; id -> the object that has it, by its handle. The recorder adds these. */
+    OP_RECORD,     /* ; slots, bytes -> the record */
+    OP_NEW,        /* likewise, and pops it: the recorder's short form of OP_ALLOCATE */
     OP_PEEK,       /* ; depth -> that entry */
     OP_TWO,        /* first, second; kind -> a pair, a weak reference or an ephemeron */
-    OP_RECORD,     /* ; slots, bytes -> the record */
     OP_BUILD,      /* ; shape, pairs, seed -> its root */
     OP_CHURN,      /* ; rounds */
 
@@ -36,15 +37,13 @@ typedef enum Op {
     OP_SET_THRESHOLD, /* ; threshold */
     OP_RESET_STATS,
 
-    /* What a trace pins depends on the collector, so each replay asks garcosim/pins.h anew. */
+    /* What a trace pins depends on the collector, so each replay asks pins.h anew. */
     OP_ALLOCATE,   /* ; thread, slots, bytes -> the record */
     OP_SEE_THREAD, /* ; thread */
     OP_LOCK,       /* ; thread */
     OP_UNLOCK,
     OP_END_TRACE,
 
-    /* The recorder adds these. */
-    OP_LOAD, /* ; id -> the object that has it, by its handle */
     OP_END_CHUNK,
     OPS,
 } Op;
@@ -76,14 +75,13 @@ typedef struct Recorder {
     Status status; /* after a failure it notes no more. STATUS_REFUSED: the limit was passed. */
     Buffer chunk;  /* the calls that are not yet on the tape */
     size_t chunk_size;
-    Buffer cells; /* a CellNote for each cell of the heap */
+    uint64_t thread;                /* of a trace's first allocation */
+    bool has_allocated, needs_pins; /* it has had a second thread, or a lock */
+    Buffer cells;                   /* a CellNote for each cell of the heap */
 } Recorder;
 
 /* Notes a call that has just succeeded. None of the objects in it has been freed since. */
 Status recorder_note(Recorder *recorder, const TapeCall *call);
-
-/* vm_replay, noting what the trace does. It stops when the recorder fails. */
-Status vm_record_replay(Vm *vm, Input input, Recorder *recorder);
 
 Status recorder_finish(Recorder *recorder, Tape *tape); /* hands the tape over */
 void recorder_close(Recorder *recorder);

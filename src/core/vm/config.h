@@ -1,11 +1,12 @@
-/* A VM's settings, and the table that says what each may be. */
+/* A VM's settings, and what each may be. The table of them is in setup/options.c. */
 #ifndef GCSIM_CONFIG_H
 #define GCSIM_CONFIG_H
 
 #include "core/base/bits.h"
 #include "core/base/choice.h"
 
-Choices strategy_choice, collector_choice, policy_choice, barrier_choice, unit_choice;
+Choices strategy_choice, collector_choice, policy_choice, barrier_choice, unit_choice,
+    old_space_choice;
 
 /* In place of an index into one of those lists: a function of the host's does that job. */
 enum { CHOICE_HOST = -1, STRATEGY_HOST = CHOICE_HOST };
@@ -18,7 +19,13 @@ typedef enum Policy {
     POLICY_MANUAL,
     POLICY_SQRT,
 } Policy;
-typedef enum Barrier { BARRIER_DIJKSTRA, BARRIER_STEELE, BARRIER_YUASA, BARRIER_NONE } Barrier;
+typedef enum BarrierChoice {
+    BARRIER_DIJKSTRA,
+    BARRIER_STEELE,
+    BARRIER_YUASA,
+    BARRIER_NONE
+} BarrierChoice;
+typedef enum OldSpace { OLD_IMMIX, OLD_COPYING, OLD_MARK_SWEEP } OldSpace;
 typedef enum Unit { UNIT_OBJECTS, UNIT_BYTES } Unit;
 
 #define MAX_HEAP_BYTES (INT64_C(1) << 62) /* so that no sum of sizes overflows */
@@ -26,15 +33,18 @@ typedef enum Unit { UNIT_OBJECTS, UNIT_BYTES } Unit;
 typedef struct Config {
     int collector, strategy; /* indices into their lists */
     Policy policy;
-    Barrier barrier;
+    BarrierChoice barrier;
     Unit unit;
     uint64_t heap_size; /* 0 if objects take up no simulated space */
     int allocator;
     uint64_t alignment;
     uint64_t max_heap, threshold;
-    uint64_t max_depth, worklist, threads, nursery, step;
+    uint64_t max_depth, worklist, threads, step;
+    uint64_t nursery, nursery_size; /* in objects and in bytes; 0 if not set */
+    uint64_t tenure, block_size, line_size;
+    OldSpace old_space;
     double growth;
-    bool stress, verify;
+    bool defrag, stress, verify;
 } Config;
 
 Config default_config(void);
@@ -43,8 +53,8 @@ bool collector_can_use(int collector, int strategy);
 
 typedef enum OptionType {
     OPTION_CHOICE, /* an int: an index into `choices` */
-    OPTION_COUNT,  /* a uint64_t from `low` to `high` */
-    OPTION_BYTES,  /* the same, of bytes; 0 if it is not set */
+    OPTION_COUNT,  /* a uint64_t from `low` to `high`, or 0 if it is not set */
+    OPTION_BYTES,  /* the same, of bytes */
     OPTION_LIMIT,  /* a uint64_t from `low`, or NO_LIMIT, in the VM's `unit` */
     OPTION_FACTOR, /* a double above `low` */
     OPTION_SWITCH, /* a bool */

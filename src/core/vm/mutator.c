@@ -5,8 +5,7 @@
  * changes the stack or a slot only when nothing can fail any more. */
 #include <inttypes.h>
 
-#include "core/vm/policy.h"
-#include "core/vm/vm.h"
+#include "core/vm/allocate.h"
 
 /* ---- The stack ---- */
 
@@ -57,17 +56,19 @@ static Status refuse_growth(Vm *vm, uint64_t cells) {
 }
 
 HOT_INLINE Status tell_of_allocation(Vm *vm) {
-    return vm->collector.before_allocation ? vm->collector.before_allocation(vm) : STATUS_OK;
+    const Barrier *barrier = &vm->listeners.active;
+    return barrier->before_allocation ? barrier->before_allocation(vm) : STATUS_OK;
 }
 
 static Status make_room(Vm *vm, const Request *request) {
     vm->error.wanted_bytes = request->total.bytes;
-    if (vm->placement) return vm->placement->make_room(vm, request);
-    return policy_make_room(vm, request->total, true);
+    const Placement *placement = vm->collector->placement;
+    return placement ? placement->make_room(vm, request) : policy_make_room(vm, request);
 }
 
 static void cancel_room(Vm *vm, const Request *request) {
-    if (vm->placement && vm->placement->cancel) vm->placement->cancel(vm, request);
+    if (vm->collector->placement) vm->collector->placement->cancel(vm, request);
+    spaces_cancel(vm);
 }
 
 /* Runs any pause that is due, and finds a run of cells. When the machine cannot let the heap grow,
@@ -82,19 +83,10 @@ HOT_INLINE Status find_room(Vm *vm, const Request *request, Cell (*find)(Heap *,
     cancel_room(vm, request);
     if (has_collected_since(vm, pauses)) return refuse_growth(vm, cells);
     TRY(policy_collect_full_heap(vm));
-    if (vm->placement) TRY(make_room(vm, request));
+    if (vm->collector->placement || has_spaces(vm)) TRY(make_room(vm, request));
     if ((*first = find(&vm->heap, cells)) != 0) return STATUS_OK;
     cancel_room(vm, request);
     return refuse_growth(vm, cells);
-}
-
-HOT_INLINE bool can_be_quick(const Vm *vm, uint64_t bytes) {
-    return is_below(vm->heap.live, (Tally){1, bytes}, vm->quick_limit);
-}
-
-HOT_INLINE Ref make_object(Vm *vm, Cell first, Kind kind, uint32_t slots, uint64_t bytes) {
-    vm->allocated_bytes += bytes;
-    return heap_place(&vm->heap, first, kind, slots, bytes, ++vm->last_id);
 }
 
 static Status allocate_slowly(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes, Ref *object) {
@@ -102,30 +94,24 @@ static Status allocate_slowly(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes,
     Cell first;
     TRY(find_room(vm, &request, heap_find_cells, &first));
     *object = make_object(vm, first, kind, slots, bytes);
-    if (vm->placement) vm->placement->place(vm, first, first + (Cell)request.cells);
+    if (vm->collector->placement) vm->collector->placement->place(vm, *object);
+    spaces_give_out(vm, first);
     return STATUS_OK;
 }
 
 /* The caller fills the slots, and then announces the object. */
 HOT_INLINE Status allocate(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes, Ref *object) {
     TRY(tell_of_allocation(vm));
-    Cell first = 0;
-    if (LIKELY(can_be_quick(vm, bytes)))
-        first = heap_find_cells(&vm->heap, cells_for(kind, slots));
-    else if (vm->addresses)
-        first = addresses_take_one(vm, kind, cells_for(kind, slots), bytes);
-    if (UNLIKELY(first == 0)) {
-        Ref made; /* so that the caller's `*object` can stay in a register */
-        TRY(allocate_slowly(vm, kind, slots, bytes, &made));
-        *object = made;
-        return STATUS_OK;
-    }
-    *object = make_object(vm, first, kind, slots, bytes);
+    *object = allocate_quickly(vm, kind, slots, bytes);
+    if (LIKELY(*object != NIL)) return STATUS_OK;
+    Ref made; /* so that the caller's `*object` can stay in a register */
+    TRY(allocate_slowly(vm, kind, slots, bytes, &made));
+    *object = made;
     return STATUS_OK;
 }
 
 HOT_INLINE void announce(Vm *vm, Ref object) {
-    if (vm->collector.after_allocation) vm->collector.after_allocation(vm, object);
+    if (vm->listeners.active.after_allocation) vm->listeners.active.after_allocation(vm, object);
 }
 
 HOT_INLINE Status allocate_int(Vm *vm, int64_t integer, Ref *object) {
@@ -148,17 +134,31 @@ Status vm_push(Vm *vm, Value value) {
     return STATUS_OK;
 }
 
+/* heap_place_ints for ints that take up space. It stops where the next would need a pause. */
+static uint64_t place_ints_in_space(Vm *vm, uint64_t count, uint64_t first_value,
+                                    uint64_t first_id) {
+    Heap *heap = &vm->heap;
+    uint64_t made = 0;
+    while (made < count && (heap->free_at_cursor || heap_advance_cursor(heap))) {
+        uint64_t cells = heap->free_at_cursor;
+        uint64_t taken = spaces_take_alike(vm, KIND_INT, least(count - made, count_bits(cells)));
+        if (taken == 0) break;
+        made += heap_place_ints(heap, taken, first_value + made, first_id + made);
+        spaces_hand_out(vm, cells & ~heap->free_at_cursor);
+    }
+    return made;
+}
+
 /* While nothing is due and no barrier watches, a push that is popped at once leaves no trace. */
 static uint64_t churn_unobserved(Vm *vm, uint64_t round, uint64_t rounds) {
     Heap *heap = &vm->heap;
-    if (vm->collector.before_allocation || vm->collector.after_allocation ||
-        vm->collector.before_root_write || may_pause(vm, (Tally){1, INT_BYTES}))
+    if (!hears_only_slot_writes(&vm->listeners.active) || may_pause(vm, (Tally){1, INT_BYTES}))
         return round;
     uint64_t room = least(vm->pause_limit.objects - heap->live.objects,
                           (vm->pause_limit.bytes - heap->live.bytes - 1) / INT_BYTES);
     uint64_t count = least(room, rounds - round), id = vm->last_id + 1;
-    count = vm->addresses ? addresses_place_ints(vm, count, round, id)
-                          : heap_place_ints(heap, count, round, id);
+    count = has_spaces(vm) ? place_ints_in_space(vm, count, round, id)
+                           : heap_place_ints(heap, count, round, id);
     vm->last_id += count;
     vm->allocated_bytes += count * INT_BYTES;
     return round + count;
@@ -269,9 +269,9 @@ Status reservation_begin(Vm *vm, const Request *request, Reservation *reservatio
 }
 
 static void announce_all(Vm *vm, const Reservation *reservation) {
-    if (vm->placement) vm->placement->place(vm, reservation->first, reservation->next);
+    spaces_give_out(vm, reservation->first);
     for (Cell cell = reservation->first;
-         vm->collector.after_allocation && cell < reservation->next;) {
+         vm->listeners.active.after_allocation && cell < reservation->next;) {
         Ref object = heap_object_at(&vm->heap, cell);
         announce(vm, object);
         cell += heap_cell_count(&vm->heap, object);
@@ -279,8 +279,8 @@ static void announce_all(Vm *vm, const Reservation *reservation) {
 }
 
 Status reservation_end(Vm *vm, const Reservation *reservation, Ref root) {
-    if (vm->placement && vm->placement->adopt)
-        TRY(vm->placement->adopt(vm, reservation->first, reservation->next));
+    if (vm->collector->placement)
+        TRY(vm->collector->placement->adopt(vm, reservation->first, reservation->next));
     else
         announce_all(vm, reservation);
     push(vm, root);
@@ -290,8 +290,8 @@ Status reservation_end(Vm *vm, const Reservation *reservation, Ref root) {
 /* ---- Reading and writing ---- */
 
 Ref vm_get(Vm *vm, Ref object, uint32_t slot) {
-    if (is_weak(object) && vm->collector.before_weak_read)
-        vm->collector.before_weak_read(vm, object, slot);
+    if (is_weak(object) && vm->listeners.active.before_weak_read)
+        vm->listeners.active.before_weak_read(vm, object, slot);
     return heap_slots(&vm->heap, object).at[slot];
 }
 

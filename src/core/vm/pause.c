@@ -1,7 +1,5 @@
 #include "core/vm/pause.h"
 
-#include "core/inspect/verify.h"
-#include "core/vm/policy.h"
 #include "core/vm/trim.h"
 #include "core/vm/vm.h"
 
@@ -28,7 +26,6 @@ Status pause_begin(Vm *vm, PauseKind kind, Cause cause) {
     if (vm->log.watched) TRY(vm->host.before_pause(vm->host.context));
     TRY(ledger_reserve(&vm->ledger));
     ledger_note_peak(&vm->ledger, vm->heap.live);
-    addresses_before_pause(vm);
     *pause = (Pause){
         .record = {.kind = kind,
                    .cause = cause,
@@ -52,7 +49,7 @@ static void close_record(Vm *vm) {
     if (record->kind == PAUSE_FULL) trim_vm(vm, UNLIMITED_BUDGET);
     if (record->kind != PAUSE_STEP) log_phase(&vm->log, PHASE_IDLE);
     pause_switch(vm, CLOCK_STOPPED);
-    addresses_after_pause(vm);
+    record->space = vm_space_figures(vm);
     if (!vm->in_cycle) vm->finalizers.are_postponed = false;
     record->live = vm->heap.live.objects;
     record->live_bytes = vm->heap.live.bytes;
@@ -73,18 +70,13 @@ Status pause_end(Vm *vm) {
 }
 
 Status pause_run(Vm *vm, PauseKind kind, Cause cause) {
-    const Collector *collector = &vm->collector;
+    const Collector *collector = vm->collector;
     Status (*const work[])(Vm *) = {[PAUSE_FULL] = collector->collect,
                                     [PAUSE_MINOR] = collector->collect_minor,
                                     [PAUSE_STEP] = collector->slice};
+    if (collector->pause_for) kind = collector->pause_for(vm, kind);
     while (!work[kind]) kind--;
-    if (collector->before_pause) TRY(collector->before_pause(vm));
-
-    /* A walk for each slice would make a cycle quadratic; its marks are checked when they end. */
-    Census census = {0};
-    bool compares = vm->config.verify && kind != PAUSE_STEP;
-    if (compares) TRY(take_census(vm, &census));
-
+    TRY(observe_before_pause(vm, kind));
     TRY(pause_begin(vm, kind, cause));
     Status status = work[kind](vm);
     if (status != STATUS_OK) {
@@ -95,8 +87,7 @@ Status pause_run(Vm *vm, PauseKind kind, Cause cause) {
         return status;
     }
     close_record(vm);
-    if (compares || (vm->config.verify && vm->pause.record.ends_cycle)) TRY(verify_heap(vm));
-    if (compares) TRY(verify_survivors(vm, census, kind == PAUSE_FULL));
+    TRY(observe_after_pause(vm));
     return tell_host(vm);
 }
 

@@ -57,17 +57,22 @@ static uint64_t threshold_in_force(const Vm *vm) {
     return vm->in_cycle ? NO_LIMIT : vm->next_threshold;
 }
 
-static uint64_t step_in_force(const Vm *vm) {
-    return vm->config.policy == POLICY_MANUAL ? NO_LIMIT : vm->step_due;
+bool is_at_threshold(const Vm *vm) {
+    return in_units(vm, vm->heap.live) >= threshold_in_force(vm);
+}
+
+static Tally step_in_force(const Vm *vm) {
+    if (vm->config.policy == POLICY_MANUAL) return (Tally){NO_LIMIT, NO_LIMIT};
+    return (Tally){vm->step_due, vm->step_due_bytes};
 }
 
 void policy_update(Vm *vm) {
     uint64_t limit = least(threshold_in_force(vm), vm->config.max_heap);
     bool bytes = vm->config.unit == UNIT_BYTES;
-    vm->pause_limit.bytes = least(bytes ? limit : NO_LIMIT, MAX_HEAP_BYTES);
-    vm->pause_limit.objects = least(bytes ? NO_LIMIT : limit, step_in_force(vm));
-    if (vm->config.stress) vm->pause_limit.objects = 0;
-    vm->quick_limit = vm->placement ? (Tally){0} : vm->pause_limit;
+    vm->pause_limit.bytes =
+        least(least(bytes ? limit : NO_LIMIT, MAX_HEAP_BYTES), step_in_force(vm).bytes);
+    vm->pause_limit.objects = least(bytes ? NO_LIMIT : limit, step_in_force(vm).objects);
+    if (vm->config.stress || vm->collector->placement) vm->pause_limit.objects = 0;
 }
 
 void vm_set_next_threshold(Vm *vm, uint64_t threshold) {
@@ -88,36 +93,72 @@ void vm_limit_thrashing(Vm *vm, uint64_t factor) {
     vm->thrashing_factor = factor;
 }
 
-Status policy_collect_full_heap(Vm *vm) {
-    TRY(pause_run(vm, PAUSE_FULL, CAUSE_HEAP_FULL));
+static Status check_for_thrashing(Vm *vm) {
     uint64_t factor = vm->thrashing_factor;
-    if (factor == 0 || vm->ledger.marked_when_full <= factor * vm->last_id) return STATUS_OK;
+    uint64_t allocated = weight_of((Tally){vm->last_id, vm->allocated_bytes});
+    if (factor == 0 || vm->ledger.bytes_marked_when_full / factor <= allocated) return STATUS_OK;
     return set_error(&vm->error, ERROR_THRASHING, NO_OBJECT,
                      "thrashing: collections for a full heap have marked over %" PRIu64
-                     " times the objects allocated",
+                     " times the bytes allocated",
                      factor);
 }
+
+Status policy_collect_full_heap(Vm *vm) {
+    TRY(pause_run(vm, PAUSE_FULL, CAUSE_HEAP_FULL));
+    return check_for_thrashing(vm);
+}
+
+/* ---- Making room ---- */
 
 static bool has_room(const Vm *vm, Tally wanted) {
     return in_units(vm, vm->heap.live) + in_units(vm, wanted) <= vm->config.max_heap &&
            wanted.bytes <= MAX_HEAP_BYTES - vm->heap.live.bytes;
 }
 
-static Status run_due_pause(Vm *vm, Tally wanted, bool fits) {
-    bool at_threshold = in_units(vm, vm->heap.live) >= threshold_in_force(vm);
-    if (vm->config.stress) return pause_run(vm, PAUSE_FULL, CAUSE_STRESS);
-    if (at_threshold && !vm->collector.slice) return pause_run(vm, PAUSE_FULL, CAUSE_THRESHOLD);
-    if (!fits || !has_room(vm, wanted)) return policy_collect_full_heap(vm);
-    if (!at_threshold && vm->heap.live.objects < step_in_force(vm)) return STATUS_OK;
+static Status try_to_fit(Vm *vm, Shortage *shortage) {
+    shortage->space = NULL;
+    if (!has_room(vm, shortage->request->total)) return STATUS_OK;
+    TRY(spaces_take(vm, shortage->request));
+    shortage->space = vm->spaces.full;
+    shortage->is_over = !shortage->space;
+    return STATUS_OK;
+}
 
+Status collect_for(Vm *vm, Shortage *shortage, PauseKind kind) {
+    if (shortage->is_over) return STATUS_OK;
+    TRY(pause_run(vm, kind, shortage->cause));
+    if (shortage->cause == CAUSE_HEAP_FULL)
+        TRY(check_for_thrashing(vm));
+    else if (kind != PAUSE_FULL && is_at_threshold(vm))
+        return STATUS_OK;
+    shortage->cause = CAUSE_HEAP_FULL;
+    return try_to_fit(vm, shortage);
+}
+
+static bool is_step_due(Vm *vm, Tally wanted) {
+    FOR_EACH_SPACE(space, vm) {
+        if (space->occupied < space->alarm) continue;
+        space->alarm = NO_LIMIT;
+        vm->step_due = AT_ONCE;
+        policy_update(vm);
+    }
+    Tally live = vm->heap.live, due = step_in_force(vm);
+    return is_at_threshold(vm) || live.objects >= due.objects ||
+           live.bytes + wanted.bytes > due.bytes;
+}
+
+/* If the objects do not fit, a collection must come in any case, and then no small pause does. */
+static Status run_steps_if_they_fit(Vm *vm, const Request *request) {
+    Shortage trial = {.request = request};
+    TRY(try_to_fit(vm, &trial));
+    if (!trial.is_over) return STATUS_OK;
+    spaces_cancel(vm);
     do TRY(pause_run(vm, PAUSE_STEP, CAUSE_THRESHOLD));
     while (vm->step_due == AT_ONCE);
     return STATUS_OK;
 }
 
-Status policy_make_room(Vm *vm, Tally wanted, bool fits) {
-    TRY(run_due_pause(vm, wanted, fits));
-    if (has_room(vm, wanted)) return STATUS_OK;
+static Status refuse_for_max_heap(Vm *vm, Tally wanted) {
     if (wanted.bytes > MAX_HEAP_BYTES - vm->heap.live.bytes)
         return set_error(&vm->error, ERROR_OUT_OF_MEMORY, NO_OBJECT,
                          "out of memory: a heap holds at most 2^62 simulated bytes");
@@ -126,4 +167,24 @@ Status policy_make_room(Vm *vm, Tally wanted, bool fits) {
                      " survived a collection, and this call needs %" PRIu64 " more",
                      vm->config.max_heap, unit_choice((int)vm->config.unit)->name,
                      in_units(vm, vm->heap.live), in_units(vm, wanted));
+}
+
+Status policy_make_room(Vm *vm, const Request *request) {
+    Shortage shortage = {.request = request, .cause = CAUSE_HEAP_FULL};
+    uint64_t pauses = vm->ledger.totals.pauses;
+    if (vm->config.stress)
+        TRY(pause_run(vm, PAUSE_FULL, CAUSE_STRESS));
+    else if (is_at_threshold(vm) && !vm->collector->slice)
+        shortage.cause = CAUSE_THRESHOLD;
+    else if (is_step_due(vm, request->total))
+        TRY(run_steps_if_they_fit(vm, request));
+
+    if (shortage.cause == CAUSE_HEAP_FULL) TRY(try_to_fit(vm, &shortage));
+    if (shortage.is_over) return STATUS_OK;
+    if (vm->collector->relieve)
+        TRY(vm->collector->relieve(vm, &shortage));
+    else if (!has_collected_since(vm, pauses))
+        TRY(collect_for(vm, &shortage, PAUSE_FULL));
+    if (shortage.is_over) return STATUS_OK;
+    return shortage.space ? spaces_refuse(vm, request) : refuse_for_max_heap(vm, request->total);
 }

@@ -1,42 +1,59 @@
 /* A VM's life, its settings, and plain questions about its objects. */
 #include "core/vm/vm.h"
 
-#include "core/vm/policy.h"
-
-Vm *vm_open(const Config *config, Host host) {
+Vm *vm_create(const Config *config, Host host, const Collector *collector) {
     Buffer self = {0};
     if (!buffer_resize(&self, sizeof(Vm))) return NULL;
     Vm *vm = self.data;
     vm->self = self;
     vm->config = *config;
     vm->host = host;
-    vm->collector = *collector_at(config->collector);
-    vm->step_due = NO_LIMIT;
-    bool has_barrier = vm->collector.traits.barriers != 0;
-    if (has_barrier && config->barrier == BARRIER_NONE) vm->config.verify = true;
-    if (!leases_open(&vm->leases) || !heap_open(&vm->heap, vm->collector.side_size) ||
-        !buffer_resize(&vm->collector_state, vm->collector.state_size) ||
-        (vm->collector.open && !vm->collector.open(vm)) ||
-        (config->heap_size > 0 && !vm->placement && !addresses_open(vm))) {
-        vm_close(vm);
-        return NULL;
-    }
-    vm_set_threshold(vm, config->threshold);
+    vm->collector = collector;
+    vm->step_due = vm->step_due_bytes = NO_LIMIT;
+    vm->frees_at_once = collector->traits.counts;
+    return vm;
+}
+
+Status vm_start(Vm *vm) {
+    const Collector *collector = vm->collector;
+    if (!leases_open(&vm->leases) || !buffer_resize(&vm->collector_state, collector->state_size))
+        return STATUS_NO_MEMORY;
+    if (collector->open) TRY(collector->open(vm));
+    Extras extras = {collector->side_size, has_spaces(vm), vm->generations != NULL};
+    if (!heap_open(&vm->heap, extras)) return STATUS_NO_MEMORY;
+    vm_set_threshold(vm, vm->config.threshold);
     /* The first time, these questions are slow, and no pause should pay for that. */
     c_stack_is_short();
     memory_limit();
     ledger_open(&vm->ledger);
-    return vm;
+    return STATUS_OK;
+}
+
+void *vm_part(const Vm *vm, const PartKind *kind) {
+    for (const VmPart *part = vm->parts; part->kind; part++)
+        if (part->kind == kind) return part->memory.data;
+    return NULL;
+}
+
+void *vm_add_part(Vm *vm, const PartKind *kind) {
+    VmPart *part = vm->parts;
+    while (part->kind && part->kind != kind) part++;
+    if (!buffer_resize(&part->memory, kind->size)) return NULL;
+    part->kind = kind;
+    return part->memory.data;
 }
 
 void vm_close(Vm *vm) {
-    if (vm->collector.close && vm->collector_state.data) vm->collector.close(vm);
+    if (vm->collector->close && vm->collector_state.data) vm->collector->close(vm);
     buffer_free(&vm->collector_state);
-    addresses_close(vm);
+    for (VmPart *part = vm->parts; part->kind; part++) {
+        if (part->kind->close) part->kind->close(part->memory.data);
+        buffer_free(&part->memory);
+    }
+    spaces_close(vm);
     heap_close(&vm->heap);
     roots_close(&vm->roots);
     ledger_close(&vm->ledger);
-    origins_free(&vm->origins);
     buffer_free(&vm->finalizers.due);
     buffer_free(&vm->scratch);
     for (size_t i = 0; i < vm->thread_scratch.size / sizeof(Buffer); i++)
@@ -89,8 +106,8 @@ uint64_t vm_bytes(const Vm *vm, Ref object) {
 }
 
 uint64_t vm_address(const Vm *vm, Ref object) {
-    if (vm->placement) return vm->placement->address(vm, object);
-    return vm->heap.origin + (uint64_t)cell_of(object) * CELL_BYTES;
+    const Placement *placement = vm->collector->placement;
+    return placement ? placement->address(vm, object) : heap_reported_address(&vm->heap, object);
 }
 
 Ref vm_next_object(const Vm *vm, Ref after) {

@@ -2,40 +2,54 @@
 #ifndef GCSIM_VM_H
 #define GCSIM_VM_H
 
-#include "core/collect/collector.h"
-#include "core/formats/origins.h"
 #include "core/heap/heap.h"
 #include "core/measure/events.h"
-#include "core/measure/stats.h"
-#include "core/vm/addresses.h"
+#include "core/measure/ledger.h"
+#include "core/vm/collector.h"
 #include "core/vm/finalizers.h"
 #include "core/vm/handles.h"
+#include "core/vm/observers.h"
 #include "core/vm/pause.h"
-#include "core/vm/placement.h"
 #include "core/vm/roots.h"
+#include "core/vm/spaces.h"
 
-enum { AT_ONCE = 0 }; /* as `step_due`: small pauses, until the collector says otherwise */
+/* State that a higher folder keeps in the VM, and that is closed with it. */
+typedef struct PartKind {
+    size_t size;
+    void (*close)(void *part); /* may be NULL */
+} PartKind;
+
+typedef struct VmPart {
+    const PartKind *kind;
+    Buffer memory;
+} VmPart;
+
+enum { MOST_PARTS = 12 }; /* there are fewer kinds */
+enum { AT_ONCE = 0 };     /* as `step_due`: small pauses, until the collector says otherwise */
 
 struct Vm {
     Heap heap;
     Roots roots;
     uint64_t last_id, allocated_bytes;
-    const Placement *placement; /* NULL without `heap_size` */
-    Addresses *addresses;       /* likewise, and under a collector that places objects itself */
 
-    /* While the heap is below both of these, no pause is due. */
-    Tally pause_limit;
-    Tally quick_limit; /* the same, or zeros if every allocation needs more than its cells */
+    Tally pause_limit; /* while the heap is below both of these, no pause is due */
     uint64_t next_threshold;
     uint64_t thrashing_factor; /* see vm_limit_thrashing; 0 for no limit */
     uint64_t step_due;         /* the count of objects at which the collector wants a small pause */
+    uint64_t step_due_bytes;   /* or that of bytes, which no allocation may pass without one */
+    bool frees_at_once;        /* garbage may be freed by any allocation, with no pause */
     bool in_cycle; /* a cycle of slices is under way, so the threshold starts no other */
 
-    Collector collector;
+    Listeners listeners;
+    Spaces spaces;
+    const Collector *collector;
     Buffer collector_state;
+    struct Generations *generations; /* two parts that barriers use, or NULL */
+    struct Cycle *cycle;
     Buffer scratch;          /* a strategy's worklist, kept between collections */
     Buffer thread_scratch;   /* likewise: a Buffer of bitmaps for each thread */
     struct Marking *marking; /* while the host marks */
+    const Map *overwritten;  /* meanwhile: by slot_key, what a slot held before, plus one */
     struct Player *player;   /* while a tape is replayed */
 
     Config config;
@@ -45,12 +59,27 @@ struct Vm {
     Pause pause;
     Ledger ledger;
     Log log;
-    Origins origins;
+    VmPart parts[MOST_PARTS];
 
     Chain chain;
     Error error;
     Buffer self;
 };
+
+/* vm_open, in two halves. After the first the VM can be closed. */
+Vm *vm_create(const Config *config, Host host, const Collector *collector);
+Status vm_start(Vm *vm);
+
+void *vm_part(const Vm *vm, const PartKind *kind); /* NULL if it has none */
+void *vm_add_part(Vm *vm, const PartKind *kind);   /* as zeros, unless it is there; may be NULL */
+
+static inline bool has_spaces(const Vm *vm) {
+    return vm->spaces.count > 0;
+}
+
+static inline uint64_t slot_key(Ref object, uint32_t slot) {
+    return (uint64_t)object << 32 | slot;
+}
 
 static inline bool is_below(Tally heap, Tally more, Tally limit) {
     return heap.objects + more.objects <= limit.objects && heap.bytes + more.bytes < limit.bytes;
@@ -68,12 +97,14 @@ static inline bool has_collected_since(const Vm *vm, uint64_t pauses) {
 
 /* Every write to a slot or a root passes through one of these, where a barrier can see it. */
 static inline void store_slot(Vm *vm, Ref object, Ref *slot, Ref value) {
-    if (vm->collector.before_slot_write) vm->collector.before_slot_write(vm, object, slot, value);
+    const Barrier *barrier = &vm->listeners.active;
+    if (barrier->before_slot_write) barrier->before_slot_write(vm, object, slot, value);
     *slot = value;
 }
 
 static inline void store_root(Vm *vm, Ref *root, Ref value) {
-    if (vm->collector.before_root_write) vm->collector.before_root_write(vm, root, value);
+    const Barrier *barrier = &vm->listeners.active;
+    if (barrier->before_root_write) barrier->before_root_write(vm, root, value);
     *root = value;
 }
 

@@ -18,6 +18,15 @@ uint32_t vm_cell_count(const Vm *vm, Ref object) {
     return heap_cell_count(&vm->heap, object);
 }
 
+uint64_t vm_block_size(const Vm *vm, Ref object) {
+    return has_spaces(vm) ? block_of(vm, space_holding(vm, vm_address(vm, object)), object).size
+                          : 0;
+}
+
+uint64_t vm_wanted_block(const Vm *vm) {
+    return vm->spaces.wanted;
+}
+
 bool vm_host_is_marking(const Vm *vm) {
     return vm->marking != NULL;
 }

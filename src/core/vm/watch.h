@@ -2,9 +2,11 @@
 #ifndef GCSIM_WATCH_H
 #define GCSIM_WATCH_H
 
-#include "core/gcsim.h"
+#include "core/vm/spaces.h"
 
 uint32_t vm_cell_count(const Vm *vm, Ref object);
-bool vm_host_is_marking(const Vm *vm); /* if so, it may have overwritten any slot */
+uint64_t vm_block_size(const Vm *vm, Ref object); /* 0 without spaces */
+uint64_t vm_wanted_block(const Vm *vm);           /* that has just found no room, or 0 */
+bool vm_host_is_marking(const Vm *vm);            /* if so, it may have overwritten any slot */
 
 #endif

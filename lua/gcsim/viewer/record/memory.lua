@@ -45,7 +45,7 @@ function memory.map(vm, traits)
     return map_cells(traits)
   end
   local regions = tables.map(space.regions, function(region)
-    return tables.merge(region, { whole = region.from < space.size })
+    return tables.merge(region, { whole = region.from < (space.size or 0) })
   end)
   return { kind = "space", regions = regions }
 end

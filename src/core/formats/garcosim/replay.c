@@ -11,8 +11,8 @@
 #include <inttypes.h>
 
 #include "core/formats/garcosim/line.h"
-#include "core/formats/garcosim/pins.h"
-#include "core/mirror/mirror.h"
+#include "core/formats/origins.h"
+#include "core/tape/pins.h"
 #include "core/tape/tape.h"
 #include "core/vm/vm.h"
 
@@ -227,7 +227,7 @@ Status vm_record_replay(Vm *vm, Input input, Recorder *recorder) {
     TRY(origins_reserve(vm));
     Replay replay = {.vm = vm, .line.source = {.input = input, .error = &vm->error}, .pins.vm = vm};
     replay.recorder = recorder;
-    replay.origin = origins_add(&vm->origins, vm->last_id + 1, &(Names){0});
+    replay.origin = origins_add(origins_of(vm), vm->last_id + 1, &(Names){0});
     Status status = run_lines(&replay);
     if (status == STATUS_OK) status = NOTE(&replay, .op = OP_END_TRACE);
     pins_close(&replay.pins);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "core/formats/json.h"
+#include "core/formats/origins.h"
 #include "core/formats/v8/v8.h"
 #include "core/vm/vm.h"
 

@@ -211,15 +211,11 @@ void holes_take_among_many(Holes *holes, const Cursor *cursor, uint64_t size) {
     if (rest.size > 0) holes_insert(holes, rest);
 }
 
-static bool can_merge_at(const Holes *holes, uint64_t address) {
-    return holes->border == 0 || (address & (holes->border - 1)) != 0;
-}
-
 Merger holes_merge(Holes *holes, Hole hole) {
     Merger merger = {.whole = hole};
     Cursor cursor;
     uint64_t start = hole_start(hole);
-    holes_locate(holes, (Hole){.end = start + !can_merge_at(holes, start)}, &cursor);
+    holes_locate(holes, (Hole){.end = start}, &cursor);
     if (is_at_hole(&cursor) && hole_at(&cursor).end == start) {
         merger.below = hole_at(&cursor);
         merger.whole.size += merger.below.size;
@@ -227,8 +223,7 @@ Merger holes_merge(Holes *holes, Hole hole) {
         holes_remove(holes, &cursor); /* which otherwise leaves the cursor at the next hole */
         if (ends_leaf) holes_locate(holes, hole, &cursor);
     }
-    if (is_at_hole(&cursor) && hole_start(hole_at(&cursor)) == hole.end &&
-        can_merge_at(holes, hole.end)) {
+    if (is_at_hole(&cursor) && hole_start(hole_at(&cursor)) == hole.end) {
         merger.above = hole_at(&cursor);
         merger.whole = (Hole){merger.above.end, merger.whole.size + merger.above.size};
         replace(holes, &cursor, merger.whole);

@@ -36,8 +36,7 @@ typedef struct HoleNode {
 
 /* All zeros is an empty set, in order of address. */
 typedef struct Holes {
-    bool by_size;    /* in order of size instead, and then of address */
-    uint64_t border; /* unless 0, holes do not merge across a multiple of this power of two */
+    bool by_size; /* in order of size instead, and then of address */
     Buffer nodes;
     uint32_t node_count, first_spare, root, levels;
     uint64_t count, largest;
@@ -83,7 +82,7 @@ typedef struct Merger {
 /* An insertion that merges the hole with those that it touches. It needs the order of address. */
 Merger holes_merge(Holes *holes, Hole hole);
 
-/* The same for every run of a list that join_runs has sorted with `any_size`. It does nothing, and
+/* The same for every run of a list that join_runs has sorted. It does nothing, and
  * returns false, if one by one is quicker or memory is short. `by_size`, unless it is NULL, gets
  * the same holes. */
 bool holes_merge_all(Holes *holes, Holes *by_size, const Runs *freed);

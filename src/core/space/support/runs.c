@@ -54,17 +54,13 @@ const Run *sort_runs(Run *runs, Run *spare, size_t count, RunKey key) {
     return runs;
 }
 
-bool join_runs(Runs *list, bool any_size) {
+bool join_runs(Runs *list) {
     size_t count = list->count;
     if (count < FEWEST_TO_SORT || !buffer_reserve(&list->runs, 2 * count * sizeof(Run)))
         return false;
     Run *runs = list->runs.data;
     const Run *sorted = sort_runs(runs, runs + count, count, BY_START);
     list->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        Run run = sorted[i];
-        if (any_size) run.block = ANY_BLOCK;
-        append_run(list, run);
-    }
+    for (size_t i = 0; i < count; i++) append_run(list, sorted[i]);
     return true;
 }

@@ -13,6 +13,10 @@ typedef struct Run {
 
 enum { ANY_BLOCK = 1 }; /* as a run's `block`, where the sizes no longer matter */
 
+static inline uint64_t blocks_in(Run run) {
+    return run.size == run.block ? 1 : run.size / run.block;
+}
+
 typedef struct Runs {
     Buffer runs;
     size_t count;
@@ -35,8 +39,8 @@ typedef enum RunKey { BY_START, BY_SIZE } RunKey;
 /* Keeps equals in their order. The result is in one of the two arrays. */
 const Run *sort_runs(Run *runs, Run *spare, size_t count, RunKey key);
 
-/* Sorts a long list by address and joins neighbours, with `any_size` also those whose blocks
- * differ. That only saves time, so it returns false for a short list, or when memory is short. */
-bool join_runs(Runs *list, bool any_size);
+/* Sorts a long list by address and joins neighbours. That only saves time, so it returns false for
+ * a short list, or when memory is short. */
+bool join_runs(Runs *list);
 
 #endif
