@@ -124,7 +124,7 @@ local function watch(configuration, options)
   return vm, seen
 end
 
-for _, configuration in ipairs(configurations.all) do
+for _, configuration in ipairs(configurations.conforming) do
   describe(configuration.name .. " logs what it does", function()
     it("in a random program", function()
       local vm <close>, seen = watch(configuration, { policy = "manual" })

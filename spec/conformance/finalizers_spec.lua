@@ -1,7 +1,7 @@
 local configurations = require "spec.support.configurations"
 local inspect = require "spec.support.inspect"
 
-for _, configuration in ipairs(configurations.all) do
+for _, configuration in ipairs(configurations.conforming) do
   describe("a finalizer under " .. configuration.name, function()
     local vm, log
 

@@ -8,7 +8,7 @@ local SHAPES = { "list", "tree", "shuffled", "random" }
 local RECORD_SIZES = { 0, 1, 1, 2, 3, 3, 4, 5, 7, 8, 9, 16, 17, 33, 70 }
 local TALLEST_STACK = 24
 
-local function operations(lockstep, draw)
+local function operations(lockstep, draw, most_bytes)
   local model = lockstep.model
 
   local function one_of(list)
@@ -63,7 +63,7 @@ local function operations(lockstep, draw)
 
   function ops.record()
     local size = draw(100) == 0 and draw(3000) or one_of(RECORD_SIZES)
-    lockstep:push_record(size, draw(4) == 0 and 8 + 8 * size + draw(1 << 20) or nil)
+    lockstep:push_record(size, draw(4) == 0 and 8 + 8 * size + draw(most_bytes) or nil)
   end
 
   function ops.build()
@@ -166,9 +166,9 @@ local function operations(lockstep, draw)
 end
 
 -- Runs `length` operations on the VM, drawn by `weights`, a table from their names to integers.
-return function(vm, seed, length, weights)
+return function(vm, seed, length, weights, most_bytes)
   local lockstep, draw = Lockstep.new(vm), shapes.generator(seed)
-  local ops, deck = operations(lockstep, draw), {}
+  local ops, deck = operations(lockstep, draw, most_bytes or 1 << 20), {}
   for name, weight in pairs(weights) do
     for _ = 1, weight do
       deck[#deck + 1] = name

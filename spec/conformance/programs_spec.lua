@@ -41,7 +41,7 @@ local function agrees(configuration, programs, length, weights, options)
   end
 end
 
-for _, configuration in ipairs(configurations.all) do
+for _, configuration in ipairs(configurations.conforming) do
   describe(configuration.name .. " agrees with the model", function()
     for name, weights in pairs { ["strong slots"] = STRONG, ["all features"] = WEAK } do
       it("on " .. name, function()
@@ -74,6 +74,28 @@ for _, configuration in ipairs(configurations.collectors) do
         agrees(configuration, 20, 600, union(WEAK, { minor = 8, collect = 0 }), {})
       end)
     end
+
+    it("in a heap_size that keeps running full #long", function()
+      local weights = union(WEAK, { collect = 0, record = 40 })
+      local moved = 0
+      for seed, old_space in ipairs { "immix", "copying", "mark-sweep" } do
+        local vm <close> = configuration:new_vm {
+          heap_size = 200000,
+          block_size = 8192,
+          line_size = 64,
+          nursery_size = configuration.collector == "scavenger" and 512 or nil,
+          old_space = old_space,
+          allocator = ({ "first-fit", "best-fit", "next-fit" })[seed],
+          step = 50,
+          verify = true,
+        }
+        run_program(vm, seed, 900, weights, 10000)
+        local stats = vm:stats()
+        assert.is_true(stats.allocated_bytes > 200000 and stats.freed > 0)
+        moved = moved + stats.moved
+      end
+      assert.equal(configuration.traits.moves, moved > 0)
+    end)
 
     it("on a heap of thousands of objects #long", function()
       local options = { policy = "grow", threshold = 5000, nursery = 2000, step = 200 }

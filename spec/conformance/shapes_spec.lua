@@ -38,7 +38,7 @@ for _, entry in ipairs(core.catalog().shapes) do
       end
     end)
 
-    for _, configuration in ipairs(configurations.all) do
+    for _, configuration in ipairs(configurations.conforming) do
       -- No handle is taken until the end, and the first graph leaves holes for the second.
       it("survives " .. configuration.name .. (shape == "random" and "" or " #long"), function()
         local vm <close> = configuration:new_vm { worklist = 8, verify = true }

@@ -1,6 +1,6 @@
 local configurations = require "spec.support.configurations"
 
-for _, configuration in ipairs(configurations.all) do
+for _, configuration in ipairs(configurations.conforming) do
   describe(configuration.name, function()
     local vm
 
@@ -79,7 +79,7 @@ local function chain(vm, length, place)
   vm:set_root("first key", vm:get(vm:pop(), 1))
 end
 
-for _, configuration in ipairs(configurations.all) do
+for _, configuration in ipairs(configurations.conforming) do
   describe(configuration.name .. " follows a chain of ephemerons in linear work", function()
     local LENGTH = 1000
     local orders = {

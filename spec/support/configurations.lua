@@ -10,7 +10,7 @@ Configuration.__index = Configuration
 -- A VM of this configuration, with more options.
 function Configuration:new_vm(options)
   local own = { collector = self.collector, strategy = self.strategy, barrier = self.barrier }
-  return core.new(union(own, options))
+  return core.new(union(union(own, self.sizes), options))
 end
 
 local function add(list, traits, strategy, barrier)
@@ -29,6 +29,17 @@ local function sound_barriers(traits)
   return #sound > 1 and sound or { false }
 end
 
+-- So large that no spec runs out of it, with Immix blocks so small that many are used.
+local SIZES = { heap_size = 1 << 36, block_size = 1024, line_size = 64, threshold = 1000 }
+
+-- The same, in a simulated address space.
+function Configuration:with_heap_size()
+  return setmetatable(
+    union(self, { sizes = SIZES, name = self.name .. " with heap_size" }),
+    Configuration
+  )
+end
+
 configurations.all = {}
 -- Each collector and barrier once, with the collector's default strategy.
 configurations.collectors = {}
@@ -43,6 +54,12 @@ for _, traits in ipairs(core.catalog().collectors) do
       add(configurations.all, traits, strategy, barrier or nil)
     end
   end
+end
+
+-- For the conformance suite: all, and each collector and barrier again with a heap_size.
+configurations.conforming = table.move(configurations.all, 1, #configurations.all, 1, {})
+for _, configuration in ipairs(configurations.collectors) do
+  table.insert(configurations.conforming, configuration:with_heap_size())
 end
 
 return configurations

@@ -16,6 +16,8 @@ local function options_of(configuration, more)
     threshold = 150,
     nursery = 70,
     step = 30,
+    block_size = 512,
+    line_size = 64,
   }
   return union(options, more)
 end

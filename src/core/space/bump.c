@@ -29,9 +29,15 @@ static Room room(Space *space) {
     return (Room){size_of(space->cursor), align_down(size_of(space->cursor), space->alignment)};
 }
 
+static size_t regions(const Space *space, Region all[MOST_REGIONS_OF_A_SPACE]) {
+    *all = (Region){.name = "heap", .range = space->range};
+    if (space->is_endless) all->range.end = space->cursor.start;
+    return 1;
+}
+
 const SpaceKind bump_space = {
     .size = sizeof(Bump),
     .open = open_bump,
     .room = room,
-    .regions = one_region,
+    .regions = regions,
 };

@@ -59,10 +59,6 @@ static uint64_t lines_in_block(const Immix *x) {
 
 /* ---- How full it is ---- */
 
-static bool is_endless(const Immix *x) {
-    return size_of(x->space.range) == ENDLESS;
-}
-
 static uint64_t unfilled_bytes(const Immix *x) {
     return x->usable_bytes - x->space.occupied;
 }
@@ -82,8 +78,8 @@ int64_t immix_free_bytes(const Space *space) {
 /* A space without end never runs full, so what is unfilled there is no waste. */
 bool immix_is_fragmented(const Space *space) {
     const Immix *x = (const Immix *)space;
-    uint64_t waste = x->dark_bytes + (is_endless(x) ? 0 : unfilled_bytes(x));
-    uint64_t size = is_endless(x) ? x->used_blocks * x->block_size : size_of(space->range);
+    uint64_t waste = x->dark_bytes + (space->is_endless ? 0 : unfilled_bytes(x));
+    uint64_t size = space->is_endless ? x->used_blocks * x->block_size : size_of(space->range);
     return x->may_defragment && (x->must_evacuate || waste > size / WASTE_DIVISOR);
 }
 
@@ -296,7 +292,7 @@ static const char *remark(Space *space, uint64_t block) {
 static size_t regions(const Space *space, Region blocks[MOST_REGIONS_OF_A_SPACE]) {
     const Immix *x = (const Immix *)space;
     uint64_t count =
-        is_endless(x) ? most(x->known_blocks, 1) : size_of(space->range) / x->block_size;
+        space->is_endless ? most(x->known_blocks, 1) : size_of(space->range) / x->block_size;
     *blocks = (Region){.name = "blocks",
                        .range = {space->range.start, start_of_block(x, count)},
                        .block_size = x->block_size,

@@ -10,7 +10,7 @@ typedef struct Halves {
     Space space;
     Region halves[2];
     int present; /* the one in use */
-    uint64_t lent;
+    uint64_t lent, most_occupied;
 } Halves;
 
 static void set_cursor(Halves *h) {
@@ -31,6 +31,7 @@ static bool open_halves(Space *space) {
 void semispace_flip(Space *space) {
     Halves *h = (Halves *)space;
     h->present = !h->present;
+    h->most_occupied = most(h->most_occupied, space->occupied);
     space->occupied = 0;
     set_cursor(h);
 }
@@ -64,6 +65,8 @@ static size_t regions(const Space *space, Region both[MOST_REGIONS_OF_A_SPACE]) 
     for (int i = 0; i < 2; i++) {
         both[i] = h->halves[i];
         both[i].is_reserve = i != h->present;
+        if (space->is_endless)
+            both[i].range.end = both[i].range.start + most(h->most_occupied, space->occupied);
     }
     return 2;
 }

@@ -117,5 +117,5 @@ const SpaceKind size_class_space = {
     .release = release,
     .room = room,
     .remark = remark,
-    .regions = one_region,
+    .regions = fit_regions,
 };

@@ -19,7 +19,8 @@ enum {
     LARGEST_COPIED = 8192, /* a larger object would cost too much to move */
 };
 
-#define ENDLESS (UINT64_C(1) << 61) /* the size of a space that has no end */
+#define ENDLESS \
+    (UINT64_C(1) << 50) /* the size of a space that has no end, and yet exact as a double */
 
 typedef struct Range {
     uint64_t start, end;
@@ -30,6 +31,7 @@ typedef struct SpaceKind SpaceKind;
 typedef struct Space {
     const SpaceKind *kind;
     Range range;
+    bool is_endless;
     uint64_t alignment;
     Log *log;
 
@@ -132,8 +134,5 @@ static inline void space_release(Space *space, Run run) {
 
 /* Undoes the placing of the latest run. */
 void space_take_back(Space *space, Run run);
-
-/* The `regions` of a space that is all of a piece. */
-size_t one_region(const Space *space, Region regions[MOST_REGIONS_OF_A_SPACE]);
 
 #endif

@@ -23,8 +23,3 @@ void space_take_back(Space *space, Run run) {
     else
         space->cursor.start = run.start;
 }
-
-size_t one_region(const Space *space, Region regions[MOST_REGIONS_OF_A_SPACE]) {
-    regions[0] = (Region){.name = "heap", .range = space->range};
-    return 1;
-}

@@ -20,6 +20,7 @@ Space *vm_add_space(Vm *vm, const SpaceKind *kind, Range range) {
     spaces->list[spaces->count++] = space;
     *space = (Space){.kind = kind,
                      .range = range,
+                     .is_endless = vm->config.heap_size == 0 && size_of(range) >= ENDLESS,
                      .alignment = vm->config.alignment,
                      .log = &vm->log,
                      .largest_object = NO_LIMIT,

@@ -85,6 +85,7 @@ Status free_list_place(FreeList *list, Fit *fit, uint64_t rover, uint64_t count,
         holes_take(&list->by_size, &cursor, run->size);
     }
     list->blocks += blocks_in(*run);
+    list->furthest = most(list->furthest, run->start + run->size);
     list->latest = (Run){run->start, run->size == run->block ? run->size : 0, run->block};
     return STATUS_OK;
 }
@@ -121,4 +122,10 @@ void fit_release(Space *space, const Run *runs, size_t count) {
 
 Room fit_room(Space *space) {
     return (Room){size_of(space->range) - space->occupied, free_list_largest(list_of(space))};
+}
+
+size_t fit_regions(const Space *space, Region all[MOST_REGIONS_OF_A_SPACE]) {
+    *all = (Region){.name = "heap", .range = space->range};
+    if (space->is_endless) all->range.end = ((const FitSpace *)space)->list.furthest;
+    return 1;
 }

@@ -15,7 +15,8 @@ typedef struct FreeList {
      * It has room for every block, so that freeing cannot fail. */
     Runs released;
     uint64_t blocks;
-    Run latest; /* what was taken last, while nothing else has happened */
+    uint64_t furthest; /* the end of the highest block that there has been */
+    Run latest;        /* what was taken last, while nothing else has happened */
 } FreeList;
 
 bool free_list_open(FreeList *list, Range range);
@@ -46,10 +47,11 @@ bool fit_open(Space *space);
 void fit_close(Space *space);
 void fit_release(Space *space, const Run *runs, size_t count);
 Room fit_room(Space *space);
+size_t fit_regions(const Space *space, Region all[MOST_REGIONS_OF_A_SPACE]);
 
 /* All of its SpaceKind but the name, `open` and `place`. */
 #define FIT_SPACE                                                                            \
     .size = sizeof(FitSpace), .has_holes = true, .close = fit_close, .release = fit_release, \
-    .room = fit_room, .regions = one_region
+    .room = fit_room, .regions = fit_regions
 
 #endif
