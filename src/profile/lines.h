@@ -2,7 +2,7 @@
 #ifndef GCSIM_LINES_H
 #define GCSIM_LINES_H
 
-#include "core/formats/string_table.h"
+#include "core/base/string_table.h"
 #include "profile/calls.h"
 
 enum { MAX_LINES = 100000, RECENT_LINE_BITS = 12 };
