@@ -1,14 +1,17 @@
 -- What `gcsim profile` costs on real programs, whole command against whole command.
 local bench = require "spec.bench.support"
 local dkjson = require "dkjson"
+local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
 
-local SLOWDOWN, MEMORY_GROWTH = 4, 1.25
-local SHORT_RUN, LONG_RUN = 4, 40
+local EXACT_SLOWDOWN, SAMPLED_SLOWDOWN, MEDIAN_ERROR_PERCENT, MEMORY_GROWTH = 4, 1.2, 5, 1.25
+local LONGER, TOP_LINES = 3, 10
+local SHORT_RUN, LONG_RUN = 2, 16
 local JSON = "spec/bench/children/json.lua"
 
 local lua = os.getenv("LUA")
 local profiler = lua .. " lua/bin/gcsim profile"
+local sampler = profiler .. " --sample 4096"
 
 local function output_of(command)
   local pipe <close> = assert(io.popen(command))
@@ -22,45 +25,107 @@ local function script_of(name)
   return file and file:read("l"):find("lua") and path
 end
 
+-- Each has its arguments for so many times the work.
 local PROGRAMS = {
-  { "luacheck", script_of("luacheck"), "--no-cache --quiet lua/gcsim/cli lua/gcsim/report" },
-  { "dkjson", JSON, "8" },
-  { "busted", script_of("busted"), "--repeat 4 spec/vm/objects_spec.lua" },
+  {
+    name = "luacheck",
+    script = script_of("luacheck"),
+    arguments = function(times)
+      return "--no-cache --quiet" .. (" lua/gcsim/cli lua/gcsim/report"):rep(times)
+    end,
+  },
+  {
+    name = "dkjson",
+    script = JSON,
+    arguments = function(times)
+      return 8 * times
+    end,
+  },
+  {
+    name = "busted",
+    script = script_of("busted"),
+    arguments = function(times)
+      return ("--repeat %d spec/vm/objects_spec.lua"):format(4 * times)
+    end,
+  },
 }
 
 -- Debian installs luacheck for Lua 5.1 alone, though it runs on 5.4.
 local DEBIAN_PATH = "/usr/share/lua/5.1/?.lua;/usr/share/lua/5.1/?/init.lua"
 local environment = ("LUA_PATH_5_4='%s;%s' "):format(package.path, DEBIAN_PATH)
 
-local times = { { "program", "allocated", "live peak", "alone", "profiled", "ratio" } }
-for _, program in ipairs(PROGRAMS) do
-  local name, script, arguments = table.unpack(program)
-  local function run(runner)
-    return output_of(("%s%s %s %s 2>/dev/null"):format(environment, runner, script, arguments))
+local function run(program, times, runner)
+  local line = "%s%s %s %s 2>/dev/null"
+  return output_of(line:format(environment, runner, program.script, program.arguments(times)))
+end
+
+-- The median time of the program under each of the runners.
+local function times_of(program, times, runners)
+  return table.unpack(bench.interleave(tables.map(runners, function(runner)
+    return function()
+      return bench.time(run, program, times, runner)
+    end
+  end)))
+end
+
+local function bytes_by_line(program, times, runner)
+  local profile, bytes = assert(dkjson.decode(run(program, times, runner .. " --format json"))), {}
+  for _, site in ipairs(profile.sites) do
+    local line = site.source .. ":" .. site.line
+    bytes[line] = (bytes[line] or 0) + site.bytes
   end
-  if script then
-    local profile = assert(dkjson.decode(run(profiler .. " --format json")))
-    local alone, profiled = table.unpack(bench.interleave {
-      function()
-        return bench.time(run, lua)
-      end,
-      function()
-        return bench.time(run, profiler)
-      end,
-    })
-    table.insert(times, {
-      name,
-      units.bytes(profile.bytes),
-      units.bytes(profile.peak_live_bytes),
+  return bytes, profile
+end
+
+-- The exact profile needs no lifetimes for this, so it takes long steps.
+local function errors_in_percent(program, times)
+  local exact, profile = bytes_by_line(program, times, profiler .. " --step 1GB")
+  local estimates, lines = bytes_by_line(program, times, sampler), tables.keys(exact)
+  table.sort(lines, function(a, b)
+    return exact[a] > exact[b]
+  end)
+  local errors = tables.map({ table.unpack(lines, 1, TOP_LINES) }, function(line)
+    return 100 * math.abs((estimates[line] or 0) / exact[line] - 1)
+  end)
+  return errors, profile.bytes
+end
+
+local short = { { "program", "alone", "every block", "ratio", "4 kB", "ratio" } }
+local long = { { "program", "allocated", "alone", "4 kB", "ratio", "median error, %", "worst" } }
+for _, program in ipairs(PROGRAMS) do
+  if program.script then
+    local alone, exact, sampled = times_of(program, 1, { lua, profiler, sampler })
+    table.insert(short, {
+      program.name,
       units.time(alone),
-      units.time(profiled),
-      bench.against(profiled / alone, "<=", SLOWDOWN),
+      units.time(exact),
+      bench.against(exact / alone, "<=", EXACT_SLOWDOWN),
+      units.time(sampled),
+      bench.figure(sampled / alone),
+    })
+    alone, sampled = times_of(program, LONGER, { lua, sampler })
+    local errors, bytes = errors_in_percent(program, LONGER)
+    table.insert(long, {
+      program.name,
+      units.bytes(bytes),
+      units.time(alone),
+      units.time(sampled),
+      bench.against(sampled / alone, "<=", SAMPLED_SLOWDOWN),
+      bench.against(bench.median(errors), "<=", MEDIAN_ERROR_PERCENT),
+      bench.figure(math.max(table.unpack(errors))),
     })
   else
-    table.insert(times, { name, "is not installed as a Lua script" })
+    table.insert(short, { program.name, "is not installed as a Lua script" })
   end
 end
-bench.print("gcsim profile on real programs: the time on the clock, start-up included.", times)
+bench.print("gcsim profile on real programs: the time on the clock, start-up included.", short)
+bench.print(
+  (
+    "Sampling, on %d times the work, where gcsim's start-up and its early collections weigh less. "
+    .. "The errors are those of the bytes of the %d lines that allocate most."
+  ):format(LONGER, TOP_LINES),
+  long
+)
 
 local memory, shortest = { { "rounds", "alone", "profiled", "against the short run" } }, nil
 for _, rounds in ipairs { SHORT_RUN, LONG_RUN } do

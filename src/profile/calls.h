@@ -17,9 +17,13 @@ static inline bool is_moving(const LuaThread *thread) {
     return thread->first_call.function == NULL;
 }
 
-static inline const LuaValue *function_of(const LuaThread *thread, const LuaCall *call) {
-    if (!is_moving(thread)) return call->function;
-    return (const void *)(thread->stack + (uintptr_t)call->function);
+/* What must be added to those. */
+static inline uintptr_t base_of_calls(const LuaThread *thread) {
+    return is_moving(thread) ? (uintptr_t)thread->stack : 0;
+}
+
+static inline const LuaValue *function_of(const LuaCall *call, uintptr_t base) {
+    return (const LuaValue *)(base + (uintptr_t)call->function);
 }
 
 static inline const LuaProto *proto_of(const LuaValue *lua_closure) {

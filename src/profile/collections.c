@@ -9,7 +9,7 @@
 
 enum {
     SHORTEST_STEP = 16000,
-    STEPS_PER_HEAP = 20,
+    SMALL_HEAP = 1000000,
     FEWEST_BLOCKS = 200,          /* between collections that are due by blocks */
     SMALLEST_WITH_HISTORY = 1000, /* in live bytes: a lesser site is no leak, and no layer */
     MARGIN = 10,            /* the heap is looked at again once something has grown by a tenth */
@@ -17,6 +17,13 @@ enum {
     HEAPS_PER_CAPTURE = 16, /* of allocation, which a capture adds a few percent to */
     PATIENCE = 200,         /* the instructions for which a good moment is awaited */
 };
+
+/* A twentieth of a small heap, and a tenth of the rest, which is slower to collect since it does
+ * not fit in the cache. */
+static uint64_t default_step(uint64_t heap) {
+    uint64_t small = least(heap, SMALL_HEAP);
+    return most(SHORTEST_STEP, small / 20 + (heap - small) / 10);
+}
 
 /* A collection costs what the whole state holds, so both intervals follow that. */
 void plan_collection(Profiler *profiler, lua_State *L) {
@@ -29,7 +36,7 @@ void plan_collection(Profiler *profiler, lua_State *L) {
     profiler->next_collection[IN_BYTES] = NO_LIMIT;
     if (has_steps(profiler)) {
         profiler->step = profiler->settings.fixed_step;
-        if (profiler->step == 0) profiler->step = most(SHORTEST_STEP, heap / STEPS_PER_HEAP);
+        if (profiler->step == 0) profiler->step = default_step(heap);
         profiler->longest_step = most(profiler->longest_step, profiler->step);
         profiler->next_collection[IN_BYTES] = profiler->time[IN_BYTES] + profiler->step;
     }

@@ -72,7 +72,8 @@ static uint32_t line_in(Lines *lines, uint32_t function, int number) {
 /* A call that is made up lets Lua give the line of any pc, and without reading a stack. Lua puts
  * the making of a closure on the function's last line, but a reader looks for it on the first. */
 static uint32_t look_up(Lines *lines, const Frame *frame, const LuaProto **new_code) {
-    LuaCall call = {.function = function_of(frame->thread, frame->call), .pc = frame->pc};
+    LuaCall call = {.function = function_of(frame->call, base_of_calls(frame->thread)),
+                    .pc = frame->pc};
     const LuaProto *proto = proto_of(call.function), *made = closure_before(proto, frame->pc);
     uint32_t function = (uint32_t)map_get(&lines->function_by_proto, (uintptr_t)proto);
     lua_Debug about = debug_record_of(&call);

@@ -33,6 +33,7 @@ uint32_t pieces_new(Pieces *pieces) {
     uint32_t number = pieces->first_free;
     if (number != NO_PIECE) {
         pieces->first_free = piece_at(pieces, number)->next;
+        __builtin_prefetch(piece_at(pieces, pieces->first_free));
         return number;
     }
     size_t count = (size_t)pieces->used + 2;

@@ -3,17 +3,18 @@
 enum { STACK_FURTHER = 1, STACK_OUTER }; /* each has one line, which stands in for others */
 
 int list_frames(const Nest *nest, const LuaCall *floor, Frame frames[DEEPEST_STACK + 1]) {
-    int count = 0;
+    Frame *next = frames;
     for (int i = nest->count - 1; i >= 0; i--) {
         const LuaThread *thread = nest->threads[i];
+        uintptr_t base = base_of_calls(thread);
         for (const LuaCall *call = thread->call; call != floor && call->previous;
              call = call->previous) {
-            if (function_of(thread, call)->tag != TAG_LUA_CLOSURE) continue;
-            frames[count++] = (Frame){call->pc, call, thread};
-            if (count > DEEPEST_STACK) return count;
+            if (function_of(call, base)->tag != TAG_LUA_CLOSURE) continue;
+            *next++ = (Frame){call->pc, call, thread};
+            if (next > frames + DEEPEST_STACK) return DEEPEST_STACK + 1;
         }
     }
-    return count;
+    return (int)(next - frames);
 }
 
 /* NO_STACK if it is new, and there are `limit` already. */

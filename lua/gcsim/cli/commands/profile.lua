@@ -164,7 +164,7 @@ return {
       :argname("N")
     command:option("--top", "How many lines to show.", "10"):argname("N")
     command
-      :option("--step", "Collect after every so many bytes. By default 5% of the live heap.")
+      :option("--step", "Collect after every so many bytes. By default 5 to 10% of the heap.")
       :argname("SIZE")
     output.add_format(command)
     command:option("--html", "Write a page with charts and flame graphs."):argname("FILE")
