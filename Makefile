@@ -142,6 +142,8 @@ ROCK = $(notdir $(ROCKSPEC:.rockspec=.src.rock))
 LUAROCKS = luarocks --lua-version=$(LUA_VERSION)
 # LuaRocks refuses --local to root, but takes the same folder as a tree.
 TREE = $(HOME)/.luarocks
+# The plain LUA_PATH that LuaRocks sets would break every program of another Lua, such as busted.
+FOR_THIS_LUA = sed -E 's/(LUA_C?PATH)=/\1_$(subst .,_,$(LUA_VERSION))=/'
 
 rock: prerequisites
 	@LUA="$(LUA)" rockspec/pack.sh $(ROCKSPEC)
@@ -150,7 +152,8 @@ rock: prerequisites
 install-rock: rock
 	MAKEFLAGS="--jobs=$(JOBS) --silent" $(LUAROCKS) --tree="$(TREE)" install $(ROCK)
 	@echo "To put gcsim on your path, run this line and add it to your shell's profile:"
-	@echo '  eval "$$($(LUAROCKS)$(if $(filter command,$(origin TREE)), --tree="$(TREE)") path)"'
+	@printf '  eval "$$(%s path | %s)"\n' \
+		'$(LUAROCKS)$(if $(filter command,$(origin TREE)), --tree="$(TREE)")' "$(FOR_THIS_LUA)"
 
 clean:
 	rm -rf build $(MODULE) gcsim-*.rock

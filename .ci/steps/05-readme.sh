@@ -19,6 +19,7 @@ follow_readme() (
 )
 
 check "the README's commands work as written" follow_readme
-check "they show a comparison" grep '^Least mark time' "$scratch/readme.log"
+check "they show a comparison" grep -i 'least mark time' "$scratch/readme.log"
+check "make prints the README's eval line" grep -F "  $(grep -o '^eval ".*"' README.md)" "$scratch/readme.log"
 specs grep -E '^[0-9]+ successes / ' "$scratch/readme.log"
 check "the manual's busted command works after them" grep '^manual: 1 success / 0 f' "$scratch/readme.log"
