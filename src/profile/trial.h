@@ -31,9 +31,9 @@ typedef struct Trial {
 } Trial;
 
 /* trial_child.c */
-_Noreturn void trial_run_child(const Trial *trial, int input);
+_Noreturn void trial_run_child(const Trial *present, int input);
 
 /* trial_setting.c: call it just before the script starts. It may raise an error. */
-void trial_apply_setting(lua_State *L, const Trial *trial);
+void trial_apply_setting(lua_State *L, const Trial *present);
 
 #endif
