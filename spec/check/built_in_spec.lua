@@ -38,6 +38,8 @@ describe("the check of a built-in configuration", function()
     ["incremental"] = { collector = "incremental" },
     ["incremental with long slices"] = { collector = "incremental", step = 1000 },
     ["generational"] = { collector = "generational" },
+    ["sticky-immix"] = { collector = "sticky-immix" },
+    ["scavenger"] = { collector = "scavenger" },
   } do
     it(
       "finds the object that no barrier loses under " .. name .. (options.step and " #long" or ""),

@@ -166,10 +166,19 @@ describe("the check overruns", function()
 end)
 
 describe("the check says that gcsim has no read barrier", function()
-  it("to a collector that asks for one", function()
-    local path = broken("semispaces", "  return gc", "gc.read = print return gc")
-    assert.matches("gcsim has no read barrier", check(path, FEW).error)
-  end)
+  -- stylua: ignore
+  for name, case in pairs {
+    ["asks for one"] = { "  return gc", "gc.read = print return gc" },
+    ["copies as it allocates"] = { "local at = top",
+      "if top > 1 then mem:move(1, top) end local at = top" },
+    ["leaves some slots for later"] = { "fix(scan + slot)",
+      "if mem[scan + slot] ~= 0 and mem[mem[scan + slot]] == 0 then fix(scan + slot) end" },
+  } do
+    it("to a collector that " .. name, function()
+      local verdict = check(broken("semispaces", table.unpack(case)), FEW)
+      assert.matches("gcsim has no read barrier", verdict.error)
+    end)
+  end
 end)
 
 describe("the setting kind", function()

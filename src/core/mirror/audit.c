@@ -109,7 +109,8 @@ static bool fail_for_word(Vm *vm, Routine culprit, int64_t address, Ref holder, 
         return fail(vm,
                     (Blame){ERROR_STALE, note_of(vm, target)->source_line, address, target, holder},
                     "moved " NAME_OBJECT " from %" PRId64 " to %" PRId64
-                    ", but after %s, %s (word %" PRId64 ") still holds %" PRId64,
+                    ", but after %s, %s (word %" PRId64 ") still holds %" PRId64
+                    ". gcsim has no read barrier, so a pause must update every pointer",
                     word->value, wanted, routine_names[culprit], place, address, word->value);
 
     SourceLine source_line = word->spoiled_at ? word->spoiled_at : mirror->definitions[culprit];

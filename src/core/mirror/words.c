@@ -42,7 +42,9 @@ static Ref object_at(Vm *vm, const char *method, int64_t address) {
 static bool check_in_pause(Vm *vm, const char *method) {
     if (mirror_of(vm)->in_pause) return is_sound(vm);
     return fail(vm, (Blame){.kind = ERROR_PROTOCOL, .source_line = present_line(vm)},
-                "mem:%s works only in a pause; to start one, return nil from alloc", method);
+                "mem:%s works only in a pause; to start one, return nil from alloc. "
+                "gcsim has no read barrier, so no collector can copy while the program runs",
+                method);
 }
 
 /* ---- Reading and writing ---- */

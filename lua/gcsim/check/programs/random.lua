@@ -112,6 +112,7 @@ function Dice:options()
     worklist = self:pick { 1, 2, 8 },
     stress = self:roll(10) == 1,
     verify = self:roll(2) == 1,
+    tenure = self:roll(3),
   }
 end
 
