@@ -352,7 +352,7 @@ describe("gcsim compare", function()
     assert_fits(run.stdout)
     assert.matches("\ncollector +heap_size +.* collections +moved", run.stdout)
     assert.matches("\ncopying +1.5x +too small: out of memory\ncopying +4.00 kB +%d", run.stdout)
-    assert.matches("A heap of 1x is 1,232 B", run.stdout)
+    assert.matches("A heap of 1x is 1,216 B", run.stdout)
     assert.matches("Pauses%sleave%sout", run.stdout)
   end)
 

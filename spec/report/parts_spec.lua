@@ -2,7 +2,6 @@ local axes = require "gcsim.report.axis"
 local charts = require "gcsim.report.chart"
 local fixtures = require "spec.report.fixtures"
 local stacked = require "gcsim.report.stacked"
-local survival = require "gcsim.report.survival"
 local tables = require "gcsim.tables"
 
 local texts = fixtures.texts
@@ -44,31 +43,5 @@ describe("a stacked chart", function()
     local html = chart:figure({ class = "stack", title = "", text = "" }).html
     assert.matches('s2" d="M0.0 750.0L1000.0 0.0L1000.0 500.0L0.0 750.0"', html, 1, true)
     assert.same({ "1\na: 1", "2\n&lt;b&gt;: 2\na: 2" }, texts(html, "title"))
-  end)
-end)
-
-describe("the page of a survival curve", function()
-  local function page_of(...)
-    local curve = {}
-    for index, share in ipairs { ... } do
-      curve[index] = { age = 1000 << index, share = share }
-    end
-    return survival.page(curve, { subject = "a.trace", command = "gcsim survival a.trace" })
-  end
-
-  it("names the first age that a tenth of the bytes reach, and lists them all", function()
-    local html = page_of(0.9, 0.08, 0.01)
-    local finding = "In a.trace, 8.0% of the bytes are still reachable after another 4.00 kB is"
-    assert.matches(finding, texts(html, "h1")[1], 1, true)
-    assert.same({ "90%", "8.0%", "1.0%" }, texts(html, "td"))
-    assert.matches('cy="10.00%%".*cy="92.00%%".*cy="99.00%%"', html)
-  end)
-
-  it("names the last age if more live longer", function()
-    assert.matches("50%% .* another 4.00 kB", texts(page_of(1, 0.5), "h1")[1])
-  end)
-
-  it("says when there is no curve", function()
-    assert.same({ "a.trace allocated too little for a survival curve." }, texts(page_of(), "h1"))
   end)
 end)

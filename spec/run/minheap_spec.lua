@@ -47,14 +47,17 @@ describe("gcsim.minheap", function()
     local ragged = 0
     for seed = 1, 5 do
       local found = gcsim.minheap(scattered, { allocator = "first-fit" }, nil, { seed = seed })[1]
-      local outcomes = "" -- below 800 bytes, the sizes are all the multiples of 16
-      for size = found.base, 800, 16 do
+      local outcomes, sizes = "", { found.base } -- and then, below 800 bytes, each multiple of 16
+      for size = found.base // 16 * 16 + 16, 800, 16 do
+        table.insert(sizes, size)
+      end
+      for _, size in ipairs(sizes) do
         local options = { allocator = "first-fit", heap_size = size }
         outcomes = outcomes
           .. (pcall(gcsim.run, scattered, options, nil, { seed = seed }) and "y" or "n")
       end
-      assert.equal(found.base + 16 * (outcomes:find("y") - 1), found.minimum)
-      assert.equal(found.base + 16 * (outcomes:find(("y"):rep(12)) - 1), found.safe)
+      assert.equal(sizes[outcomes:find("y")], found.minimum)
+      assert.equal(sizes[outcomes:find(("y"):rep(12))], found.safe)
       ragged = ragged + (found.safe > found.minimum and 1 or 0)
     end
     assert.is_true(ragged > 0)
@@ -64,7 +67,7 @@ describe("gcsim.minheap", function()
     local tried = {}
     gcsim.minheap(function(vm, params)
       local options = core.options(vm)
-      local key = ("%s %d %s"):format(options.collector, options.heap_size, options.policy)
+      local key = ("%s %d %s"):format(options.collector, options.heap_size or 0, options.policy)
       assert(not tried[key], key)
       tried[key] = true
       two_at_once(vm, params)
@@ -88,15 +91,6 @@ describe("gcsim.minheap", function()
     local trace = files.temp("locked.trace", table.concat(lines, "\n") .. "\nx T1 L0\n")
     local found = gcsim.minheap(trace, { collector = "mark-compact" })[1]
     assert.same({ 1000, true }, { found.live_peak, found.live_peak_exact })
-  end)
-
-  it("says when the live peak is only a lower bound", function()
-    local found = gcsim.minheap(function(vm)
-      vm:push_record(0, 100000)
-      vm:churn(2000)
-    end, { collector = "mark-compact" })[1]
-    assert.is_false(found.live_peak_exact)
-    assert.is_true(found.live_peak >= 100000 and found.live_peak <= 100016)
   end)
 
   it("ignores the scenario's own triggers, and reads a trace from its start each time", function()
@@ -161,7 +155,7 @@ describe("a heap_size that is a multiple", function()
   it("follows the alignment", function()
     local grid = { collector = "mark-compact", alignment = { 1, 16 }, heap_size = "1x" }
     local results = gcsim.compare(two_at_once, grid, { bytes = 17 })
-    assert.same({ 48, 64 }, { results[1].base_heap, results[2].base_heap })
+    assert.same({ 34, 64 }, { results[1].base_heap, results[2].base_heap })
   end)
 
   it("runs nothing before all the options are checked", function()

@@ -174,8 +174,8 @@ describe("the tape", function()
     local results = gcsim.compare(modest, grid, nil, { tape = true })
     assert.same({ false, false }, { results[1].taped, results[2].taped })
     assert.same({ 2, 1 }, { results[1].stats.objects, results[2].stats.objects })
-    local found = gcsim.minheap(modest, { allocator = "first-fit" }, nil, { tape = true })[1]
-    assert.same({ false, 32, 32 }, { found.taped, found.base, found.minimum })
+    local found = gcsim.minheap(modest, nil, nil, { tape = true })[1] -- the tape needs two pages
+    assert.same({ false, 1032, 4096 }, { found.taped, found.base, found.minimum })
   end)
 end)
 

@@ -42,9 +42,18 @@ function core.block(vm, obj) end
 
 ---From now on, finds out when each object becomes unreachable. It needs a new VM with mark-sweep.
 ---@param vm gcsim.VM
-function core.measure_lifetimes(vm) end
+---@param checks_uses? boolean Whether to refuse a trace that uses an unreachable object.
+function core.measure_lifetimes(vm, checks_uses) end
 
+---@class gcsim.Lifetimes
+---@field allocated { objects: integer, bytes: integer }
+---@field died { objects: integer, bytes: integer }[] Entry k + 1: with a lifetime just below 2^k.
+---@field live_peak integer The most bytes that were ever reachable at once.
+---@field size integer The same, of their blocks.
+---@field copying_size integer No heap with two halves is smaller.
+---@field classes_size integer Nor one with size classes.
+
+---As of the latest pause.
 ---@param vm gcsim.VM
----@return { objects: integer, bytes: integer } allocated
----@return { objects: integer, bytes: integer }[] died Entry k + 1: with a lifetime just below 2^k.
+---@return gcsim.Lifetimes
 function core.lifetimes(vm) end

@@ -30,6 +30,7 @@ local MOST_MARKS_PER_ALLOCATION = 100
 ---@field multiple? gcsim.Multiple What `heap_size` is of the base, if it was given so.
 ---@field fitted_size? integer The bytes of a heap that is sized to fit the scenario.
 ---@field base? integer Those of which it is a multiple.
+---@field is_alone? boolean Whether it takes none of the scenario's options.
 ---@field options table Every option with its value, and a file by its path.
 local Configuration = {}
 Configuration.__index = Configuration
@@ -95,7 +96,7 @@ end
 ---@param guard? gcsim.Guard For a strategy that is written in Lua.
 ---@return table
 function Configuration:arguments(defaults, guard)
-  local options = override(defaults, self.chosen)
+  local options = override(self.is_alone and {} or defaults, self.chosen)
   local strategy = options.strategy
   local function loader()
     return self.script and self.script:strategy() or strategy
@@ -107,7 +108,8 @@ function Configuration:arguments(defaults, guard)
     options.collector = self.collector_script:returned_function("collector")
   end
   if self.multiple then
-    options.heap_size = self.fitted_size or ANY_HEAP_SIZE
+    local nursery = math.type(options.nursery_size) and options.nursery_size or 0
+    options.heap_size = self.fitted_size or ANY_HEAP_SIZE + 4 * math.max(nursery, 0)
     for _, name in ipairs(configurations.TRIGGERS) do
       options[name] = self.chosen[name]
     end
@@ -200,6 +202,15 @@ function configurations.new(chosen, defaults, scenario_name)
     strategy = self.script and self.script.name or options.strategy or "lua",
     collector = self.collector_script and self.collector_script.name,
   })
+  return self
+end
+
+--- A configuration for a run of gcsim's own, which the scenario's options do not reach.
+---@param chosen table
+---@return gcsim.Configuration
+function configurations.alone(chosen)
+  local self = configurations.new(chosen)
+  self.is_alone = true
   return self
 end
 

@@ -18,7 +18,7 @@ local minheap = {}
 ---@field version string
 ---@field taped boolean
 ---@field live_peak integer Bytes, like the sizes below.
----@field live_peak_exact boolean If false, the true peak may be higher.
+---@field live_peak_exact true
 ---@field base integer
 ---@field minimum? integer
 ---@field safe? integer
@@ -28,7 +28,7 @@ local minheap = {}
 ---@param base gcsim.Base
 ---@return integer
 local function ceiling(base)
-  local all_blocks = (base.stats.allocated_bytes or 0) + 16 * (base.stats.allocated or 0)
+  local all_blocks = base.allocated.bytes + 16 * base.allocated.objects
   return math.max(4 * all_blocks, 100 * base.size, 1 << 20)
 end
 
@@ -168,7 +168,7 @@ function minheap.find(experiment, plan)
       version = version,
       taped = experiment.taping.recorded ~= nil,
       live_peak = base.live_peak,
-      live_peak_exact = base.is_exact == true,
+      live_peak_exact = true,
       base = base.size,
       minimum = answer.minimum,
       safe = answer.safe,

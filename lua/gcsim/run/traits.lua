@@ -20,15 +20,6 @@ local catalog = core.catalog()
 traits.collectors = by_name(catalog.collectors) ---@type table<any, gcsim.CollectorEntry?>
 traits.strategies = by_name(catalog.strategies) ---@type table<any, gcsim.StrategyEntry?>
 
---- The collector that wastes no space: it slides all the survivors together, within one space.
----@return string
-function traits.compactor()
-  return tables.map(catalog.collectors, function(entry)
-    local is_plain = entry.spaces == 1 and entry.generations == 1 and not entry.slices
-    return entry.moves and is_plain and entry.name or nil
-  end)[1]
-end
-
 ---@param options table
 ---@return boolean
 function traits.has_heap_size(options)

@@ -163,7 +163,6 @@ void flip_heaps(Copier *c) {
     claim_pairs(c);
     report_copying(c);
     pause_switch(c->vm, CLOCK_SWEEP);
-    observe_before_sweep(c->vm);
     if (c->large) c->large->kind->end_sweep(c->large, false);
     log_phase(&c->vm->log, PHASE_FLIP);
 

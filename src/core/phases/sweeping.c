@@ -27,7 +27,6 @@ bool sweep_group(Vm *vm, size_t group, uint64_t limit, Tally *freed) {
 }
 
 void begin_sweep(Vm *vm, Scope scope) {
-    observe_before_sweep(vm);
     log_phase(&vm->log, PHASE_SWEEP);
     if (has_spaces(vm)) sweep_spaces(vm, scope);
 }

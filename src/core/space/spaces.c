@@ -2,7 +2,7 @@
  * name it here. */
 #include "core/space/spaces.h"
 
-extern const SpaceKind size_class_space, first_fit_space, best_fit_space, next_fit_space;
+extern const SpaceKind first_fit_space, best_fit_space, next_fit_space;
 
 const SpaceKind *allocator_at(int index) {
     static const SpaceKind *const table[] = {&size_class_space, &first_fit_space, &best_fit_space,

@@ -9,6 +9,8 @@
 Choices allocator_choice;
 const SpaceKind *allocator_at(int index); /* NULL past the end */
 
+extern const SpaceKind size_class_space;
+
 /* ---- bump.c ---- */
 
 extern const SpaceKind bump_space;

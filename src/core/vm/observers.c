@@ -80,12 +80,6 @@ Status observe_before_pause(Vm *vm, PauseKind kind) {
     return STATUS_OK;
 }
 
-void observe_before_sweep(Vm *vm) {
-    const Observer *const *observers = vm->listeners.observers;
-    for (size_t i = vm->listeners.observer_count; i-- > 0;)
-        if (observers[i]->before_sweep) observers[i]->before_sweep(vm);
-}
-
 Status observe_after_pause(Vm *vm) {
     const Observer *const *observers = vm->listeners.observers;
     for (size_t i = vm->listeners.observer_count; i-- > 0;)

@@ -24,7 +24,6 @@ static inline bool hears_only_slot_writes(const Barrier *barrier) {
 typedef struct Observer {
     const Barrier *barrier;
     Status (*before_pause)(Vm *vm, PauseKind kind); /* outside its time and figures */
-    void (*before_sweep)(Vm *vm);                   /* the marks are final, and nothing is freed */
     Status (*after_pause)(Vm *vm);                  /* one that has succeeded */
     bool (*is_abandoned)(const Vm *vm, Ref object);
 } Observer;
@@ -45,7 +44,6 @@ void vm_remove_observer(Vm *vm, const Observer *observer);
 
 /* The latest observer hears first. */
 Status observe_before_pause(Vm *vm, PauseKind kind);
-void observe_before_sweep(Vm *vm);
 Status observe_after_pause(Vm *vm);
 
 #endif

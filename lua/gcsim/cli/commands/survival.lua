@@ -2,6 +2,7 @@ local console = require "gcsim.cli.console"
 local destinations = require "gcsim.cli.destination"
 local heading = require "gcsim.run.heading"
 local layout = require "gcsim.format.layout"
+local notes = require "gcsim.cli.notes"
 local output = require "gcsim.cli.output"
 local page = require "gcsim.report.survival"
 local scenario_args = require "gcsim.cli.scenario_args"
@@ -10,17 +11,13 @@ local tables = require "gcsim.tables"
 local text = require "gcsim.format.text"
 local units = require "gcsim.format.units"
 
-local BAR_WIDTH = 40
+local BAR_WIDTH = 30
 
----@param allocated { objects: integer, bytes: integer }
----@return string
-local function note(allocated)
-  return (
-    "An age is the bytes allocated after an object. A nursery of a given size promotes at least "
-    .. "the share at that age. --nursery counts objects, which here average %s. What is reachable "
-    .. "when the run ends counts at every age."
-  ):format(units.bytes(allocated.bytes // math.max(allocated.objects, 1)))
-end
+local NOTE = (
+  "An age is the bytes allocated after an object, and what is reachable when the run ends counts "
+  .. "at every age. promoted is the share of the bytes that survive a nursery of that size, in a "
+  .. "run of generational with %d times the live peak for its old objects."
+):format(survival.OLD_SPACE)
 
 ---@param name string
 ---@param curve gcsim.SurvivalPoint[]
@@ -40,15 +37,17 @@ local function render(name, curve, allocated)
       units.percent(point.object_share),
       units.percent(point.share),
       bar,
+      point.promoted and units.percent(point.promoted),
     }
   end)
-  table.insert(rows, 1, { "age", "objects", "bytes", "still reachable" })
-  return title .. layout.columns(rows, "rrrl") .. "\n" .. layout.paragraph(note(allocated))
+  table.insert(rows, 1, { "age", "objects", "bytes", "still reachable", "promoted" })
+  local words = layout.paragraph(NOTE) .. "\n" .. layout.paragraph(page.advice(curve))
+  return title .. layout.columns(rows, "rrrlr") .. "\n" .. words
 end
 
 ---@type gcsim.Command
 return {
-  summary = "Show the share of a scenario's bytes that is still reachable at each age.",
+  summary = "Show how long a scenario's objects live, and what each size of nursery promotes.",
   usage = "SCENARIO [options]",
   examples = { "gcsim survival lru-cache", "gcsim survival app.trace --html survival.html" },
 
@@ -64,16 +63,18 @@ return {
     local html = args.html and destinations.claim("--html", args.html, { args.scenario })
     local params = experiment:params(experiment.definition)
     local name = heading.title { scenario = experiment.scenario.name, params = params }
-    local curve, allocated = survival.measure(experiment)
+    local curve, base, problem = survival.measure(experiment)
     if args.format == "table" then
-      console.write(render(name, curve, allocated))
+      console.write(render(name, curve, base.allocated))
     else
-      output.rows(args.format, { "age", "share", "object_share" }, curve)
+      output.rows(args.format, { "age", "share", "object_share", "promoted" }, curve)
     end
+    if problem then
+      console.note("Some nurseries are left out, as generational failed with them: %s", problem)
+    end
+    notes.no_edges(experiment, { base.stats })
     if html then
-      html:write(
-        page.page(curve, { subject = name, command = command_line, note = note(allocated) })
-      )
+      html:write(page.page(curve, { subject = name, command = command_line, note = NOTE }))
     end
   end,
 }

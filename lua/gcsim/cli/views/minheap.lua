@@ -54,12 +54,9 @@ function view.render(list, varying, conflicts)
     return equal[1]
   end)
   local explanation = (
-    "The live peak is %s. base is the smallest heap of %s, minimum the first size from there up "
-    .. "that works, and safe the first of 12 in a row that do. The sizes tried are 2%% apart."
-  ):format(
-    (list[1].live_peak_exact and "" or "at least ") .. size(list[1].live_peak),
-    traits.compactor()
-  )
+    "The live peak is %s. base is that with padding, minimum the first size from there up that "
+    .. "works, and safe the first of 12 in a row that do. The sizes tried are 2%% apart."
+  ):format(size(list[1].live_peak))
   local sized = tables.map(list, function(found)
     return tables.merge(
       found,

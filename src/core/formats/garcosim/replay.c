@@ -61,6 +61,9 @@ static Status find_object(Replay *replay, char letter, uint64_t file_id, Ref *ob
     if (LIKELY(*object != NIL && !vm_is_abandoned(replay->vm, *object))) return STATUS_OK;
     const char *fate = "has been freed, or was never allocated";
     if (id != 0) fate = "has been freed: no root led to it";
+    if (*object != NIL)
+        fate = "is unreachable: no root led to it at an earlier allocation, which could have "
+               "freed it. Root or store each object before the next allocation";
     if (file_id == 0 || file_id > replay->highest_file_id) fate = "was never allocated";
     return line_refuse(&replay->line, "object %c%" PRIu64 " %s", letter, file_id, fate);
 }

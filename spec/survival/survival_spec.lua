@@ -1,5 +1,6 @@
 local experiments = require "gcsim.run.experiment"
 local files = require "spec.support.files"
+local gcsim = require "gcsim"
 local json = require "dkjson"
 local process = require "spec.support.process"
 local survival = require "gcsim.run.survival"
@@ -29,6 +30,7 @@ describe("survival", function()
         end
       end
       local function run(vm)
+        objects, clock = {}, 0
         math.randomseed(seed)
         allocate(vm, 8, 72)
         local function some_object()
@@ -44,11 +46,14 @@ describe("survival", function()
           vm:set(new, 1, math.random(2) == 1 and some_object() or nil)
           vm:set(holder, math.random(vm:slots(holder)), math.random(8) > 1 and new or nil)
           vm:pop()
+          if #objects % (20 * seed) == 0 then
+            vm:collect()
+          end
         end
         allocate(vm)
       end
 
-      local curve = measure { run = run, options = { threshold = 20 * seed } }
+      local curve = measure(run)
       assert.is_true(#curve > 8)
       for _, point in ipairs(curve) do
         local bytes, count = 0, 0
@@ -57,10 +62,7 @@ describe("survival", function()
             bytes, count = bytes + object.bytes, count + 1
           end
         end
-        assert.same(
-          { age = point.age, share = bytes / clock, object_share = count / #objects },
-          point
-        )
+        assert.same({ bytes / clock, count / #objects }, { point.share, point.object_share })
       end
     end)
   end
@@ -72,6 +74,61 @@ describe("survival", function()
       vm:set(weak, 1, nil)
     end)
     assert.equal(1 / 102, curve[2].object_share)
+  end)
+end)
+
+describe("what a nursery promotes", function()
+  local function promoted(run)
+    local shares = {}
+    for _, point in ipairs((measure { run = run, tape = true })) do
+      shares[point.age] = point.promoted
+    end
+    return shares
+  end
+
+  -- Each object lives for the next 12,800 bytes.
+  local function ring(vm)
+    local slots = vm:push_record(200, 0)
+    for i = 0, 19999 do
+      vm:push_record(0, 64)
+      vm:set(slots, i % 200 + 1, vm:pop())
+    end
+  end
+
+  it("is what is alive as it fills, and not what outlives its whole size", function()
+    local shares = promoted(ring)
+    for power = 10, 19 do
+      assert.near(math.min(12800 / 2 ^ power, 1), shares[1 << power], 0.025)
+    end
+    assert.is_nil(shares[1 << 20])
+  end)
+
+  it("is what generational promotes in a heap of another size", function()
+    local options = { collector = "generational", nursery_size = 32768, heap_size = 1e7 }
+    local stats = gcsim.run(ring, options).stats
+    assert.near(stats.promoted_bytes / stats.allocated_bytes, promoted(ring)[32768], 0.025)
+  end)
+
+  it("is everything, at every size, if nothing dies", function()
+    local shares = promoted(function(vm)
+      for _ = 1, 2900 do
+        vm:push_record(0, 64)
+      end
+    end)
+    assert.same({ 1, 1 }, { shares[1024], shares[65536] })
+  end)
+
+  it("includes the young links of a queue that only dead old ones hold", function()
+    local shares = promoted(function(vm)
+      vm:push_record(0, 100000)
+      vm:set_root("tail", vm:push_record(1, 64))
+      vm:pop()
+      for _ = 1, 20000 do
+        vm:set(vm:root("tail"), 1, vm:push_record(1, 64))
+        vm:set_root("tail", vm:pop())
+      end
+    end)
+    assert.is_true(shares[4096] > 0.9)
   end)
 end)
 
@@ -99,7 +156,8 @@ describe("gcsim survival", function()
   it("draws a table and a page", function()
     local html = files.folder() .. "/s.html"
     local result = process.gcsim { "survival", files.temp("ring.lua", RING), "--html", html }
-    assert.matches("4%.10 kB +100%% +100%% +" .. ("#"):rep(40), result.stdout)
+    assert.matches("4%.10 kB +100%% +100%% +" .. ("#"):rep(30) .. " +100%%", result.stdout)
+    assert.matches("Try a nursery of 65.5 kB (--nursery-size 65536)", result.stdout, 1, true)
     assert.matches("<svg", files.read(html))
   end)
 
