@@ -171,6 +171,24 @@ static inline int return_top(lua_State *L, Box *box, Status status) {
     return 1;
 }
 
+typedef struct Attempts {
+    uint64_t fewest_objects; /* that any has left; 0 before the first */
+    int fruitless;           /* those that left no fewer */
+} Attempts;
+
+/* Whether the latest call was refused for a full heap, in which finalizers are due. */
+bool can_finalize_for_room(const Box *box);
+bool finalize_for_room(lua_State *L, Box *box, Attempts *attempts);
+
+/* Garbage stays in the heap until its finalizer has run. So a call that finds no room runs those
+ * that are due, and is made again, from its arguments, for as long as this returns true. */
+static inline bool try_again(lua_State *L, Box *box, Status status, Attempts *attempts) {
+    return status == STATUS_REFUSED && finalize_for_room(L, box, attempts);
+}
+
+/* For a call that reads as it goes, and so cannot be made again: does all that beforehand. */
+void finalize_in_advance(lua_State *L);
+
 /* ---- callbacks.c ---- */
 
 Host host_for(Box *box);

@@ -87,6 +87,11 @@ size_t vm_height(const Vm *vm);
 Choices shape_choice;
 Status vm_build(Vm *vm, int shape, uint32_t pairs, uint64_t seed);
 Status vm_churn(Vm *vm, uint64_t rounds);
+uint64_t vm_last_id(const Vm *vm); /* the number of objects ever made */
+
+/* Right after a call has found the heap full: its arguments, with the ints that it had made. */
+enum { OPERANDS = 2 };
+Ref vm_refused_operand(const Vm *vm, int index);
 
 Ref vm_get(Vm *vm, Ref object, uint32_t slot); /* slots count from 0 here */
 Status vm_set(Vm *vm, Ref object, uint32_t slot, Value value);
@@ -114,6 +119,7 @@ typedef struct Root {
 
 /* Gives `*id` the value, first making a named root if it is NO_ROOT. */
 Status vm_set_root(Vm *vm, RootId *id, Value value);
+Status vm_add_root(Vm *vm, Root root, RootId *id);
 void vm_remove_root(Vm *vm, RootId id);
 Ref vm_root(const Vm *vm, RootId id);
 

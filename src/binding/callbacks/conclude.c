@@ -1,7 +1,8 @@
-/* How a method ends: the finalizers that are due run, and then any error is raised. */
+/* When finalizers run: as a method ends, before any error is raised, and when the heap is full. */
 #include "binding/binding.h"
 
 enum { MAX_FINALIZER_ROUNDS = 10000 }; /* finalizers that keep making more go on in a later call */
+enum { MAX_FRUITLESS_ATTEMPTS = 4 };   /* nor can they keep a call from giving up */
 
 /* Pushes what the table has for that id, and removes it there. True if that is a function. */
 static bool take_finalizer(lua_State *L, lua_Integer id) {
@@ -48,10 +49,70 @@ static bool run_finalizers(lua_State *L, Box *box, bool failed) {
     return failed;
 }
 
+/* Finalizers never nest. With no room for them on the C stack, they wait for a later call. */
+static bool may_finalize(const Box *box) {
+    return !box->in_finalizer && !c_stack_is_short();
+}
+
 void conclude_slowly(lua_State *L, Box *box, Status status) {
     bool failed = status != STATUS_OK;
     if (failed) push_failure(L, status);
-    /* With no room for them, the finalizers wait for a later call. */
-    if (!box->in_finalizer && !c_stack_is_short()) failed = run_finalizers(L, box, failed);
+    if (may_finalize(box)) failed = run_finalizers(L, box, failed);
     if (failed) lua_error(L);
+}
+
+/* ---- A full heap ---- */
+
+/* A finalizer may let go of the next object that has one, so a chain needs many attempts. */
+static bool is_worth_another(Attempts *attempts, const Vm *vm) {
+    if (attempts->fewest_objects > 0 && vm_count(vm) >= attempts->fewest_objects)
+        return ++attempts->fruitless < MAX_FRUITLESS_ATTEMPTS;
+    attempts->fewest_objects = vm_count(vm);
+    return true;
+}
+
+bool can_finalize_for_room(const Box *box) {
+    return vm_error(box->vm)->kind == ERROR_OUT_OF_MEMORY && vm_finalizers_due(box->vm) > 0 &&
+           may_finalize(box);
+}
+
+/* A finalizer may collect, so the call's operands are roots meanwhile. */
+bool finalize_for_room(lua_State *L, Box *box, Attempts *attempts) {
+    if (!can_finalize_for_room(box) || !is_worth_another(attempts, box->vm)) return false;
+    RootId held[OPERANDS] = {NO_ROOT};
+    Status status = STATUS_OK;
+    for (int i = 0; i < OPERANDS && status == STATUS_OK; i++) {
+        Root operand = {.kind = ROOT_OPERAND, .ref = vm_refused_operand(box->vm, i)};
+        if (operand.ref != NIL) status = vm_add_root(box->vm, operand, &held[i]);
+    }
+    bool failed = status == STATUS_OK && run_finalizers(L, box, false);
+    for (int i = OPERANDS; box->vm && i-- > 0;)
+        if (held[i] != NO_ROOT) vm_remove_root(box->vm, held[i]);
+    if (failed) lua_error(L);
+    check_status(L, status);
+    box_to_change(L);
+    return true;
+}
+
+static bool has_finalizers(lua_State *L) {
+    int top = lua_gettop(L);
+    bool found = false;
+    if (lua_getiuservalue(L, 1, USER_FINALIZERS) == LUA_TTABLE)
+        for (lua_pushnil(L); !found && lua_next(L, -2); lua_pop(L, 1))
+            found = lua_isfunction(L, -1);
+    lua_settop(L, top);
+    return found;
+}
+
+void finalize_in_advance(lua_State *L) {
+    Box *box = box_to_change(L);
+    const Config *config = vm_config(box->vm);
+    if ((config->heap_size == 0 && config->max_heap == NO_LIMIT) || !may_finalize(box)) return;
+    Attempts attempts = {0};
+    for (bool goes_on = true; goes_on && has_finalizers(L); box_to_change(L)) {
+        PauseRecord record;
+        Status status = vm_pause(box->vm, PAUSE_FULL, &record);
+        goes_on = vm_finalizers_due(box->vm) > 0 && is_worth_another(&attempts, box->vm);
+        conclude(L, box, status);
+    }
 }

@@ -361,7 +361,7 @@ bool capture_state(lua_State *L, Labeller labeller, Graph *graph) {
 }
 
 static int capture_graph(lua_State *L) {
-    box_to_change(L);
+    finalize_in_advance(L);
     lua_settop(L, START);
     Capture *capture = push_scoped(L, sizeof *capture, "gcsim.capture", release_capture);
     *capture = (Capture){.L = L, .box = to_box(L), .own_frames = 2}; /* this and the walk */

@@ -2,7 +2,7 @@
 #include "binding/import/files.h"
 
 static int replay(lua_State *L) {
-    box_to_change(L);
+    finalize_in_advance(L);
     lua_settop(L, 2);
     Input input = open_file_to_read(L);
     Box *box = box_to_change(L);

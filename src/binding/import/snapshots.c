@@ -43,7 +43,7 @@ static void push_cut_list(lua_State *L) {
 }
 
 static int load(lua_State *L) {
-    box_to_change(L);
+    finalize_in_advance(L);
     lua_settop(L, OPTIONS);
     push_cut_list(L);
     size_t count = lua_rawlen(L, CUT_LIST);

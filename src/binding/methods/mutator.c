@@ -3,16 +3,28 @@
 
 #define MAX_CHURN 100000000000
 
+/* Sets `status` to that of a call that allocates, made as often as try_again asks. */
+#define ALLOCATE(status, call)                                                                \
+    for (Attempts attempts = {0}; (status) = (call), try_again(L, box, status, &attempts);) { \
+    }
+
+/* Only an integer is allocated, so no Ref is used after a finalizer has run. */
+static int push_value(lua_State *L, Box *box, Value value) {
+    Status status;
+    ALLOCATE(status, vm_push(box->vm, value));
+    return return_top(L, box, status);
+}
+
 static int push_int(lua_State *L) {
     Box *box = box_to_change(L);
     Value value = {.is_integer = true,
                    .integer = check_integer(L, 2, "n", LUA_MININTEGER, LUA_MAXINTEGER)};
-    return return_top(L, box, vm_push(box->vm, value));
+    return push_value(L, box, value);
 }
 
 static int push(lua_State *L) {
     Box *box = box_to_change(L);
-    return return_top(L, box, vm_push(box->vm, check_value(L, box->vm, 2)));
+    return push_value(L, box, check_value(L, box->vm, 2));
 }
 
 static void need_entries(lua_State *L, const Vm *vm, const char *method, lua_Integer count) {
@@ -21,35 +33,59 @@ static void need_entries(lua_State *L, const Vm *vm, const char *method, lua_Int
                     (lua_Integer)vm_height(vm));
 }
 
-static int push_from_two(lua_State *L, Box *box, Kind kind) {
-    Value first = check_value(L, box->vm, 2), second = check_value(L, box->vm, 3);
-    return return_top(L, box, vm_push_two(box->vm, kind, first, second));
+/* They stand in for their integers in the next attempt, so that ids do not depend on the heap. */
+static void keep_new_ints(lua_State *L, Vm *vm) {
+    for (int i = 0; i < OPERANDS; i++) {
+        if (vm_refused_operand(vm, i) == NIL) continue;
+        push_ref(L, vm, vm_refused_operand(vm, i));
+        lua_replace(L, 2 + i);
+    }
+}
+
+static Status join_arguments(lua_State *L, const Box *box, Kind kind) {
+    Value first = check_value(L, box->vm, 2);
+    Value second = kind == KIND_WEAK ? (Value){.ref = NIL} : check_value(L, box->vm, 3);
+    Status status = vm_push_two(box->vm, kind, first, second);
+    if (status == STATUS_REFUSED && can_finalize_for_room(box)) keep_new_ints(L, box->vm);
+    return status;
+}
+
+static int push_from_arguments(lua_State *L, Box *box, Kind kind) {
+    Status status;
+    ALLOCATE(status, join_arguments(L, box, kind));
+    return return_top(L, box, status);
+}
+
+static Status join_top_two(lua_State *L, Vm *vm) {
+    need_entries(L, vm, "push_pair", 2);
+    return vm_join_top_two(vm);
 }
 
 static int push_pair(lua_State *L) {
     Box *box = box_to_change(L);
     int values = lua_gettop(L) - 1;
-    if (values == 2) return push_from_two(L, box, KIND_PAIR);
+    if (values == 2) return push_from_arguments(L, box, KIND_PAIR);
     if (values != 0) raise_error(L, "push_pair takes two values or none, got %d", values);
-    need_entries(L, box->vm, "push_pair", 2);
-    return return_top(L, box, vm_join_top_two(box->vm));
+    Status status;
+    ALLOCATE(status, join_top_two(L, box->vm));
+    return return_top(L, box, status);
 }
 
 static int push_ephemeron(lua_State *L) {
-    return push_from_two(L, box_to_change(L), KIND_EPHEMERON);
+    return push_from_arguments(L, box_to_change(L), KIND_EPHEMERON);
 }
 
 static int push_weak(lua_State *L) {
-    Box *box = box_to_change(L);
-    Value target = check_value(L, box->vm, 2);
-    return return_top(L, box, vm_push_two(box->vm, KIND_WEAK, target, (Value){.ref = NIL}));
+    return push_from_arguments(L, box_to_change(L), KIND_WEAK);
 }
 
 static int push_new_record(lua_State *L) {
     Box *box = box_to_change(L);
     lua_Integer slots = check_integer(L, 2, "slots", 0, MAX_SLOTS);
     lua_Integer bytes = opt_integer(L, 3, "bytes", 0, MAX_RECORD_BYTES, 8 + 8 * slots);
-    return return_top(L, box, vm_push_record(box->vm, (uint32_t)slots, (uint64_t)bytes));
+    Status status;
+    ALLOCATE(status, vm_push_record(box->vm, (uint32_t)slots, (uint64_t)bytes));
+    return return_top(L, box, status);
 }
 
 static int build(lua_State *L) {
@@ -57,25 +93,31 @@ static int build(lua_State *L) {
     int shape = check_choice(L, 2, "shape", shape_choice);
     lua_Integer pairs = check_integer(L, 3, "n", 1, MAX_CELLS - 1);
     lua_Integer seed = opt_integer(L, 4, "seed", LUA_MININTEGER, LUA_MAXINTEGER, 1);
-    return return_top(L, box, vm_build(box->vm, shape, (uint32_t)pairs, (uint64_t)seed));
+    Status status;
+    ALLOCATE(status, vm_build(box->vm, shape, (uint32_t)pairs, (uint64_t)seed));
+    return return_top(L, box, status);
+}
+
+/* Takes the rounds that it did off `left`, also if it fails. */
+static Status churn_some(Vm *vm, uint64_t *left) {
+    enum { ROUNDS_BETWEEN_CALLS = 1 << 20 };
+    uint64_t before = vm_last_id(vm);
+    Status status = vm_churn(vm, least(*left, ROUNDS_BETWEEN_CALLS));
+    *left -= vm_last_id(vm) - before;
+    return status;
 }
 
 /* In pieces, so that Ctrl-C is heard also where there are no pauses. */
 static int churn(lua_State *L) {
-    enum { ROUNDS_BETWEEN_CALLS = 1 << 20 };
     Box *box = box_to_change(L);
-    lua_Integer rounds = check_integer(L, 2, "n", 0, MAX_CHURN);
+    uint64_t left = (uint64_t)check_integer(L, 2, "n", 0, MAX_CHURN);
     Status status = STATUS_OK;
-    for (lua_Integer done = 0; status == STATUS_OK && done < rounds;) {
-        if (done > 0) {
-            lua_pushcfunction(L, let_hook_run);
-            lua_call(L, 0, 0);
-            box_to_change(L);
-        }
-        lua_Integer end =
-            rounds - done > ROUNDS_BETWEEN_CALLS ? done + ROUNDS_BETWEEN_CALLS : rounds;
-        status = vm_churn(box->vm, (uint64_t)(end - done));
-        done = end;
+    while (left > 0) {
+        ALLOCATE(status, churn_some(box->vm, &left));
+        if (status != STATUS_OK || left == 0) break;
+        lua_pushcfunction(L, let_hook_run);
+        lua_call(L, 0, 0);
+        box_to_change(L);
     }
     conclude(L, box, status);
     return 0;
@@ -138,12 +180,18 @@ static int get(lua_State *L) {
     return 1;
 }
 
+static Status write_slot(lua_State *L, Vm *vm, Value *value) {
+    Ref object = check_usable(L, vm, 2);
+    uint32_t slot = check_slot(L, vm, 3, object, vm_slot_count(vm, object));
+    *value = check_value(L, vm, 4);
+    return vm_set(vm, object, slot, *value);
+}
+
 static int set(lua_State *L) {
     Box *box = box_to_change(L);
-    Ref object = check_usable(L, box->vm, 2);
-    uint32_t slot = check_slot(L, box->vm, 3, object, vm_slot_count(box->vm, object));
-    Value value = check_value(L, box->vm, 4);
-    Status status = vm_set(box->vm, object, slot, value);
+    Value value;
+    Status status;
+    ALLOCATE(status, write_slot(L, box->vm, &value));
     if (value.is_integer) conclude(L, box, status);
     return 0;
 }
@@ -176,22 +224,29 @@ static void name_root(lua_State *L, RootId id, bool named) {
     lua_rawseti(L, -2, id);
 }
 
-static int set_root(lua_State *L) {
-    check_value(L, box_to_change(L)->vm, 3);
-    check_string(L, 2, "a root's name");
+static Status write_root(lua_State *L) {
     push_table_to_change(L, USER_ROOTS, is_set);
     RootId id = find_root(L);
-    Box *box = box_to_change(L);
-    Value value = check_value(L, box->vm, 3);
-    if (lua_isnil(L, 3)) {
-        if (id == NO_ROOT) return 0;
-        vm_remove_root(box->vm, id);
+    Vm *vm = box_to_change(L)->vm;
+    Status status = STATUS_OK;
+    if (!lua_isnil(L, 3)) {
+        status = vm_set_root(vm, &id, check_value(L, vm, 3));
+        if (status == STATUS_OK) name_root(L, id, true);
+    } else if (id != NO_ROOT) {
+        vm_remove_root(vm, id);
         name_root(L, id, false);
-        return 0;
     }
-    Status status = vm_set_root(box->vm, &id, value);
-    if (status == STATUS_OK) name_root(L, id, true);
-    if (value.is_integer)
+    if (status != STATUS_HOST) lua_pop(L, 1); /* or else an error is on top */
+    return status;
+}
+
+static int set_root(lua_State *L) {
+    Box *box = box_to_change(L);
+    bool allocates = check_value(L, box->vm, 3).is_integer;
+    check_string(L, 2, "a root's name");
+    Status status;
+    ALLOCATE(status, write_root(L));
+    if (allocates)
         conclude(L, box, status);
     else
         check_status(L, status);

@@ -63,7 +63,17 @@ HOT_INLINE Status tell_of_allocation(Vm *vm) {
 static Status make_room(Vm *vm, const Request *request) {
     vm->error.wanted_bytes = request->total.bytes;
     const Placement *placement = vm->collector->placement;
-    return placement ? placement->make_room(vm, request) : policy_make_room(vm, request);
+    Status status = placement ? placement->make_room(vm, request) : policy_make_room(vm, request);
+    for (int i = 0; i < OPERANDS; i++) vm->roots.last_operands[i] = vm->roots.operands[i];
+    return status;
+}
+
+Ref vm_refused_operand(const Vm *vm, int index) {
+    return vm->roots.last_operands[index];
+}
+
+uint64_t vm_last_id(const Vm *vm) {
+    return vm->last_id;
 }
 
 static void cancel_room(Vm *vm, const Request *request) {

@@ -6,14 +6,13 @@
 #include "core/gcsim.h"
 #include "core/mark/support/root_set.h"
 
-enum { OPERANDS = 2 };
-
 typedef struct Roots {
     Buffer stack;
     size_t height;
     size_t old_entries; /* so many at the bottom hold no young object; pop lowers it */
 
     Ref operands[OPERANDS];
+    Ref last_operands[OPERANDS]; /* no roots: what those were when room was last sought */
 
     Buffer table, entries; /* side by side: a Ref, and what that root is */
     size_t table_size;
@@ -30,7 +29,6 @@ void roots_close(Roots *roots);
 /* After this, `count` calls of vm_add_root cannot fail. */
 Status roots_reserve(Roots *roots, size_t count);
 
-Status vm_add_root(Vm *vm, Root root, RootId *id);
 void vm_write_root(Vm *vm, RootId id, Ref value);
 
 #endif
