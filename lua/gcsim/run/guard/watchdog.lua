@@ -209,7 +209,7 @@ function Watchdog:hasten_cycles(is_on)
   if _VERSION ~= "Lua 5.4" and is_on ~= (self.usual_multiplier ~= nil) then
     ---@diagnostic disable-next-line: param-type-mismatch, redundant-parameter
     local earlier = collectgarbage("param", "stepmul", self.usual_multiplier or 0)
-    self.usual_multiplier = is_on and earlier or nil
+    self.usual_multiplier = (is_on and earlier or nil) --[[@as integer?]]
   end
 end
 
