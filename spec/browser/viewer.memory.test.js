@@ -86,3 +86,44 @@ test("on a phone, rows of words keep apart and scroll to the word that a step is
   };
   return visit("phone.html", use, looks.phone);
 });
+
+test("Immix's blocks show their marked lines, a hole that is reused, and an evacuation", () => {
+  gcsim("show", "regions", "--html", "immix.html");
+  return visit("immix.html", async (page) => {
+    const texts = (selector) => page.locator(selector).allTextContents();
+    const linesOf = (selector) =>
+      page.$$eval(selector, (all) => [...new Set(all.map(({ title }) => title.split("line ")[1]))]);
+    await stepUntil(page, "^Reuses");
+    assert.deepEqual(await linesOf(".cell.marked"), ["0", "3"]);
+    assert.deepEqual(await linesOf(".cell.waste"), ["0", "3"]);
+    assert.deepEqual(await linesOf(".cell.pointed-out"), ["1", "2"]);
+    await stepUntil(page, "Evacuates #12");
+    assert.deepEqual(await texts(".block small"), ["0 sparse", "1 sparse", "2"]);
+    await page.keyboard.press("End");
+    assert.deepEqual(await texts(".block small"), ["0 clean", "1 clean", "2"]);
+    assert.deepEqual(await texts(".block.used .cell span"), ["1", "12", "", "64 B"]);
+  });
+});
+
+test("a nursery is drawn with its ages, also where a heap has no end", () => {
+  write(
+    "aging.lua",
+    'return function(vm) for _ = 1, 3 do vm:push_pair(nil, nil) vm:collect("minor") end end',
+  );
+  gcsim("show", "aging.lua", "--collector", "scavenger", "--html", "aging.html");
+  return visit("aging.html", async (page) => {
+    await stepUntil(page, "Allocates #3");
+    const rows = await page.$$eval(".space dd", (all) =>
+      all.map((row) => [
+        row.previousSibling.textContent,
+        ...[...row.querySelectorAll("[data-id]")].map(({ title }) => title),
+      ]),
+    );
+    assert.deepEqual(rows, [
+      ["blocks", "#1: 24 bytes at address 0, line 0"],
+      ["nursery 1", "#2: 24 bytes at address 0", "#3: 24 bytes at address 24"],
+      ["nursery 2"],
+    ]);
+    assert.deepEqual((await page.locator(".badge").allTextContents()).sort(), ["age 1", "old"]);
+  });
+});

@@ -22,6 +22,10 @@ describe(
       assert.is_true(passed("--filter=probe%-", "spec/conformance") > 300)
     end)
 
+    it("are drawn rightly #long", function()
+      assert.equal(6, passed("--filter=probe%-", "spec/viewer"))
+    end)
+
     it("do from the tape what they do from the script #long", function()
       assert.is_true(passed("--exclude-tags=long", "spec/tape/equality_spec.lua") > 0)
     end)

@@ -46,7 +46,7 @@ end
 describe("with heap_size, the viewer", function()
   for _, collector in ipairs(core.catalog().collectors) do
     it("has the VM's blocks under " .. collector.name, function()
-      for heap_size, largest in pairs { [1024] = 80, [16384] = 9000 } do
+      for heap_size, largest in pairs { [1024] = 80, [24576] = 9000 } do
         local expected = {}
         local scenario = mixed(function(vm)
           for object in vm:objects() do
@@ -77,13 +77,13 @@ describe("with heap_size, the viewer", function()
   it("tells of a search for a hole that fails, and of the compaction that cures it", function()
     local options = { heap_size = 256, allocator = "first-fit" }
     assert.matches(
-      "needs a block of 96 bytes.*Sweeps #7"
-        .. ".*128 bytes are free, and a block of up to 32 would fit%..*out of memory",
+      "needs 96 bytes.*Sweeps #7"
+        .. ".*128 bytes are free, and an object of up to 32 would fit%..*out of memory",
       support.story(fragments, options)
     )
     assert.matches(
-      "needs a block of 96 bytes.*Slides #8 down from address 224 to 96"
-        .. ".*up to 128 would fit%..*Allocates #9[^\n]*block of 96 bytes is at address 128%.",
+      "needs 96 bytes.*Slides #8 down from address 224 to 96"
+        .. ".*up to 128 would fit%..*Allocates #9[^\n]*takes 96 bytes at address 128%.",
       support.story(fragments, tables.merge(options, { collector = "mark-compact" }))
     )
   end)

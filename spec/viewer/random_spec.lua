@@ -174,7 +174,7 @@ end
 
 local function options_for(round, chosen)
   local small = { threshold = 12, nursery = 7, step = 2 + round % 7, worklist = 1 + round % 2 }
-  return tables.merge(small, chosen)
+  return tables.merge(small, { block_size = 128, line_size = 32 }, chosen)
 end
 
 describe("the steps of a random program agree with the VM under", function()

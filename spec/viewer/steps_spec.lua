@@ -2,15 +2,7 @@ local align = require "gcsim.viewer.align"
 local gcsim = require "gcsim"
 local support = require "spec.viewer.support"
 
--- Each of `lines` must occur in the story, in this order.
-local function assert_tells(story, lines)
-  local from = 1
-  for _, line in ipairs(lines) do
-    local _, stop = story:find(line, from, true)
-    assert(stop, ("missing: %s\n%s"):format(line, story))
-    from = stop
-  end
-end
+local assert_tells = support.assert_tells
 
 -- #5 -> (#3 -> (#2, #2), #4 -> (#2, nil)), where #2 is an int, and #1 is garbage.
 local function diamond(vm)

@@ -20,6 +20,16 @@ function support.story(scenario, options, params)
   return table.concat(lines, "\n")
 end
 
+-- Each of `lines` must occur in the story, in this order.
+function support.assert_tells(story, lines)
+  local from = 1
+  for _, line in ipairs(lines) do
+    local _, stop = story:find(line, from, true)
+    assert(stop, ("missing: %s\n%s"):format(line, story))
+    from = stop
+  end
+end
+
 function support.recursive_marker(heap)
   local function visit(object)
     if heap:mark(object) then

@@ -18,6 +18,8 @@ function VM:dot(obj, depth) end
 ---@field reason? string Such as "slot".
 ---@field parent? integer
 ---@field slot? integer
+---@field start? integer Of an event about memory: its first address,
+---@field size? integer and its bytes.
 ---@field phase? string Of a "phase".
 ---@field inside? integer Of a "mark" for a count: the references from objects on trial.
 ---@field kind? string Of a "pause", as in its record.
@@ -43,6 +45,18 @@ function core.events(vm) end
 ---@param obj gcsim.Handle
 ---@return integer
 function core.cells(vm, obj) end
+
+---Where the objects lie if the collector has no spaces.
+---@param vm gcsim.VM
+---@return integer origin The address of cell 0.
+---@return integer stop
+function core.cell_range(vm) end
+
+---@param vm gcsim.VM
+---@param obj gcsim.Handle
+---@return boolean is_old
+---@return integer survivals Of a young one, if its collector counts them.
+function core.age(vm, obj) end
 
 ---Whether a marker written in Lua is running, which may have overwritten any slot.
 ---@param vm gcsim.VM

@@ -1,7 +1,9 @@
 --- vm:dot(): a heap, or the part around one object, as Graphviz source.
 local core = require "gcsim.core"
 local failure = require "gcsim.failure"
+local regions = require "gcsim.viewer.regions"
 local snapshots = require "gcsim.viewer.record.snapshot"
+local tables = require "gcsim.tables"
 local text = require "gcsim.format.text"
 
 local MAX_PARTS = 100000
@@ -14,6 +16,7 @@ digraph heap {
   edge [fontname=Helvetica, fontsize=9, arrowsize=0.7];]]
 
 local ROOT = 'shape=invhouse, style=filled, color="#1f66c1", fillcolor="#d6e6fb"'
+local FRAME = "  subgraph cluster%d { %s; fontname=Helvetica; fontsize=11; color=gray60; %s }"
 local GARBAGE = 'style="rounded,dashed", color="#c2352b", fontcolor=gray35'
 
 -- Graphviz reads `\N` and its like, and HTML entities, even in a quoted string.
@@ -95,18 +98,42 @@ local function whole_heap(vm)
   return spread(vm, objects, math.huge, advice)
 end
 
+--- A frame around the objects of each block or region, unless memory is all of a piece.
+---@param vm gcsim.VM
+---@param objects gcsim.Handle[]
+---@param map gcsim.MemoryMap
+---@return string[]
+local function frames(vm, objects, map)
+  local function part_of(object)
+    return map:part_at(vm:address(object))
+  end
+  local lines = {}
+  for index, part in ipairs(map:is_divided() and tables.partition(objects, part_of) or {}) do
+    local names = tables.map(part, function(object)
+      return ("o%d;"):format(vm:id(object))
+    end)
+    lines[index] = FRAME:format(index, label { part_of(part[1]) }, table.concat(names, " "))
+  end
+  return lines
+end
+
 ---@param vm gcsim.VM
 ---@param object gcsim.Handle
 ---@param reachable boolean
 ---@param is_cut boolean Whether its pointers are left out.
+---@param map gcsim.MemoryMap
 ---@return string
-local function node(vm, object, reachable, is_cut)
+local function node(vm, object, reachable, is_cut, map)
   local kind, id = vm:kind(object), vm:id(object)
   local lines = { ("%s #%d"):format(kind, id) }
   if kind == "int" then
     lines[1] = ("%s = %d"):format(lines[1], vm:value(object))
   end
   lines[#lines + 1] = vm:label(object)
+  local covered = map.kind == "space" and map:lines(core.block(vm, object)) or {}
+  local is_old, age = core.age(vm, object)
+  lines[#lines + 1] = covered[1] and regions.numbered("line", covered)
+  lines[#lines + 1] = is_old and "old" or age > 0 and "age " .. age or nil
   lines[#lines + 1] = not reachable and "(garbage)" or nil
   lines[#lines + 1] = is_cut and filled_slots(vm, object)[1] and "…" or nil
   return ("  o%d [%s%s];"):format(id, label(lines), reachable and "" or ", " .. GARBAGE)
@@ -128,15 +155,17 @@ end
 ---@return string
 local function source(vm, drawing)
   local lines, drawn, roots = { HEAD }, {}, 0
+  local map = regions.map(vm)
   -- A marker may have reversed the slots that lead to live objects, so nothing is judged under one.
   local reachable = not core.is_marking(vm) and core.reachable(vm, drawing.objects)
   for index, object in ipairs(drawing.objects) do
     drawn[object] = true
     table.insert(
       lines,
-      node(vm, object, not reachable or reachable[index], not drawing.edges[object])
+      node(vm, object, not reachable or reachable[index], not drawing.edges[object], map)
     )
   end
+  tables.append(lines, frames(vm, drawing.objects, map))
   for _, root in ipairs(core.roots(vm)) do
     if drawn[root.object] then
       roots = roots + 1

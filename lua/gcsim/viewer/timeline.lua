@@ -11,6 +11,7 @@ local FIELDS = {
   "count", -- of references
   "note", -- garbage, overflow, or wrong for the object that an error names
   "old",
+  "age", -- the collections that a young object has survived
   "finalizer",
   "slot", -- its target
   "reversed", -- the target that a marker has overwritten
@@ -21,13 +22,15 @@ local FIELDS = {
   "root_name",
   "work", -- the worklist, under rising keys
   "fetched", -- likewise, what has left it and is being prefetched
+  "block", -- by its number, in a space that has them: used or sparse. The rest are clean.
+  "line", -- likewise, those that are marked
   "word", -- from here on, for a collector written in Lua: each word's value that is not 0
   "root_word", -- the root that it stands for
   "first_word", -- of each object
   "left_word", -- the object that has moved away from it in this pause
   "word_count",
   "slot_count",
-  "status", -- ended, failed, paused, phase, the bytes wanted, and the worklist's name and kind
+  "status", -- ended, failed, paused, phase, minor, the bytes wanted, and about the worklist
 }
 
 local LONGEST_LIST = 6
@@ -51,7 +54,7 @@ timelines.OPERAND, timelines.FINALIZER = "(operand)", "(finalizer)"
 ---@field is_error? boolean
 ---@field place? string The line that it ran of a collector written in Lua.
 ---@field raised_at? string The line that its error names.
----@field words? { how: string, first: integer, count: integer } Those that it points out.
+---@field range? { how: string, first: integer, count: integer } Words or bytes to point out.
 
 ---@class gcsim.Timeline
 ---@field shapes table<integer, gcsim.Shape>
@@ -241,7 +244,7 @@ end
 ---@param id integer
 function Timeline:free(id)
   self:set("colour", id, "freed")
-  for _, field in ipairs { "note", "count", "old", "finalizer" } do
+  for _, field in ipairs { "note", "count", "old", "age", "finalizer" } do
     self:set(field, id, nil)
   end
   for slot in ipairs(self.shapes[id].slots) do
@@ -271,8 +274,8 @@ end
 ---@param how "read"|"written"|"wrong"
 ---@param first integer
 ---@param count integer
-function Timeline:point_at_words(how, first, count)
-  self.step.words = { how = how, first = first, count = count }
+function Timeline:point_at_range(how, first, count)
+  self.step.range = { how = how, first = first, count = count }
 end
 
 --- A long path loses its middle, and another list its end.

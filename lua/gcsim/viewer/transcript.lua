@@ -7,7 +7,7 @@ local text = require "gcsim.format.text"
 local transcript = {}
 
 local KEYS = { "configuration", "step", "call", "lines", "collector_line", "text", "phase" }
-local ALL_WORDS = { name = "words", from = 1, to = math.maxinteger }
+local ALL_WORDS = { name = "words", from = 1, to = math.maxinteger, base = 0 }
 
 --- Calls `visit` with each step of one run, as a row and the state after it.
 ---@param recordings gcsim.Recording[]
@@ -57,6 +57,9 @@ local JSON_PARTS = {
   { name = "colours", field = "colour", entry = '"%d":"%s"', whole = "{%s}" },
   { name = "counts", field = "count", entry = '"%d":%d', whole = "{%s}" },
   { name = "addresses", field = "address", entry = '"%d":%d', whole = "{%s}" },
+  { name = "old", field = "old", entry = "%d", whole = "[%s]", is_rare = true },
+  { name = "ages", field = "age", entry = '"%d":%d', whole = "{%s}", is_rare = true },
+  { name = "marked_lines", field = "line", entry = "%d", whole = "[%s]", is_rare = true },
 }
 
 --- An object a line, each with the whole state after its step.
@@ -73,7 +76,9 @@ function transcript.json(recordings, write)
           encoded[part] =
             part.whole:format(table.concat(entries(state[part.field], part.entry), ","))
         end
-        if part.field ~= "work" or state.status.worklist then
+        local is_absent = part.is_rare and not next(state[part.field])
+          or part.field == "work" and not state.status.worklist
+        if not is_absent then
           write(',"', part.name, '":', encoded[part])
         end
       end
@@ -95,7 +100,7 @@ local function contents(addresses, region)
     return addresses[a] < addresses[b] or addresses[a] == addresses[b] and a < b
   end)
   return tables.map(ids, function(id)
-    return ("#%d=%d"):format(id, addresses[id] - (region.base or 0))
+    return ("#%d=%d"):format(id, addresses[id] - region.base)
   end)
 end
 
@@ -115,6 +120,18 @@ local function each_part(memory, state, changed, add)
   end
   if changed.count then
     add("counts", entries(state.count, "#%d=%d"))
+  end
+  if changed.old then
+    add("old", entries(state.old, "#%d"))
+  end
+  if changed.age then
+    add("ages", entries(state.age, "#%d=%d"))
+  end
+  if changed.line then
+    add("marked lines", entries(state.line, "%d"))
+  end
+  if changed.block then
+    add("blocks in use", entries(state.block, "%d"))
   end
   if changed.first_word then
     add(ALL_WORDS.name, contents(state.first_word, ALL_WORDS))

@@ -89,6 +89,23 @@ static int cells(lua_State *L) {
     return 1;
 }
 
+/* cell_range(vm): the address of cell 0, and of the end of the cells. */
+static int cell_range(lua_State *L) {
+    Range range = vm_cell_range(vm_to_read(L));
+    lua_pushinteger(L, (lua_Integer)range.start);
+    lua_pushinteger(L, (lua_Integer)range.end);
+    return 2;
+}
+
+/* age(vm, obj): whether it is old, and otherwise the collections that it has survived. */
+static int age(lua_State *L) {
+    const Vm *vm = vm_to_read(L);
+    Ref object = check_object(L, vm, 2);
+    lua_pushboolean(L, vm_is_old(vm, object));
+    lua_pushinteger(L, (lua_Integer)vm_age(vm, object));
+    return 2;
+}
+
 /* is_marking(vm): whether a marker written in Lua is running. */
 static int is_marking(lua_State *L) {
     lua_pushboolean(L, vm_host_is_marking(vm_to_read(L)));
@@ -169,7 +186,7 @@ static int relay(lua_State *L) {
 }
 
 const luaL_Reg watch_functions[] = {
-    {"watch", watch}, {"events", events},         {"roots", roots},
-    {"slot", slot},   {"reachable", reachable},   {"relay", relay},
-    {"cells", cells}, {"is_marking", is_marking}, {NULL, NULL},
+    {"watch", watch},           {"events", events}, {"roots", roots}, {"slot", slot},
+    {"reachable", reachable},   {"relay", relay},   {"cells", cells}, {"is_marking", is_marking},
+    {"cell_range", cell_range}, {"age", age},       {NULL, NULL},
 };

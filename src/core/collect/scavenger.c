@@ -34,11 +34,18 @@ static uint8_t *age_of(const Vm *vm, Ref object) {
     return heap_side(&vm->heap, object);
 }
 
+static uint64_t survivals_of(const Vm *vm, Ref object) {
+    const Scavenger *s = state_of(vm);
+    uint64_t address = *heap_address(&vm->heap, object);
+    return lies_in(s->nursery->range, address) && address < s->end_of_aged ? *age_of(vm, object)
+                                                                           : 0;
+}
+
 /* An object that was too large for the nursery was born elsewhere, and is promoted where it is. */
 static void scavenge(Vm *vm, Ref object, Range from, uint64_t tenure) {
     Scavenger *s = state_of(vm);
     uint64_t address = *heap_address(&vm->heap, object);
-    uint64_t age = lies_in(from, address) && address < s->end_of_aged ? *age_of(vm, object) + 1 : 1;
+    uint64_t age = survivals_of(vm, object) + 1;
     if (!lies_in(from, address) || (age >= tenure && evacuate(vm, object, s->old))) {
         promote(vm, object);
         return;
@@ -164,4 +171,5 @@ const Collector scavenger_collector = {
     .collect = collect,
     .collect_minor = collect_minor,
     .relieve = relieve,
+    .age = survivals_of,
 };

@@ -45,6 +45,8 @@ typedef struct Collector {
     /* Calls collect_for until the shortage is over, or nothing more can be done. Without it, that
      * is one full collection. */
     Status (*relieve)(Vm *vm, Shortage *shortage);
+
+    uint64_t (*age)(const Vm *vm, Ref object); /* the collections that a young one has survived */
 } Collector;
 
 #endif

@@ -14,6 +14,19 @@ bool vm_take_events(Vm *vm, Buffer *events, size_t *count) {
     return !log.dropped;
 }
 
+Range vm_cell_range(const Vm *vm) {
+    const Heap *heap = &vm->heap;
+    return (Range){heap->origin, heap->origin + (uint64_t)heap->top * GROUP_CELLS * CELL_BYTES};
+}
+
+bool vm_is_old(const Vm *vm, Ref object) {
+    return vm->generations && heap_is_old(&vm->heap, object);
+}
+
+uint64_t vm_age(const Vm *vm, Ref object) {
+    return vm->collector->age ? vm->collector->age(vm, object) : 0;
+}
+
 uint32_t vm_cell_count(const Vm *vm, Ref object) {
     return heap_cell_count(&vm->heap, object);
 }

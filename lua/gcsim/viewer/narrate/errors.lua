@@ -91,7 +91,7 @@ function errors.tell(timeline, opening, failure)
   end
   if fault then
     step.place = fault.line and fault.file .. ":" .. fault.line
-    timeline:point_at_words("wrong", fault.address, 1)
+    timeline:point_at_range("wrong", fault.address, 1)
   end
   timeline:end_step()
 

@@ -1,5 +1,6 @@
---- The steps around marking: counts, trials, weak slots, freeing and moving. Each teller tells the
---- event of its name.
+--- The steps around marking: counts, trials, weak slots and freeing. Each teller tells the event of
+--- its name.
+local lines = require "gcsim.viewer.narrate.lines"
 local tables = require "gcsim.tables"
 local timelines = require "gcsim.viewer.timeline"
 
@@ -39,36 +40,26 @@ function tellers.count(narrator, event)
 end
 
 function tellers.free(narrator, event)
-  local timeline, freed = narrator.timeline, { event.id }
+  local timeline, reason, freed = narrator.timeline, event.reason, { event.id }
   local children = timeline:targets(event.id)
-  if event.reason == "uncopied" then
-    for another in narrator:each("free") do
-      table.insert(freed, another.id)
-    end
+  local is_wholesale = reason == "uncopied" or reason == "unlined"
+  while is_wholesale and (narrator:peek() or {}).reason == reason do
+    table.insert(freed, narrator:take().id)
   end
+  table.sort(freed)
   for _, id in ipairs(freed) do
     timeline:free(id)
   end
-  timeline:say(
-    ({
-      unmarked = "Sweeps @: it has no mark, so its memory is free again.",
-      count = "Frees @, as its count is 0.",
-      uncopied = "The old space is given up whole, so @ [is|are] freed without a visit.",
-    })[event.reason],
-    freed
-  )
-  freeing.tell_counts(narrator, children)
-end
-
-function tellers.move(narrator, event)
-  local timeline, id = narrator.timeline, event.id
-  local from = timeline.state.address[id]
-  if from == event.other then -- only its cells have moved, and not its block
-    return true
+  if reason == "unlined" then
+    lines.tell_garbage(narrator, freed)
+  elseif reason == "uncopied" then
+    timeline:say("Only survivors are copied, so @ [is|are] freed without a visit.", freed)
+  elseif reason == "count" then
+    timeline:say("Frees @, as its count is 0.", freed)
+  else
+    timeline:say("Sweeps @: it has no mark, so its memory is free again.", freed)
   end
-  timeline:remove_freed()
-  timeline:move(id, event.other)
-  timeline:say("Slides @ down from address $ to $.", id, from, event.other)
+  freeing.tell_counts(narrator, children)
 end
 
 function tellers.trial(narrator, event)

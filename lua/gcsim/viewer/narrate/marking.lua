@@ -121,7 +121,7 @@ function tellers.mark(narrator, event)
   timeline:say((copy and "Copies @, " or "Marks @, ") .. reason[1], id, table.unpack(reason, 2))
   narrator.parents[id] = event.parent
   if copy and copy.other == timeline.state.address[id] then
-    timeline:say("Its block is large, and so stays where it is.")
+    timeline:say("It is large, and so stays where it is.")
   elseif copy then
     timeline:move(id, copy.other)
     timeline:say("The old cell keeps the copy’s address.")

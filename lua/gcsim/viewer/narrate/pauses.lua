@@ -1,22 +1,26 @@
 --- Tells a pause: why it begins, the phases that it goes through, and how it ends.
 local changes = require "gcsim.viewer.narrate.changes"
 local freeing = require "gcsim.viewer.narrate.freeing"
+local lines = require "gcsim.viewer.narrate.lines"
 local marking = require "gcsim.viewer.narrate.marking"
+local moving = require "gcsim.viewer.narrate.moving"
 local tables = require "gcsim.tables"
+local timelines = require "gcsim.viewer.timeline"
 local words = require "gcsim.viewer.narrate.words"
 
 local pauses = {}
 
+local KINDS = {
+  full = "a collection",
+  minor = "a minor collection",
+  step = "a slice of the collector’s work",
+}
+
 local CAUSES = {
-  ["explicit full"] = "The program asks for a collection.",
-  ["explicit minor"] = "The program asks for a minor collection.",
-  ["explicit step"] = "The program asks for a slice of the collector’s work.",
-  ["threshold full"] = "The heap is at its threshold, so the allocation waits for a collection.",
-  ["threshold minor"] = "The nursery is full, so the allocation waits for a minor collection.",
-  ["threshold step"] = "A slice of the collector’s work is due, so the allocation waits.",
-  ["heap-full full"] = "The heap is full, so the allocation waits for a collection.",
-  ["heap-full minor"] = "The heap is full, so the allocation waits for a minor collection.",
-  ["stress full"] = "Under stress, every allocation waits for a collection.",
+  explicit = "The program asks for $.",
+  threshold = "The heap has grown enough, so the allocation waits for $.",
+  ["heap-full"] = "There is no room, so the allocation waits for $.",
+  stress = "Under stress, every allocation waits for $.",
 }
 
 local ABANDONED = {
@@ -34,6 +38,7 @@ local PHASE_NAMES = {
   sweep = "sweeping",
   flip = "flipping",
   compact = "compacting",
+  evacuate = "evacuating",
 }
 
 --- Leaves the timeline as it is between cycles. Only old objects keep their marks.
@@ -56,6 +61,7 @@ function phases.mark(narrator, event)
   local timeline = narrator.timeline
   pauses.drop_marks(timeline)
   narrator.parents, narrator.unread = {}, {}
+  timeline:set("status", "minor", event.phase == "mark-young")
   if event.phase == "mark-young" and next(timeline.state.old) then
     return timeline:say("Old objects keep their marks, so only the young are white.")
   end
@@ -71,42 +77,90 @@ function phases.trial(narrator)
   timeline:say("Every object is presumed alive, and black, unless a suspect leads to it.")
 end
 
-function phases.sweep(narrator, event)
-  local timeline = narrator.timeline
-  local garbage = timeline:objects("white")
+--- The first phase that follows marking says what it has found.
+---@param timeline gcsim.Timeline
+---@param opening string
+local function tell_verdict(timeline, opening)
+  local phase, garbage = timeline.state.status.phase, timeline:objects("white")
+  if phase ~= "marking" and phase ~= "copying" and phase ~= "trial" then
+    return
+  end
   timeline:paint(timeline:objects("grey"), "black") -- a Lua strategy need not read every slot
   for _, id in ipairs(garbage) do
     timeline:set("note", id, "garbage")
   end
-  timeline:say(event.phase == "flip" and "Every copy has been scanned." or "Marking is over.")
+  timeline:say(opening)
   if garbage[1] then
     timeline:say("@ [is|are] still white, and so garbage.", garbage)
   else
     timeline:say("No object is left white, so there is nothing to free.")
   end
 end
-phases.flip = phases.sweep
+
+function phases.sweep(narrator)
+  local timeline = narrator.timeline
+  tell_verdict(timeline, "Marking is over.")
+  if next(timeline.state.line) and not timeline.state.status.minor then
+    timeline:clear("line")
+    timeline:say("The sweep starts with no line marked.")
+  end
+  timeline:clear("former")
+  lines.order_sweep(narrator)
+end
+
+function phases.flip(narrator)
+  tell_verdict(narrator.timeline, "Every copy has been scanned.")
+end
+
+function phases.evacuate(narrator)
+  tell_verdict(narrator.timeline, "Marking is over.")
+end
 
 function phases.compact()
   return true -- each move has its own step
 end
 
+--- After a collection, the remembered set is just the old slots that hold young objects.
+---@param timeline gcsim.Timeline
+local function renew_remembered(timeline)
+  local state, holders = timeline.state, {}
+  timeline:clear("remembered")
+  for _, id in ipairs(timelines.keys(state.old)) do
+    for slot, target in ipairs(timeline:targets(id)) do
+      if target ~= 0 and not state.old[target] then
+        timeline:set("remembered", timelines.slot_key(id, slot), id)
+        holders[#holders + 1] = holders[#holders] ~= id and id or nil
+      end
+    end
+  end
+  if holders[1] then
+    timeline:say("The slots of @ that point at the young are remembered.", holders)
+  end
+end
+
 function phases.idle(narrator)
-  local timeline = narrator.timeline
+  local timeline, state, promotion =
+    narrator.timeline, narrator.timeline.state, narrator:take("promote")
+  if promotion then
+    moving.promote(narrator, promotion)
+  end
   timeline:say("The cycle is complete, and $ [object is|objects are] left.", #timeline:objects())
-  if narrator.traits.spaces > 1 then
+  if state.status.phase == "flipping" then
     timeline:say("The two spaces change roles.")
-  elseif timeline:objects("black")[1] and not next(timeline.state.old) then
+  elseif timeline:objects("black")[1] and not next(state.old) then
     timeline:say("The marks are cleared for next time.")
   end
   pauses.drop_marks(timeline)
   timeline:clear("former")
-  timeline:clear("remembered")
+  for _, block in ipairs(timelines.keys(state.block)) do
+    timeline:set("block", block, "used") -- also a sparse one that could not be emptied
+  end
+  renew_remembered(timeline)
   return not narrator:peek()
 end
 
 ---@type table<string, gcsim.Teller>
-local tellers = tables.merge(marking, freeing.tellers, words.tellers)
+local tellers = tables.merge(marking, freeing.tellers, lines.tellers, moving, words.tellers)
 
 function tellers.phase(narrator, event)
   local goes_on = phases[event.phase](narrator, event)
@@ -117,13 +171,17 @@ end
 ---@param timeline gcsim.Timeline
 ---@param space gcsim.Space
 local function tell_room(timeline, space)
-  if space.free_bytes == 0 then
+  if not space.size then
+    return
+  elseif space.free_bytes == 0 then
     return timeline:say("No byte is free.")
   end
-  local template = "$ [byte is|bytes are] free, and a block of up to $ would fit."
+  local template = "$ [byte is|bytes are] free, and an object of up to $ would fit."
   timeline:say(template, space.free_bytes, space.largest_hole)
-  if space.regions[2] then
-    timeline:say("A block needs room in both spaces.")
+  for _, region in ipairs(space.regions) do
+    if region.is_reserve then
+      return timeline:say("That counts what is kept to copy into.")
+    end
   end
 end
 
@@ -132,14 +190,17 @@ function tellers.pause(narrator, event)
   local is_cascade = event.kind == "step" and narrator.traits.counts
   if event.cause == "heap-full" and space and space.wanted then
     timeline:set("status", "wanted", space.wanted)
-    timeline:say("The new object needs a block of $ [byte|bytes], and finds no room.", space.wanted)
-    tell_room(timeline, space)
+    timeline:say("The new object needs $ [byte|bytes], and finds no room.", space.wanted)
+    if space.wanted > (space.largest_hole or 0) then -- or the room is in another space
+      tell_room(timeline, space)
+    end
     timeline:end_step()
   end
-  timeline:say(
-    is_cascade and "So many counts are falling to 0 that freeing the rest is a pause."
-      or CAUSES[event.cause .. " " .. event.kind]
-  )
+  if is_cascade then
+    timeline:say("So many counts are falling to 0 that freeing the rest is a pause.")
+  else
+    timeline:say(CAUSES[event.cause], KINDS[event.kind])
+  end
   local following = narrator:peek()
   return following and following.type == "phase" and not timeline.state.status.phase
 end
@@ -151,18 +212,6 @@ function tellers.abandon(narrator, event)
   return true
 end
 
-function tellers.promote(narrator, event)
-  local timeline, promoted = narrator.timeline, { event.id }
-  for another in narrator:each("promote") do
-    table.insert(promoted, another.id)
-  end
-  for _, id in ipairs(promoted) do
-    timeline:set("old", id, true)
-  end
-  timeline:say("@ [is|are] now old, and [keeps its mark|keep their marks].", promoted)
-  return true
-end
-
 --- Tells a pause up to its end, or to where it failed.
 ---@param narrator gcsim.Narrator
 function pauses.tell(narrator)
@@ -171,7 +220,7 @@ function pauses.tell(narrator)
   narrator:tell(tellers)
 end
 
---- A block is free once its object counts as freed, which may be before a slice has swept it.
+--- An object's bytes are free once it counts as freed, which may be before a slice has swept it.
 ---@param timeline gcsim.Timeline
 ---@param snapshot gcsim.Snapshot
 local function release_blocks(timeline, snapshot)

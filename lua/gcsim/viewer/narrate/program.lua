@@ -2,13 +2,14 @@
 --- answer them.
 local changes = require "gcsim.viewer.narrate.changes"
 local freeing = require "gcsim.viewer.narrate.freeing"
+local lines = require "gcsim.viewer.narrate.lines"
 local marking = require "gcsim.viewer.narrate.marking"
 local tables = require "gcsim.tables"
 local words = require "gcsim.viewer.narrate.words"
 
 local program = {}
 
-local tellers = tables.merge(marking, freeing.tellers, words.tellers)
+local tellers = tables.merge(marking, freeing.tellers, lines.tellers, words.tellers)
 
 --- With no barrier, points out the write that one would have caught.
 ---@param timeline gcsim.Timeline
@@ -39,7 +40,7 @@ local function sort_events(narrator, snapshot)
   end
   for _, event in ipairs(narrator.events) do
     local id, type = event.id, event.type
-    if words.tellers[type] or type == words.PREFIX .. "freed" then
+    if lines.tellers[type] or words.tellers[type] or type == words.PREFIX .. "freed" then
       table.insert(sorted.before, event)
     elseif not shapes[id] and (type == "clear" or not is_new[id]) then
       sorted.unseen = sorted.unseen + (type == "free" and 1 or 0)
@@ -76,8 +77,8 @@ function program.tell(narrator, snapshot, remark, is_unguarded)
   changes.tell(timeline, found)
   if #found.born == 1 and narrator.memory.kind == "space" then
     local id = found.born[1]
-    local template = "Its block of $ [byte|bytes] is at address $."
-    timeline:say(template, timeline.shapes[id].bytes, timeline.state.address[id])
+    local place = narrator.memory:place(timeline.state.address[id])
+    timeline:say("It takes $ [byte|bytes] at $.", timeline.shapes[id].bytes, place)
   end
   if sorted.unseen > 0 then
     timeline:say("It also made $ [object|objects] that a count of 0 has freed.", sorted.unseen)

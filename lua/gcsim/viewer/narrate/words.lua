@@ -49,31 +49,31 @@ end
 local tellers = {}
 
 function tellers.read(timeline, event)
-  timeline:point_at_words("read", event.address, 1)
+  timeline:point_at_range("read", event.address, 1)
   tell_access(timeline, "Reads $ from mem[$]", event)
 end
 
 function tellers.write(timeline, event)
-  timeline:point_at_words("written", event.address, 1)
+  timeline:point_at_range("written", event.address, 1)
   words.set(timeline, event.address, event.value)
   tell_access(timeline, "Writes $ to mem[$]", event)
 end
 
 function tellers.size(timeline, event)
   local id = timeline:owner_of_word(event.address)
-  timeline:point_at_words("read", event.address, 1)
+  timeline:point_at_range("read", event.address, 1)
   timeline:say("mem:size($) says that @ has $ [word|words].", event.address, id or 0, event.value)
 end
 
 function tellers.slots(timeline, event)
   local id = timeline:owner_of_word(event.address)
-  timeline:point_at_words("read", event.address, 1)
+  timeline:point_at_range("read", event.address, 1)
   timeline:say("mem:slots($) says that @ has $ [slot|slots].", event.address, id or 0, event.value)
 end
 
 function tellers.root(timeline, event)
   local via = timeline.state.root_word[event.address] or "a root"
-  timeline:point_at_words("read", event.address, 1)
+  timeline:point_at_range("read", event.address, 1)
   timeline:say("mem:roots() gives $, which is $ and holds @.", event.address, via, event.id)
 end
 
@@ -89,7 +89,7 @@ function tellers.move(timeline, event)
   timeline:set("first_word", event.id, to)
   timeline:set("left_word", from, event.id)
   timeline:set("address", event.id, (to - 1) * timelines.WORD_BYTES)
-  timeline:point_at_words("written", to, event.count)
+  timeline:point_at_range("written", to, event.count)
   timeline:say("Moves @ from $ to $, with its $ [word|words].", event.id, from, to, event.count)
 end
 
@@ -103,7 +103,7 @@ function tellers.free(timeline, event, narrator)
       timeline:free(id)
     end
   end
-  timeline:point_at_words("written", event.address, event.count)
+  timeline:point_at_range("written", event.address, event.count)
   local template = freed[1] and "Frees $ [word|words] from $, and so @."
     or "Frees $ [word|words] from $."
   timeline:say(template, event.count, event.address, freed)
@@ -123,7 +123,7 @@ end
 
 function tellers.barrier(timeline, event)
   local holder = timeline.state.first_word[event.id] or 0
-  timeline:point_at_words("read", event.address, 1)
+  timeline:point_at_range("read", event.address, 1)
   timeline:say("gcsim calls write($, $, $) before it stores.", holder, event.address, event.value)
 end
 
@@ -145,7 +145,7 @@ function tellers.place(timeline, event)
   timeline:set("first_word", event.id, first)
   timeline:set("word_count", event.id, event.count)
   timeline:set("slot_count", event.id, event.value)
-  timeline:point_at_words("written", first, event.count)
+  timeline:point_at_range("written", first, event.count)
   timeline:say("The new @ takes the words from $ to $.", event.id, first, last)
 end
 

@@ -8,15 +8,16 @@ local failures = require "gcsim.viewer.record.failures"
 local intercept = require "gcsim.viewer.record.intercept"
 local limits = require "gcsim.viewer.record.limits"
 local logs = require "gcsim.viewer.record.log"
-local memory = require "gcsim.viewer.record.memory"
 local narrators = require "gcsim.viewer.narrate.narrator"
 local pauses = require "gcsim.viewer.narrate.pauses"
 local program = require "gcsim.viewer.narrate.program"
+local regions = require "gcsim.viewer.regions"
 local snapshots = require "gcsim.viewer.record.snapshot"
 local timelines = require "gcsim.viewer.timeline"
 local traits = require "gcsim.run.traits"
 local units = require "gcsim.format.units"
 local watchdogs = require "gcsim.run.guard.watchdog"
+local words = require "gcsim.viewer.record.words"
 
 local recorders = {}
 
@@ -66,9 +67,10 @@ end
 function Recorder:narrator()
   local narrator = narrators.new(self.timeline, self.traits, self.log:take())
   self:limit("steps", #narrator.events // limits.EVENTS_IN_A_STEP)
+  self.memory:update(self.vm)
   narrator.space, narrator.memory = self.space, self.memory
   if not self.traits then
-    memory.name_root_words(self.vm, self.timeline)
+    words.name_roots(self.vm, self.timeline)
   end
   return narrator
 end
@@ -167,9 +169,6 @@ end
 function Recorder:paused()
   self.is_paused = false
   local narrator, snapshot = self:narrator(), self:snapshot()
-  if self.space then
-    memory.use_addresses(narrator.events, snapshot)
-  end
   pauses.tell(narrator)
   pauses.finish(narrator, snapshot, core.space(self.vm))
   self:limit("steps", #self.timeline.steps)
@@ -317,7 +316,7 @@ function recorders.attach(vm)
     totals = { objects = 0, slots = 0, calls = 0, pauses = 0 },
   }, Recorder)
   self:enter("The scenario has not begun.", {}, "start")
-  self.memory = memory.map(vm, self.traits)
+  self.memory = regions.map(vm, not self.traits)
   self.log = logs.new(vm, not self.traits)
   self.watchdog = watchdogs.new {
     veto = function()
@@ -327,7 +326,7 @@ function recorders.attach(vm)
   self.timeline:use_worklist(self:worklist())
   self.refusal = limits.exceeded("words", self.memory.size or 0)
   if self.memory.size and not self.refusal then
-    memory.read_words(vm, self.timeline)
+    words.read(vm, self.timeline)
   end
   self.timeline:say("The heap is empty.")
   self.timeline:end_step()

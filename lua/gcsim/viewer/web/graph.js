@@ -155,6 +155,7 @@ class Graph {
       const badges = [
         state.count.has(id) && `×${state.count.get(id)}`,
         state.old.has(id) && "old",
+        state.age.has(id) && `age ${state.age.get(id)}`,
         state.finalizer.has(id) && "fin",
         BADGES[object.note],
       ];

@@ -157,7 +157,7 @@ function layOut(timelines, aspect) {
   const objects = survey(timelines);
   const forest = spanningForest(objects);
   let best = { cost: Infinity };
-  for (let levels = 4; levels <= 40; levels += Math.ceil(levels / 8)) {
+  for (let levels = 2; levels <= 40; levels += Math.ceil(levels / 8)) {
     const width = levels * (NODE.height + GAP.down) * Math.max(aspect, 1.3);
     const starts = [...forest];
     const pieces = [];

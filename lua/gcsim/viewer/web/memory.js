@@ -1,39 +1,55 @@
-// The rows that show where each object lies. Every address at which a block ever starts or ends
-// cuts a row into pieces. The pieces are the same in all steps, so only a move makes a block jump.
+// The rows that show where each object lies. Every address at which an object ever starts or ends
+// cuts a row into pieces. The pieces are the same in all steps, so only a move makes an object jump.
 const MOST_NUMBERED_PIECES = 80;
-// In units of a typical block's size. A longer piece is drawn short, with a break.
+// In units of a typical object's size. A longer piece is drawn short, with a break.
 const LONGEST_PIECE = 32;
 const SHORTENED_PIECE = 5;
+const MOST_UNUSED_LINES = 16; // in a block of more, only the lines that are ever used are told apart
 
 // Each place that any object ever has.
-function blocksEver(timeline) {
+function placesEver(timeline) {
   return timeline
     .changesOf("address")
     .map(([id, from]) => ({ from, to: from + timeline.shapes[id].bytes }));
 }
 
-function piecesOf(region, blocks) {
-  const inside = blocks.filter(({ from }) => from >= region.from && from < region.to);
-  const cuts = [
-    region.from,
-    region.whole ? region.to : region.from,
-    ...inside.flatMap(Object.values),
-  ];
+// Cuts a stretch of a region at the ends of the places, and of the lines that they lie in.
+function piecesOf({ from, to, whole }, places, lineSize) {
+  const inside = places.filter((place) => place.from >= from && place.from < to);
+  const cuts = [from, whole ? to : from, ...inside.flatMap(Object.values)];
+  const lined = to - from <= MOST_UNUSED_LINES * lineSize ? [{ from, to }] : inside;
+  for (const place of lineSize ? lined : []) {
+    const first = place.from - ((place.from - from) % lineSize);
+    for (let cut = first; cut < place.to + lineSize; cut += lineSize) cuts.push(cut);
+  }
   const sorted = [...new Set(cuts)].sort((a, b) => a - b);
-  return sorted.slice(1).map((to, at) => ({ from: sorted[at], to }));
+  return sorted.slice(1).map((end, at) => ({ from: sorted[at], to: end }));
+}
+
+// The pieces of each block of a region, or of all of it. Blocks beyond the last in use are left out.
+function partsOf(region, places) {
+  const { from, to, block_size: size, line_size: lineSize } = region;
+  if (!size) return [piecesOf(region, places)].filter((pieces) => pieces.length > 0);
+  const starts = places.map((place) => place.from).filter((start) => start >= from && start < to);
+  const used = Math.floor((Math.max(from, ...starts) - from) / size) + 1;
+  return Array.from({ length: used }, (_, block) => {
+    const start = from + block * size;
+    return piecesOf({ from: start, to: start + size, whole: true }, places, lineSize);
+  });
 }
 
 class Memory {
   constructor(timeline, { kind, regions }) {
     Object.assign(this, { timeline, showsHoles: kind === "space" });
-    const blocks = blocksEver(timeline);
-    const sizes = blocks.map(({ from, to }) => to - from).sort((a, b) => a - b);
+    const places = placesEver(timeline);
+    const sizes = places.map(({ from, to }) => to - from).sort((a, b) => a - b);
     this.unit = sizes[sizes.length >> 1] ?? 8;
     this.regions = regions
-      .map((region) => ({ name: region.name, pieces: piecesOf(region, blocks) }))
-      .filter(({ pieces }) => pieces.length > 0);
-    this.isDense = this.regions.some(({ pieces }) => pieces.length > MOST_NUMBERED_PIECES);
-    this.units = Math.max(1, ...this.regions.map(({ pieces }) => this.lengthOf(pieces)));
+      .map((region) => ({ ...region, parts: partsOf(region, places) }))
+      .filter(({ parts }) => parts.length > 0);
+    const rows = this.regions.map(({ parts }) => parts.flat());
+    this.isDense = rows.some((pieces) => pieces.length > MOST_NUMBERED_PIECES);
+    this.units = Math.max(1, ...rows.map((pieces) => this.lengthOf(pieces)));
   }
 
   isShortened({ from, to }) {
@@ -47,34 +63,40 @@ class Memory {
     return units.reduce((sum, length) => sum + length, 0);
   }
 
-  // The blocks of this step, by address. Where holes show, what was freed or left joins them at once.
-  blocks(subject) {
+  // The objects of this step, by address. Where holes show, what was freed or left joins them at once.
+  objects(subject) {
     const { state, shapes } = this.timeline;
-    const blocks = new Map();
+    const objects = new Map();
     const add = (id, from, classes) => {
       const isGone = classes === "former" || state.colour.get(id) === "freed";
       if (isGone && this.showsHoles && id !== subject) return;
-      blocks.set(from, { id, from, to: from + shapes[id].bytes, classes });
+      objects.set(from, { id, from, to: from + shapes[id].bytes, classes });
     };
     for (const [id, from] of state.former) add(id, from, "former");
     for (const [id, from] of state.address)
       add(id, from, `${state.colour.get(id)} ${state.note.get(id) ?? ""}`);
-    return blocks;
+    return objects;
   }
 
-  // Groups the pieces into blocks and the holes between them.
-  runs(pieces, blocks) {
+  // The number of the line that a piece lies in, if its region has lines.
+  lineOf(piece, region) {
+    return region.line_size && Math.floor((piece.from - region.from) / region.line_size);
+  }
+
+  // Groups the pieces into objects and the gaps between them. A gap in a marked line is no hole.
+  runs(pieces, objects, region) {
     const runs = [];
     for (const piece of pieces) {
-      const [block, last] = [blocks.get(piece.from), runs.at(-1)];
-      const goesOn = !block && last && (!last.id || piece.from < last.to);
+      const [object, last] = [objects.get(piece.from), runs.at(-1)];
+      const gap = this.timeline.state.line.has(this.lineOf(piece, region)) ? "waste" : "hole";
+      const goesOn = !object && last && (last.id ? piece.from < last.to : last.classes === gap);
       if (goesOn) last.pieces.push(piece);
-      else runs.push({ classes: "hole", ...block, pieces: [piece] });
+      else runs.push({ classes: gap, ...object, pieces: [piece] });
     }
     return runs;
   }
 
-  draw({ id, classes, pieces }, subject) {
+  draw({ id, classes, pieces }, subject, region) {
     const [from, to] = [pieces[0].from, pieces.at(-1).to];
     const cells = pieces.map((piece) => {
       const cell = html("i", `cell ${classes}`);
@@ -82,16 +104,42 @@ class Memory {
       cell.classList.toggle("shortened", this.isShortened(piece));
       cell.style.setProperty("--length", this.lengthOf([piece]));
       cell.title = `${id ? `#${id}` : classes}: ${to - from} bytes`;
-      if (classes !== "wanted") cell.title += ` at address ${from}`;
+      if (region) cell.title += ` at address ${from - region.base}`;
+      if (region?.line_size) this.drawLine(cell, piece, region);
       if (id) cell.dataset.id = id;
       return cell;
     });
-    const caption = html("span", "", id ?? (this.showsHoles ? `${to - from} B` : ""));
+    const hasSize = this.showsHoles && classes !== "waste";
+    const caption = html("span", "", id ?? (hasSize ? `${to - from} B` : ""));
     caption.style.setProperty("--length", this.lengthOf(pieces));
     cells[0].append(caption);
     cells[0].classList.add("first");
     cells.at(-1).classList.add("last");
     return cells;
+  }
+
+  drawLine(cell, piece, region) {
+    const [line, range] = [this.lineOf(piece, region), this.timeline.range()];
+    const isPointedOut = piece.from >= range?.first && piece.from < range.first + range.count;
+    cell.classList.toggle("marked", this.timeline.state.line.has(line));
+    cell.classList.toggle("starts-line", (piece.from - region.from) % region.line_size === 0);
+    cell.classList.toggle("pointed-out", isPointedOut);
+    cell.title += `, line ${line}`;
+  }
+
+  // A region of blocks has a name above each.
+  drawRegion(region, objects, subject) {
+    const parts = region.parts.map((pieces) =>
+      this.runs(pieces, objects, region).flatMap((run) => this.draw(run, subject, region)),
+    );
+    if (!region.block_size) return parts.flat();
+    const blocks = parts.map((cells, number) => {
+      const use = this.timeline.state.block.get(number) ?? "clean";
+      const name = html("small", "", use === "used" ? number : `${number} ${use}`);
+      return html("span", `block ${use}`, name, ...cells);
+    });
+    const rest = Math.floor((region.to - region.from) / region.block_size) - blocks.length;
+    return rest > 0 ? [...blocks, html("span", "muted", `${rest} more, clean`)] : blocks;
   }
 
   row(name, cells) {
@@ -103,15 +151,14 @@ class Memory {
   }
 
   rows(subject) {
-    const blocks = this.blocks(subject);
-    const rows = this.regions.map(({ name, pieces }) => {
-      const cells = this.runs(pieces, blocks).flatMap((run) => this.draw(run, subject));
-      return this.row(name, cells);
-    });
+    const objects = this.objects(subject);
+    const rows = this.regions.map((region) =>
+      this.row(region.name, this.drawRegion(region, objects, subject)),
+    );
     const wanted = this.timeline.state.status.get("wanted");
     if (wanted) {
-      const block = { classes: "wanted", pieces: [{ from: 0, to: wanted }] };
-      rows.push(this.row("wanted", this.draw(block)));
+      const run = { classes: "wanted", pieces: [{ from: 0, to: wanted }] };
+      rows.push(this.row("wanted", this.draw(run)));
     }
     return rows.flat();
   }

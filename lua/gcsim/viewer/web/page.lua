@@ -36,6 +36,9 @@ local KEY = {
   { class = "line weak", "weak", needs = "weak" },
   { text = "×2", "reference count", needs = "count" },
   { text = "old", "in the old generation", needs = "old" },
+  { text = "age 1", "collections survived", needs = "age" },
+  { class = "marked", "marked line", needs = "line" },
+  { class = "waste", "wasted in a marked line", needs = "line" },
   { text = "overflow", "found the worklist full", needs = "overflow" },
   { text = "fin", "has a finalizer", needs = "finalizer" },
   { text = "5→", "moved away", needs = "former" },
@@ -48,6 +51,7 @@ local LIFE = {
   mark = "marked",
   copy = "moved",
   move = "moved",
+  age = "older",
   promote = "old",
   free = "freed",
   ["mem:move"] = "moved",
@@ -180,6 +184,45 @@ local function lives_of(timeline)
   return json.object(lives)
 end
 
+--- JavaScript's numbers cannot hold the addresses of regions that lie very far apart, so the page
+--- has those closer together.
+---@param map gcsim.MemoryMap
+---@param address integer
+---@param inside? integer An address of its region, if it may lie just beyond that.
+---@return integer
+local function near(map, address, inside)
+  local region, index = map:region_at(inside or address)
+  return region and region.base > 0 and address - region.base + (index << 48) or address
+end
+
+---@param recording gcsim.Recording
+---@param step gcsim.Step
+---@return any[]
+local function step_of(recording, step)
+  local map, changes, range = recording.memory, tables.append({}, step.changes), step.range
+  for at = 1, #changes, 3 do
+    local field = recording.timeline.phrases[changes[at] + 1]
+    if (field == "address" or field == "former") and changes[at + 2] then
+      changes[at + 2] = near(map, changes[at + 2])
+    end
+  end
+  range = range and tables.merge(range, { first = near(map, range.first) })
+  return { step.sentences, changes, step.slots, step.place or step.raised_at or false, range }
+end
+
+---@param map gcsim.MemoryMap
+---@return table
+local function memory_of(map)
+  local regions = tables.map(map.regions, function(region)
+    local moved = tables.merge(region)
+    for _, bound in ipairs { "base", "from", "to" } do
+      moved[bound] = near(map, region[bound], region.from)
+    end
+    return moved
+  end)
+  return { kind = map.kind, size = map.size, regions = regions }
+end
+
 ---@param recording gcsim.Recording
 ---@param varying string[]
 ---@return table
@@ -191,18 +234,12 @@ local function pane_of(recording, varying)
   return {
     title = recording.title,
     summary = summary(recording.result.options, varying),
-    memory = recording.memory,
+    memory = memory_of(recording.memory),
     shapes = json.object(shapes),
     lives = lives_of(timeline),
     phrases = timeline.phrases,
     steps = tables.map(timeline.steps, function(step)
-      return {
-        step.sentences,
-        step.changes,
-        step.slots,
-        step.place or step.raised_at or false,
-        step.words,
-      }
+      return step_of(recording, step)
     end),
   }
 end

@@ -178,7 +178,7 @@ class Pane {
   // Brings an object into view: in an enlarged picture, and in a long row of memory.
   follow(selector) {
     for (const frame of [this.picture, this.space]) {
-      const object = frame.querySelector(selector);
+      const object = frame.querySelector(selector) ?? frame.querySelector(".pointed-out");
       if (object) scrollWithin(frame, object);
     }
   }

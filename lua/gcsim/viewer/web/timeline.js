@@ -56,8 +56,8 @@ class Timeline {
     return this.steps[this.undo.length - 1][3];
   }
 
-  // The words of such a collector that the present step points out.
-  words() {
+  // The words of such a collector, or the bytes, that the present step points out.
+  range() {
     return this.steps[this.undo.length - 1][4];
   }
 

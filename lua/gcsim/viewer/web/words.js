@@ -10,7 +10,7 @@ function wordsEver(timeline) {
     const drawn = Math.min(counts.get(id), 1 + slots.get(id) + MOST_DATA_WORDS);
     for (let offset = 0; offset < drawn; offset++) used.add(first + offset);
   }
-  for (const [, , , , words] of timeline.steps) if (words) used.add(words.first);
+  for (const [, , , , range] of timeline.steps) if (range) used.add(range.first);
   return [...used].sort((a, b) => a - b);
 }
 
@@ -25,7 +25,7 @@ class Words {
   word(address, owner) {
     const { state } = this.timeline;
     const value = state.word.get(address) ?? "0";
-    const touched = this.timeline.words();
+    const touched = this.timeline.range();
     const isTouched = address >= touched?.first && address < touched.first + touched.count;
     const word = html("i", "word", html("small", "", address), shorten(value, 3.2));
     word.title = `mem[${address}] = ${value}`;
