@@ -44,14 +44,14 @@ static int replay(lua_State *L) {
 
 static int bytes(lua_State *L) {
     const TapeBox *owner = luaL_checkudata(L, 1, tape_type);
-    lua_pushinteger(L, (lua_Integer)owner->tape.size);
+    lua_pushinteger(L, (lua_Integer)tape_bytes(&owner->tape));
     return 1;
 }
 
 static int close_tape(lua_State *L) {
     TapeBox *owner = luaL_checkudata(L, 1, tape_type);
     if (owner->replays > 0) raise_error(L, "the tape is being replayed");
-    buffer_free(&owner->tape.code);
+    tape_free(&owner->tape);
     return 0;
 }
 

@@ -35,6 +35,7 @@ enum {
     PAGE_CELLS = PAGE_GROUPS * GROUP_CELLS,
     SLOT_COUNT_BITS = 28,
     RUN_CLASSES = 28,
+    SHORT_RUN = 16,  /* runs of fewer cells are all of one class */
     SPARE_SLOTS = 8, /* can be read past the end of any object */
     ID_SKEW = 24,    /* a cell and its id at equal page offsets would collide in the cache */
     ADDRESS_SKEW = 2 * ID_SKEW,
@@ -74,7 +75,7 @@ typedef struct Heap {
     uint64_t end_of_runs;          /* the furthest that a search for a run has gone since */
     size_t cursor;                 /* the group where the search for one free cell goes on */
     uint64_t free_at_cursor;       /* some of that group's free cells, not yet handed out */
-    Cell run_cursors[RUN_CLASSES]; /* where the searches go on for 2 to 3 cells, 4 to 7, ... */
+    Cell run_cursors[RUN_CLASSES]; /* where the searches go on for short runs, 16 to 31, ... */
 
     Tally live;          /* what has not been freed */
     uint64_t tail_cells; /* used cells that start nothing */
@@ -131,6 +132,14 @@ static inline uint32_t header_slot_count(uint64_t header) {
     return (uint32_t)(header & (bit_at(SLOT_COUNT_BITS) - 1));
 }
 
+static inline uint64_t header_bytes(uint64_t header) {
+    return header >> SLOT_COUNT_BITS;
+}
+
+static inline uint64_t make_header(uint32_t slots, uint64_t bytes) {
+    return bytes << SLOT_COUNT_BITS | slots;
+}
+
 typedef struct Slots {
     Ref *at;
     uint32_t count;
@@ -165,7 +174,7 @@ static inline uint64_t bytes_for(Kind kind) {
 }
 
 static inline uint64_t heap_bytes(const Heap *heap, Ref ref) {
-    if (kind_of(ref) == KIND_RECORD) return heap_first_cell(heap, ref) >> SLOT_COUNT_BITS;
+    if (kind_of(ref) == KIND_RECORD) return header_bytes(heap_first_cell(heap, ref));
     return bytes_for(kind_of(ref));
 }
 
@@ -321,7 +330,7 @@ bool heap_advance_cursor(Heap *heap);
 Cell heap_search_for_run(Heap *heap, uint32_t count);
 
 static inline Cell *heap_run_cursor(Heap *heap, uint32_t count) {
-    return &heap->run_cursors[least(highest_bit(count), RUN_CLASSES - 1)];
+    return &heap->run_cursors[count < SHORT_RUN ? 0 : least(highest_bit(count), RUN_CLASSES - 1)];
 }
 
 /* Mostly the first gap is long enough, and lies in the cursor's own group. */
@@ -343,8 +352,9 @@ static inline Cell heap_find_cell(Heap *heap) {
     return (Cell)(heap->cursor * GROUP_CELLS + take_lowest_bit(&heap->free_at_cursor));
 }
 
-HOT_INLINE Cell heap_find_cells(Heap *heap, uint32_t count) {
-    return count == 1 ? heap_find_cell(heap) : heap_find_run(heap, count);
+HOT_INLINE Cell heap_find_cells(Heap *heap, Kind kind, uint32_t count) {
+    return kind == KIND_PAIR || kind == KIND_INT ? heap_find_cell(heap)
+                                                 : heap_find_run(heap, count);
 }
 
 /* Searches go on from this cell. Its group must have none free below it. They only
@@ -386,7 +396,7 @@ HOT_INLINE Ref heap_place(Heap *heap, Cell cell, Kind kind, uint32_t slots, uint
     Ref ref = make_ref(cell, kind);
     uint32_t cells = cells_for(kind, slots);
     heap_claim(heap, ref, cells);
-    heap_set_first_cell(heap, ref, kind == KIND_RECORD ? bytes << SLOT_COUNT_BITS | slots : 0);
+    heap_set_first_cell(heap, ref, kind == KIND_RECORD ? make_header(slots, bytes) : 0);
     if (cells == 2) heap_set_first_cell(heap, ref + CELL_BYTES, 0);
     if (cells > 2) memset(heap_words(heap, ref + CELL_BYTES), 0, (size_t)(cells - 1) * CELL_BYTES);
     heap->live.objects++;
@@ -397,6 +407,10 @@ HOT_INLINE Ref heap_place(Heap *heap, Cell cell, Kind kind, uint32_t slots, uint
 
 /* Makes `count` ints with rising values and ids, or fewer if the heap cannot grow. */
 uint64_t heap_place_ints(Heap *heap, uint64_t count, uint64_t first_value, uint64_t first_id);
+
+/* Likewise for records with those headers, and with those addresses unless that is NULL. */
+size_t heap_place_records(Heap *heap, const uint64_t *headers, size_t count, uint64_t first_id,
+                          const uint64_t *addresses, Ref *records);
 
 /* Frees some objects of a group, and adds them to `freed`. The caller corrects `live`. */
 void heap_free(Heap *heap, size_t index, uint64_t objects, Tally *freed);

@@ -1,7 +1,7 @@
 #include "core/phases/copier.h"
 
 #include "core/base/invariant.h"
-#include "core/mark/support/processor.h"
+#include "core/base/processor.h"
 #include "core/space/spaces.h"
 #include "core/vm/trim.h"
 
@@ -171,6 +171,7 @@ void flip_heaps(Copier *c) {
     FOR_EACH_GROUP(group, c->from, 0) finish_copies(c, group);
     heap_empty(c->from);
 
+    c->vm->pause.moved_from = FIRST_CELL;
     Heap emptied = *c->from;
     *c->from = *c->to;
     *c->to = emptied;

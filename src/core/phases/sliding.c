@@ -4,7 +4,7 @@
  * for each group, and counting bits gives the rest. So no object holds a forwarding address, and
  * a slot can be updated whether or not its target has moved yet. */
 #include "core/base/invariant.h"
-#include "core/mark/support/processor.h"
+#include "core/base/processor.h"
 #include "core/phases/phases.h"
 #include "core/space/spaces.h"
 
@@ -188,6 +188,7 @@ void slide_phase(Vm *vm, Scope scope, Space *space) {
     Plan plan = make_plan(vm, from);
     if (plan.first_gap < plan.end) {
         log_phase(&vm->log, PHASE_COMPACT);
+        vm->pause.moved_from = plan.first_gap;
         RootSet roots = roots_into(vm, scope);
         for (size_t i = 0; i < SPANS; i++) update(&plan, roots.spans[i].refs, roots.spans[i].count);
         for (size_t i = 0; i < scope.targets.count; i++)

@@ -76,6 +76,10 @@ struct SpaceKind {
      * by one. It leaves `run->size` at 0 if none fits. */
     Status (*place)(Space *space, uint64_t count, Run *run);
 
+    /* Places the first few of some records, up to the alarm, if it can do that quickly. */
+    size_t (*place_records)(Space *space, const uint64_t *headers, size_t count,
+                            uint64_t *addresses);
+
     /* Undoes the latest placing, where it is not enough to release or to move the cursor back. */
     void (*take_back)(Space *space, Run run);
 
@@ -125,6 +129,11 @@ HOT_INLINE Status space_place(Space *space, uint64_t count, Run *run) {
     space->occupied += run->size;
     return STATUS_OK;
 }
+
+/* Places records one after another, up to the first that does not fit, is too large for the space
+ * or comes after its alarm. Returns how many it has placed. */
+size_t space_place_records(Space *space, const uint64_t *headers, size_t count,
+                           uint64_t *addresses);
 
 /* Frees one run, in a space that has `release`. */
 static inline void space_release(Space *space, Run run) {

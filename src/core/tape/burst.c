@@ -3,7 +3,7 @@
  * It does what mutator.c does, in the same cells and with the same ids. A burst of pairs takes its
  * cells from an offer, and brings the VM up to date only once for each. Any other burst makes
  * records. It ends before a call that could pause or fail, and play.c makes that one. */
-#include "core/mark/support/processor.h"
+#include "core/base/processor.h"
 #include "core/tape/offer.h"
 #include "core/tape/player.h"
 #include "core/vm/allocate.h"
@@ -107,7 +107,7 @@ HOT_INLINE const uint8_t *load(Burst *burst, const uint8_t *at) {
 }
 
 /* The heap may grow, and then its tables move. */
-HOT_INLINE const uint8_t *record(Burst *burst, const uint8_t *at, bool is_pushed) {
+HOT_INLINE const uint8_t *record(Burst *burst, const uint8_t *at) {
     if (UNLIKELY(burst->top >= burst->room)) return NULL;
     Vm *vm = burst->player->vm;
     const uint8_t *next = at + 2;
@@ -118,7 +118,7 @@ HOT_INLINE const uint8_t *record(Burst *burst, const uint8_t *at, bool is_pushed
     if (burst->old) burst->old = heap_old(&vm->heap);
     if (*at & NEEDS_HANDLE) handles_track(&vm->heap, object);
     burst->player->refs[at[1]] = object;
-    if (is_pushed) *burst->top++ = object;
+    *burst->top++ = object;
     return next;
 }
 
@@ -132,8 +132,7 @@ HOT_INLINE const uint8_t *try_call(Burst *burst, const uint8_t *at, bool of_pair
     if (LIKELY(*at == OP_SET)) return set(burst, at);
     if (of_pairs && LIKELY(*at == OP_JOIN)) return join(burst, at);
     if (!of_pairs && *at == OP_LOAD) return load(burst, at);
-    if (!of_pairs && (*at & ~NEEDS_HANDLE) - (unsigned)OP_RECORD <= OP_NEW - OP_RECORD)
-        return record(burst, at, (*at & ~NEEDS_HANDLE) == OP_RECORD);
+    if (!of_pairs && (*at & ~NEEDS_HANDLE) == OP_RECORD) return record(burst, at);
     if (LIKELY(*at == OP_POP)) return pop(burst, at);
     if (LIKELY(*at == OP_GET)) return get(burst, at);
     if (*at == OP_PUSH) return push(burst, at);

@@ -31,15 +31,13 @@ static const Format formats[OPS] = {
     [OP_EMPTY_PAIR] = {true, 0, 0},   [OP_JOIN] = {true, 0, 0},
     [OP_PUSH] = {true, 1, 0},         [OP_POP] = {true, 0, 1},
     [OP_GET] = {true, 1, 1},          [OP_SET] = {false, 2, 1},
-    [OP_TOUCH] = {false, 1, 0},       [OP_PEEK] = {true, 0, 1},
-    [OP_TWO] = {true, 2, 1},          [OP_RECORD] = {true, 0, 2},
-    [OP_BUILD] = {true, 0, 3},        [OP_CHURN] = {false, 0, 1},
-    [OP_ADD_ROOT] = {false, 1, 4},    [OP_SET_ROOT] = {false, 1, 1},
+    [OP_TOUCH] = {false, 1, 0},       [OP_LOAD] = {true, 0, 1},
+    [OP_RECORD] = {true, 0, 2},       [OP_PEEK] = {true, 0, 1},
+    [OP_TWO] = {true, 2, 1},          [OP_BUILD] = {true, 0, 3},
+    [OP_CHURN] = {false, 0, 1},       [OP_SET_ROOT] = {false, 1, 1},
     [OP_REMOVE_ROOT] = {false, 0, 1}, [OP_ROOT] = {true, 0, 1},
     [OP_PAUSE] = {false, 0, 1},       [OP_SET_THRESHOLD] = {false, 0, 1},
-    [OP_ALLOCATE] = {true, 0, 3},     [OP_SEE_THREAD] = {false, 0, 1},
-    [OP_NEW] = {true, 0, 2},          [OP_LOCK] = {false, 0, 1},
-    [OP_LOAD] = {true, 0, 1},
+    [OP_REEL] = {false, 0, 1},
 };
 
 enum { NUMBER_BITS = 7, NUMBER_GOES_ON = 1 << NUMBER_BITS, LONGEST_NUMBER = 10 };

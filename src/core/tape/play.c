@@ -56,6 +56,11 @@ static Status prepare_for_pause(Vm *vm, PauseKind kind) {
 
 /* ---- Reading a call ---- */
 
+Status refuse_freed(Vm *vm, Ref object, uint64_t id) {
+    if (object != FREED) handles_track(&vm->heap, object); /* for the host to look into */
+    return set_error(&vm->error, ERROR_FREED, id, "the tape uses a freed object");
+}
+
 /* A collector of the host's may keep garbage. That can be looked at, but not used. */
 HOT_INLINE Status read_value(Player *player, const uint8_t **at, Op op, Value *value) {
     Vm *vm = player->vm;
@@ -69,44 +74,32 @@ HOT_INLINE Status read_value(Player *player, const uint8_t **at, Op op, Value *v
     bool is_strict = vm->config.collector == CHOICE_HOST && op != OP_TOUCH;
     if (LIKELY(value->ref != FREED && !(is_strict && vm_is_abandoned(vm, value->ref))))
         return STATUS_OK;
-    if (value->ref != FREED) handles_track(&vm->heap, value->ref); /* for the host to look into */
-    return set_error(&vm->error, ERROR_FREED, player->ids[reg], "the tape uses a freed object");
+    return refuse_freed(vm, value->ref, player->ids[reg]);
 }
 
 HOT_INLINE Status read_call(Player *player, const uint8_t **at, Op op, TapeCall *call) {
     Format format = formats[op];
     if (format.values > 0) TRY(read_value(player, at, op, &call->values[0]));
     if (format.values > 1) TRY(read_value(player, at, op, &call->values[1]));
-#pragma GCC unroll 4
+#pragma GCC unroll 3
     for (unsigned i = 0; i < format.numbers; i++) call->numbers[i] = read_number(at);
     return STATUS_OK;
 }
 
 /* ---- Making it ---- */
 
+RootId *player_root(Player *player, uint64_t recorded) {
+    if (!buffer_reserve(&player->roots, (recorded + 1) * sizeof(RootId))) return NULL;
+    return (RootId *)player->roots.data + recorded;
+}
+
 static Status change_root(Player *player, TapeCall call) {
-    Vm *vm = player->vm;
-    const uint64_t *n = call.numbers;
-    if (!buffer_reserve(&player->roots, (n[0] + 1) * sizeof(RootId))) return STATUS_NO_MEMORY;
-    RootId *id = (RootId *)player->roots.data + n[0];
-    if (call.op == OP_ADD_ROOT)
-        return vm_add_root(vm, (Root){(RootKind)n[1], call.values[0].ref, n[2], n[3]}, id);
-    if (player->pins.locks > 0) TRY(pins_keep_if_locked(&player->pins, vm_root(vm, *id)));
-    if (call.op == OP_SET_ROOT) return vm_set_root(vm, id, call.values[0]);
-    vm_remove_root(vm, *id);
+    RootId *id = player_root(player, call.numbers[0]);
+    if (!id) return STATUS_NO_MEMORY;
+    if (call.op == OP_SET_ROOT) return vm_set_root(player->vm, id, call.values[0]);
+    vm_remove_root(player->vm, *id);
     *id = NO_ROOT;
     return STATUS_OK;
-}
-
-HOT_INLINE Status set_slot(Player *player, Ref object, uint32_t slot, Value value) {
-    if (UNLIKELY(player->pins.locks > 0))
-        TRY(pins_keep_if_locked(&player->pins, vm_slot(player->vm, object, slot)));
-    return vm_set(player->vm, object, slot, value);
-}
-
-static void end_trace(Player *player) {
-    pins_close(&player->pins);
-    player->pins = (Pins){.vm = player->vm};
 }
 
 HOT_INLINE Status top_after(const Vm *vm, Status status, Ref *result) {
@@ -134,23 +127,14 @@ HOT_INLINE Status make_call(Player *player, TapeCall *call) {
         break;
     case OP_PEEK: *result = vm_peek(vm, n[0]); break;
     case OP_GET: *result = vm_get(vm, values[0].ref, (uint32_t)n[0]); break;
-    case OP_SET: return set_slot(player, values[0].ref, (uint32_t)n[0], values[1]);
-    case OP_ADD_ROOT:
+    case OP_SET: return vm_set(vm, values[0].ref, (uint32_t)n[0], values[1]);
     case OP_SET_ROOT:
     case OP_REMOVE_ROOT: return change_root(player, *call);
     case OP_ROOT: *result = vm_root(vm, ((RootId *)player->roots.data)[n[0]]); break;
     case OP_PAUSE: return vm_pause(vm, (PauseKind)n[0], &record);
     case OP_SET_THRESHOLD: vm_set_threshold(vm, n[0]); break;
     case OP_RESET_STATS: vm_reset_stats(vm); break;
-    case OP_ALLOCATE: return pins_allocate(&player->pins, n[0], (uint32_t)n[1], n[2], result);
-    case OP_NEW:
-        TRY(top_after(vm, vm_push_record(vm, (uint32_t)n[0], n[1]), result));
-        vm_pop(vm, 1);
-        break;
-    case OP_SEE_THREAD: return pins_see_thread(&player->pins, n[0]);
-    case OP_LOCK: pins_lock(&player->pins, n[0]); break;
-    case OP_UNLOCK: pins_unlock(&player->pins); break;
-    case OP_END_TRACE: end_trace(player); break;
+    case OP_REEL: return play_reel(player, (const Reel *)player->tape->reels.data + n[0]);
     case OP_LOAD: *result = find_or_freed(vm, n[0]); break;
     default: break;
     }
@@ -184,7 +168,6 @@ HOT_INLINE Status play_call(Player *player, const uint8_t **at) {
     case OP_TWO: return play_as(player, at, OP_TWO);
     case OP_RECORD: return play_as(player, at, OP_RECORD);
     case OP_LOAD: return play_as(player, at, OP_LOAD);
-    case OP_NEW: return play_as(player, at, OP_NEW);
     default: return play_as(player, at, op);
     }
 }
@@ -196,8 +179,7 @@ static Status play_chunk(Player *player, const uint8_t **position) {
     const uint8_t *at = *position;
     const Vm *vm = player->vm;
     while (*at != OP_END_CHUNK) {
-        if (is_for_burst(*at) && hears_only_slot_writes(&vm->listeners.active) &&
-            player->pins.locks == 0) {
+        if (is_for_burst(*at) && hears_only_slot_writes(&vm->listeners.active)) {
             if (!player->is_current) update_registers(player);
             at = play_burst(player, at);
             if (*at == OP_END_CHUNK) break;
@@ -223,14 +205,13 @@ bool vm_is_new(const Vm *vm) {
 
 Status vm_play(Vm *vm, const Tape *tape, Status (*poll)(void *context)) {
     static const Observer observer = {.before_pause = prepare_for_pause};
-    Player player = {.vm = vm, .tape = tape, .pins.vm = vm, .poll = poll};
+    Player player = {.vm = vm, .tape = tape, .poll = poll};
     for (unsigned reg = NIL_REGISTER + 1; reg < REGISTERS; reg++) player.refs[reg] = FREED;
     vm->player = &player;
     vm_add_observer(vm, &observer);
     Status status = play_chunks(&player);
     vm_remove_observer(vm, &observer);
     vm->player = NULL;
-    pins_close(&player.pins);
     buffer_free(&player.roots);
     return status;
 }

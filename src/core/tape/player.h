@@ -3,7 +3,6 @@
 #define GCSIM_PLAYER_H
 
 #include "core/tape/format.h"
-#include "core/tape/pins.h"
 #include "core/vm/vm.h"
 
 /* In a register whose object is gone. It has no Kind, so it is no Ref. */
@@ -20,12 +19,19 @@ typedef struct Player {
 
     Status (*poll)(void *context);
 
-    Buffer roots; /* for each RootId of the recording: the one in this VM, or NO_ROOT */
-    Pins pins;
+    Buffer roots;        /* for each RootId of the recording: the one in this VM, or NO_ROOT */
+    struct Spool *spool; /* while a reel is played */
 } Player;
 
+RootId *player_root(Player *player, uint64_t recorded); /* NULL if memory is short */
+
+/* `object` is FREED, unless a collector of the host's has kept it. */
+Status refuse_freed(Vm *vm, Ref object, uint64_t id);
+
+Status play_reel(Player *player, const Reel *reel);
+
 static inline bool is_for_burst(uint8_t op) {
-    return op <= OP_NEW || op == (OP_NEW | NEEDS_HANDLE) || op == (OP_RECORD | NEEDS_HANDLE);
+    return op <= OP_RECORD || op == (OP_RECORD | NEEDS_HANDLE);
 }
 
 /* Plays the commonest calls, for as long as none can start a pause, and returns the next one.

@@ -141,30 +141,12 @@ static Status write_chunk(Recorder *recorder) {
     *at++ = OP_END_CHUNK;
     tape->size = (size_t)(at - code);
     recorder->chunk_size = 0;
-    return tape->size <= recorder->limit ? STATUS_OK : STATUS_REFUSED;
+    return tape_bytes(tape) <= recorder->limit ? STATUS_OK : STATUS_REFUSED;
 }
 
 /* ---- The host's side ---- */
 
-/* Most traces have one thread and no lock. Then nothing is ever pinned, and an allocation and the
- * next line's sight of its thread are one short call. */
-static bool shorten_allocation(Recorder *recorder, const TapeCall *call) {
-    if (call->op == OP_ALLOCATE && !recorder->has_allocated) recorder->thread = call->numbers[0];
-    recorder->has_allocated |= call->op == OP_ALLOCATE;
-    bool names_thread = call->op == OP_ALLOCATE || call->op == OP_SEE_THREAD;
-    recorder->needs_pins |=
-        call->op == OP_LOCK || (names_thread && call->numbers[0] != recorder->thread);
-    if (call->op != OP_SEE_THREAD || recorder->needs_pins || recorder->chunk_size == 0)
-        return false;
-
-    TapeCall *last = &((Pending *)recorder->chunk.data)[recorder->chunk_size - 1].call;
-    if (last->op != OP_ALLOCATE) return false;
-    *last = (TapeCall){OP_NEW, last->result, .numbers = {last->numbers[1], last->numbers[2]}};
-    return true;
-}
-
 static Status add_call(Recorder *recorder, const TapeCall *call) {
-    if (shorten_allocation(recorder, call)) return STATUS_OK;
     if (!buffer_reserve(&recorder->chunk, CHUNK_CALLS * sizeof(Pending)) ||
         !buffer_reserve(&recorder->cells, (cell_of(call->result) + 1) * sizeof(CellNote)))
         return STATUS_NO_MEMORY;
@@ -184,6 +166,34 @@ Status recorder_note(Recorder *recorder, const TapeCall *call) {
     return recorder->status;
 }
 
+void recorder_begin_reel(Recorder *recorder) {
+    reel_free(&recorder->reel);
+    recorder->reel = (Reel){.last_id = recorder->vm->last_id};
+}
+
+Status recorder_check_reel(Recorder *recorder, bool noted) {
+    if (!noted) recorder->status = STATUS_NO_MEMORY;
+    if (noted && tape_bytes(&recorder->tape) + reel_size(&recorder->reel) > recorder->limit)
+        recorder->status = STATUS_REFUSED;
+    return recorder->status;
+}
+
+Status recorder_end_reel(Recorder *recorder) {
+    Tape *tape = &recorder->tape;
+    TRY(recorder_check_reel(recorder,
+                            buffer_reserve(&tape->reels, (tape->reel_count + 1) * sizeof(Reel))));
+    ((Reel *)tape->reels.data)[tape->reel_count++] = recorder->reel;
+    tape->size_of_reels += reel_size(&recorder->reel);
+    recorder->reel = (Reel){0};
+    return recorder_note(recorder, &(TapeCall){OP_REEL, .numbers = {tape->reel_count - 1}});
+}
+
+void tape_free(Tape *tape) {
+    while (tape->reel_count > 0) reel_free((Reel *)tape->reels.data + --tape->reel_count);
+    buffer_free(&tape->reels);
+    buffer_free(&tape->code);
+}
+
 Status recorder_finish(Recorder *recorder, Tape *tape) {
     if (recorder->status == STATUS_OK) recorder->status = write_chunk(recorder);
     TRY(recorder->status);
@@ -194,7 +204,8 @@ Status recorder_finish(Recorder *recorder, Tape *tape) {
 }
 
 void recorder_close(Recorder *recorder) {
-    buffer_free(&recorder->tape.code);
+    tape_free(&recorder->tape);
+    reel_free(&recorder->reel);
     buffer_free(&recorder->chunk);
     buffer_free(&recorder->cells);
 }

@@ -6,7 +6,7 @@
 #ifndef GCSIM_TAPE_H
 #define GCSIM_TAPE_H
 
-#include "core/gcsim.h"
+#include "core/tape/reel.h"
 
 #define MAX_TAPE_BYTES (UINT32_MAX / 2)
 
@@ -21,14 +21,12 @@ typedef enum Op {
     OP_TOUCH,      /* object. The program read something that never changes, such as its kind. */
     OP_LOAD,       /* ; id -> the object that has it, by its handle. The recorder adds these. */
     OP_RECORD,     /* ; slots, bytes -> the record */
-    OP_NEW,        /* likewise, and pops it: the recorder's short form of OP_ALLOCATE */
     OP_PEEK,       /* ; depth -> that entry */
     OP_TWO,        /* first, second; kind -> a pair, a weak reference or an ephemeron */
     OP_BUILD,      /* ; shape, pairs, seed -> its root */
     OP_CHURN,      /* ; rounds */
 
     /* These name a root by the RootId that it had in the recording. */
-    OP_ADD_ROOT,    /* object; root, and a Root's kind, first and second */
     OP_SET_ROOT,    /* value; root. It makes a named root if there is none. */
     OP_REMOVE_ROOT, /* ; root */
     OP_ROOT,        /* ; root -> what it holds */
@@ -37,18 +35,12 @@ typedef enum Op {
     OP_SET_THRESHOLD, /* ; threshold */
     OP_RESET_STATS,
 
-    /* What a trace pins depends on the collector, so each replay asks pins.h anew. */
-    OP_ALLOCATE,   /* ; thread, slots, bytes -> the record */
-    OP_SEE_THREAD, /* ; thread */
-    OP_LOCK,       /* ; thread */
-    OP_UNLOCK,
-    OP_END_TRACE,
-
+    OP_REEL, /* ; the number of the reel that holds a trace */
     OP_END_CHUNK,
     OPS,
 } Op;
 
-enum { CALL_VALUES = 2, CALL_NUMBERS = 4 };
+enum { CALL_VALUES = 2, CALL_NUMBERS = 3 };
 
 typedef struct TapeCall {
     Op op;
@@ -57,12 +49,20 @@ typedef struct TapeCall {
     uint64_t numbers[CALL_NUMBERS];
 } TapeCall;
 
-/* All zeros is empty. The host frees `code`. */
+/* All zeros is empty. */
 typedef struct Tape {
     Buffer code;
     size_t size;
     unsigned registers; /* it uses none from this one on */
+    Buffer reels;
+    size_t reel_count, size_of_reels;
 } Tape;
+
+static inline size_t tape_bytes(const Tape *tape) {
+    return tape->size + tape->size_of_reels;
+}
+
+void tape_free(Tape *tape);
 
 /* ---- Recording ---- */
 
@@ -75,13 +75,18 @@ typedef struct Recorder {
     Status status; /* after a failure it notes no more. STATUS_REFUSED: the limit was passed. */
     Buffer chunk;  /* the calls that are not yet on the tape */
     size_t chunk_size;
-    uint64_t thread;                /* of a trace's first allocation */
-    bool has_allocated, needs_pins; /* it has had a second thread, or a lock */
-    Buffer cells;                   /* a CellNote for each cell of the heap */
+    Reel reel;    /* of the trace that is being read */
+    Buffer cells; /* a CellNote for each cell of the heap */
 } Recorder;
 
 /* Notes a call that has just succeeded. None of the objects in it has been freed since. */
 Status recorder_note(Recorder *recorder, const TapeCall *call);
+
+/* A trace goes on a reel, which becomes part of the tape at its end. `noted` is what a function of
+ * reel.h has returned. */
+void recorder_begin_reel(Recorder *recorder);
+Status recorder_check_reel(Recorder *recorder, bool noted);
+Status recorder_end_reel(Recorder *recorder);
 
 Status recorder_finish(Recorder *recorder, Tape *tape); /* hands the tape over */
 void recorder_close(Recorder *recorder);

@@ -81,20 +81,19 @@ static void cancel_room(Vm *vm, const Request *request) {
     spaces_cancel(vm);
 }
 
-/* Runs any pause that is due, and finds a run of cells. When the machine cannot let the heap grow,
- * it is full too, and a collection may still make room. */
-HOT_INLINE Status find_room(Vm *vm, const Request *request, Cell (*find)(Heap *, uint32_t),
-                            Cell *first) {
+/* Runs any pause that is due, and finds cells as for one object of that kind. When the machine
+ * cannot let the heap grow, it is full too, and a collection may still make room. */
+HOT_INLINE Status find_room(Vm *vm, const Request *request, Kind kind, Cell *first) {
     uint32_t cells = (uint32_t)request->cells;
     uint64_t pauses = vm->ledger.totals.pauses;
     TRY(make_room(vm, request));
-    if (LIKELY((*first = find(&vm->heap, cells)) != 0)) return STATUS_OK;
+    if (LIKELY((*first = heap_find_cells(&vm->heap, kind, cells)) != 0)) return STATUS_OK;
 
     cancel_room(vm, request);
     if (has_collected_since(vm, pauses)) return refuse_growth(vm, cells);
     TRY(policy_collect_full_heap(vm));
     if (vm->collector->placement || has_spaces(vm)) TRY(make_room(vm, request));
-    if ((*first = find(&vm->heap, cells)) != 0) return STATUS_OK;
+    if ((*first = heap_find_cells(&vm->heap, kind, cells)) != 0) return STATUS_OK;
     cancel_room(vm, request);
     return refuse_growth(vm, cells);
 }
@@ -102,7 +101,7 @@ HOT_INLINE Status find_room(Vm *vm, const Request *request, Cell (*find)(Heap *,
 static Status allocate_slowly(Vm *vm, Kind kind, uint32_t slots, uint64_t bytes, Ref *object) {
     Request request = request_alike(1, (ObjectSize){kind, slots, bytes});
     Cell first;
-    TRY(find_room(vm, &request, heap_find_cells, &first));
+    TRY(find_room(vm, &request, kind, &first));
     *object = make_object(vm, first, kind, slots, bytes);
     if (vm->collector->placement) vm->collector->placement->place(vm, *object);
     spaces_give_out(vm, first);
@@ -272,7 +271,7 @@ Status reservation_begin(Vm *vm, const Request *request, Reservation *reservatio
     if (request->cells >= MAX_CELLS) return refuse_growth(vm, request->cells);
     TRY(reserve_entry(vm));
     TRY(tell_of_allocation(vm));
-    TRY(find_room(vm, request, heap_find_run, &reservation->first));
+    TRY(find_room(vm, request, KIND_RECORD, &reservation->first));
     reservation->next = reservation->first;
     vm->allocated_bytes += request->total.bytes;
     return STATUS_OK;

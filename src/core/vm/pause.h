@@ -14,6 +14,7 @@ typedef struct Pause {
     uint64_t clock_since;
     Tally before;
     uint64_t cells_before, handles_before;
+    Cell moved_from;     /* no object has moved to a lower cell; 0 if none has moved at all */
     uint64_t cycle_work; /* objects marked and slots read since the policy was last asked */
 } Pause;
 

@@ -114,6 +114,11 @@ static inline void vm_log(Vm *vm, EventType type, Ref object) {
 
 Status vm_push_empty_pair(Vm *vm); /* vm_push_two, for a pair of nils */
 
+/* Makes as many of those records as need no pause, each as vm_push_record and a pop would, and
+ * returns how many. It tells no barrier. (records.c) */
+enum { MOST_RECORDS_AT_ONCE = 512 };
+size_t vm_make_records(Vm *vm, const uint64_t *headers, size_t count, Ref *records);
+
 /* ---- Many objects at once (mutator.c) ----
  *
  * A reservation is a run of cells for them. It may collect once, as it begins. After that only

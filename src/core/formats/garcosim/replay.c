@@ -34,25 +34,27 @@ typedef struct Replay {
 } Replay;
 
 /* Puts what has just been done on the tape, if one is being recorded. */
-#define NOTE(replay, ...) \
-    ((replay)->recorder ? recorder_note((replay)->recorder, &(TapeCall){__VA_ARGS__}) : STATUS_OK)
+#define NOTE(replay, what, ...)                                                          \
+    ((replay)->recorder                                                                  \
+         ? recorder_check_reel((replay)->recorder,                                       \
+                               reel_note_##what(&(replay)->recorder->reel, __VA_ARGS__)) \
+         : STATUS_OK)
 
 static Status add_root(Replay *replay, Root root, RootId *id) {
     TRY(vm_add_root(replay->vm, root, id));
-    return NOTE(replay, OP_ADD_ROOT, NIL, {{.ref = root.ref}},
-                {*id, root.kind, root.first, root.second});
+    return NOTE(replay, new_root, replay->vm, *id, root);
 }
 
 static Status write_root(Replay *replay, RootId id, Ref object) {
     TRY(pins_keep_if_locked(&replay->pins, vm_root(replay->vm, id)));
     vm_write_root(replay->vm, id, object);
-    return NOTE(replay, OP_SET_ROOT, NIL, {{.ref = object}}, {id});
+    return NOTE(replay, root, replay->vm, CHANGE_SET_ROOT, id, object);
 }
 
 static Status remove_root(Replay *replay, RootId id) {
     TRY(pins_keep_if_locked(&replay->pins, vm_root(replay->vm, id)));
     vm_remove_root(replay->vm, id);
-    return NOTE(replay, OP_REMOVE_ROOT, .numbers = {id});
+    return NOTE(replay, root, replay->vm, CHANGE_REMOVE_ROOT, id, NIL);
 }
 
 static Status find_object(Replay *replay, char letter, uint64_t file_id, Ref *object) {
@@ -89,7 +91,7 @@ static Status allocate(Replay *replay) {
     Status status = pins_allocate(&replay->pins, thread, (uint32_t)slots, bytes, &object);
     if (status == STATUS_REFUSED) return line_locate_error(&replay->line);
     TRY(status);
-    TRY(NOTE(replay, OP_ALLOCATE, object, .numbers = {thread, slots, bytes}));
+    TRY(NOTE(replay, birth, thread, (uint32_t)slots, bytes));
     handles_track(&vm->heap, object);
     replay->highest_file_id = most(replay->highest_file_id, file_id);
     return origins_add_traced(vm, replay->origin, (Traced){vm->last_id, file_id, class});
@@ -148,7 +150,7 @@ static Status write_slot(Replay *replay) {
                            slot, parent_id, slots);
     TRY(pins_keep_if_locked(&replay->pins, vm_slot(replay->vm, parent, (uint32_t)slot)));
     TRY(vm_set(replay->vm, parent, (uint32_t)slot, (Value){.ref = object}));
-    return NOTE(replay, OP_SET, NIL, {{.ref = parent}, {.ref = object}}, {slot});
+    return NOTE(replay, write, replay->vm, parent, (uint32_t)slot, object);
 }
 
 static Status write_static(Replay *replay) {
@@ -180,7 +182,7 @@ static Status change_lock(Replay *replay) {
         pins_lock(&replay->pins, thread);
     else
         pins_unlock(&replay->pins);
-    return NOTE(replay, is_locked ? OP_LOCK : OP_UNLOCK, .numbers = {thread});
+    return NOTE(replay, thread, is_locked ? CHANGE_LOCK : CHANGE_UNLOCK, thread);
 }
 
 /* ---- The whole ---- */
@@ -198,7 +200,7 @@ static Status run_line(Replay *replay) {
     uint64_t thread;
     if (needs_thread && line_get(line, 'T', &thread)) {
         TRY(pins_see_thread(&replay->pins, thread));
-        TRY(NOTE(replay, OP_SEE_THREAD, .numbers = {thread}));
+        TRY(NOTE(replay, thread, CHANGE_SEE_THREAD, thread));
     }
     switch (line->operation) {
     case 'a': return allocate(replay);
@@ -230,9 +232,10 @@ Status vm_record_replay(Vm *vm, Input input, Recorder *recorder) {
     TRY(origins_reserve(vm));
     Replay replay = {.vm = vm, .line.source = {.input = input, .error = &vm->error}, .pins.vm = vm};
     replay.recorder = recorder;
+    if (recorder) recorder_begin_reel(recorder);
     replay.origin = origins_add(origins_of(vm), vm->last_id + 1, &(Names){0});
     Status status = run_lines(&replay);
-    if (status == STATUS_OK) status = NOTE(&replay, .op = OP_END_TRACE);
+    if (status == STATUS_OK && recorder) status = recorder_end_reel(recorder);
     pins_close(&replay.pins);
     source_free(&replay.line.source);
     id_map_free(&replay.owners);

@@ -2,8 +2,8 @@
 #ifndef GCSIM_NEAR_H
 #define GCSIM_NEAR_H
 
+#include "core/base/processor.h"
 #include "core/mark/support/marker.h"
-#include "core/mark/support/processor.h"
 
 enum { NEAR_BYTES = 128, GROUP_BYTES = GROUP_CELLS * CELL_BYTES };
 
