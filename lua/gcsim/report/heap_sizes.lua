@@ -15,6 +15,7 @@ local heap_sizes = {}
 local element, size_of = page.element, groups.heap_size
 
 local MOST_SETS = 8 -- of charts, one for each choice of the options that have no symbol
+local MAIN_HEIGHT = 380 -- pixels, so that nine curves stay apart
 local LANE, STAGGER = 14, 4 -- pixels
 
 ---@class gcsim.Cost
@@ -130,8 +131,12 @@ local function figure(group, curves, cost, x)
   local function value_of(result)
     return values[result]
   end
-  local chart =
-    charts.new(x, axes.fit(cost.axis, cost.quantity.suffixes, tables.map(group.results, value_of)))
+  local is_main = cost.figure == group.measure
+  local chart = charts.new(
+    x,
+    axes.fit(cost.axis, cost.quantity.suffixes, tables.map(group.results, value_of)),
+    is_main and MAIN_HEIGHT or nil
+  )
   local crowds = {}
   for _, curve in ipairs(curves) do
     local lines = { {} }
@@ -154,7 +159,9 @@ local function figure(group, curves, cost, x)
     chart:key(charts.symbol(curve.series), curve.name .. caveat)
   end
   add_failures(chart, group, curves)
-  return chart:figure(cost.caption)
+  return chart:figure(
+    tables.merge(cost.caption, { class = is_main and cost.figure .. " wide" or nil })
+  )
 end
 
 --- For each curve with gaps: where they are, and why its largest heap failed.

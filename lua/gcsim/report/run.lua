@@ -37,7 +37,7 @@ end
 function run.figures(result)
   local stats, unit = assert(result.stats), results.unit(in_telling_unit(result))
   local peak = unit == "bytes" and units.bytes(stats.peak_bytes) or units.count(stats.peak_objects)
-  return document.tiles {
+  local tiles = {
     { "objects allocated", units.count(stats.allocated) },
     { unit == "bytes" and "peak heap" or "objects at the peak", peak },
     { "collections", units.count(stats.collections) },
@@ -45,6 +45,15 @@ function run.figures(result)
     { "sweep time", units.time(stats.sweep_ns) },
     { "scratch memory", columns.BY_KEY.scratch.cell(result, nil, "scratch_bytes") },
   }
+  for _, key in ipairs { "tracing_cost", "count_changes", "fallbacks" } do
+    local column = columns.BY_KEY[key]
+    if
+      columns.any_has({ result }, key, 1) and (key ~= "tracing_cost" or groups.heap_size(result))
+    then
+      table.insert(tiles, { column.title, column.cell(result, nil, key) })
+    end
+  end
+  return document.tiles(tiles)
 end
 
 ---@param stats gcsim.Stats

@@ -103,11 +103,18 @@ function scatter.figure(plane, points, symbols)
     text = ("%s Of so many points, only the best trade-offs have their numbers."):format(text)
   end
 
+  for _, point in ipairs(points) do
+    if point.is_aside then
+      text = text .. " Reference counting works between the pauses, so it is never marked as best."
+      break
+    end
+  end
+
   if symbols then
     symbols:explain(chart)
   end
   local filled = element("g", { class = "badge filled", element("circle", { r = 7 }) })
-  chart:key(filled, "best trade-off, by medians")
+  chart:key(filled, has_spread and "best trade-off, by medians" or "best trade-off")
   if has_spread then
     chart:key(element("path", { class = "whisker", d = "M0-8V8" }), "spread")
   end

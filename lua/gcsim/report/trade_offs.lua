@@ -138,7 +138,10 @@ local function points_of(group, plane, symbols)
   local any_work = false
   local aside = select(2, rankings.contenders(group.ran, plane.figure))
   local points = tables.map(group.ran, function(result)
-    local x = results.has_figure(result, plane.figure) and plane.x_of(result) or nil
+    local is_aside = tables.contains(aside, result)
+    local is_shown = results.has_figure(result, plane.figure)
+      and not (is_aside and plane.y_quantity)
+    local x = is_shown and plane.x_of(result) or nil
     local values = results.is_time(plane.figure) and results.times(result.samples, plane.figure)
       or { result.stats[plane.figure] or 0 }
     local y, low, high = statistics.median(values), statistics.usual_range(values)
@@ -149,7 +152,7 @@ local function points_of(group, plane, symbols)
         y = y,
         low = low,
         high = high,
-        is_aside = tables.contains(aside, result),
+        is_aside = is_aside,
         number = group.numbers[result],
         name = group.names[result],
         series = symbols.of[result],

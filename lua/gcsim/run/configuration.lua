@@ -17,8 +17,9 @@ configurations.ORDER =
 -- A scenario chose these for a heap of its own, so a heap that is sized to fit it ignores them.
 configurations.TRIGGERS = { "threshold", "policy", "max_heap" }
 
--- Stands in for a multiple while the other options are checked, since its base takes runs to find.
-local ANY_HEAP_SIZE = 1 << 16
+-- These stand in for a multiple while the other options are checked. The first has room for any
+-- nursery, and the second is small, as the heap of a collector in Lua takes real memory.
+local ANY_HEAP_SIZE, ANY_LUA_HEAP_SIZE = 1 << 36, 1 << 16
 
 -- Beyond this, a heap that was sized to fit counts as too small, although the run would end.
 local MOST_MARKS_PER_ALLOCATION = 100
@@ -108,8 +109,9 @@ function Configuration:arguments(defaults, guard)
     options.collector = self.collector_script:returned_function("collector")
   end
   if self.multiple then
-    local nursery = math.type(options.nursery_size) and options.nursery_size or 0
-    options.heap_size = self.fitted_size or ANY_HEAP_SIZE + 4 * math.max(nursery, 0)
+    options.heap_size = self.fitted_size
+      or type(options.collector) == "function" and ANY_LUA_HEAP_SIZE
+      or ANY_HEAP_SIZE
     for _, name in ipairs(configurations.TRIGGERS) do
       options[name] = self.chosen[name]
     end

@@ -178,11 +178,13 @@ end
 ---@param options table
 ---@return integer bytes 0 if that is not known.
 function Experiment:floor(options)
-  local base = traits.collectors[options.collector] and self.bases[options.alignment]
-  if not base then
+  local collector, base = traits.collectors[options.collector], self.bases[options.alignment]
+  if not (collector and base) then
     return 0
   end
-  local has_classes = traits.uses_allocator(options) and options.allocator == "size-classes"
+  local has_classes = not collector.moves
+    and traits.uses_allocator(options)
+    and options.allocator == "size-classes"
   return options.collector == "copying" and base.copying_size
     or has_classes and base.classes_size
     or math.min(base.live_peak, base.size)

@@ -46,7 +46,7 @@ end
 ---@return string
 function heading.value(options, name)
   local value = options[name]
-  if name == "heap_size" and math.type(value) and value ~= math.huge then
+  if name:find("_size$") and math.type(value) and value ~= math.huge then
     return units.exact_bytes(value)
   end
   return value == nil and "none" or units.value(value)

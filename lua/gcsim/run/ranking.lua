@@ -65,9 +65,7 @@ function rankings.measure(varying, runs)
   end
   -- The cost is the same under every strategy, and results from before 0.3.0 have none.
   local ran = results.succeeded(runs)[1]
-  local cost_tells = of_marking == 0
-    and not tables.contains(varying, "verify")
-    and tables.contains(results.figure_names(), "tracing_cost")
+  local cost_tells = of_marking == 0 and not tables.contains(varying, "verify")
   return cost_tells and (not ran or ran.stats.tracing_cost) and "tracing_cost" or "pause_ns"
 end
 

@@ -66,7 +66,17 @@ local function work_rows(result)
   if (stats.promoted_bytes or 0) > 0 then
     table.insert(rows, { "promoted", units.bytes(stats.promoted_bytes), "" })
   end
-  for _, name in ipairs { "barrier_hits", "remembered_peak", "reads", "writes" } do
+  if
+    stats.pauses > 0
+    and result.options.heap_size
+    and results.has_figure(result, "tracing_cost")
+  then
+    table.insert(rows, { "tracing cost", count(stats.tracing_cost), "in objects traced" })
+  end
+  if stats.fallbacks > 0 then
+    table.insert(rows, { "fell back", count(stats.fallbacks), "of the cycles, to a full pause" })
+  end
+  for _, name in ipairs { "barrier_hits", "remembered_peak", "count_changes", "reads", "writes" } do
     if (stats[name] or 0) > 0 then
       table.insert(rows, { name:gsub("_", " "), count(stats[name]), "" })
     end
