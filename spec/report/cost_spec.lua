@@ -88,7 +88,8 @@ describe("a comparison in a heap with a size", function()
     local page = files.folder() .. "/page.html"
     compare("--collector all --heap-size 20x,40x --html " .. page)
     local html, shapes = files.read(page), {}
-    for shape in fixtures.figure(html, "tracing_cost"):gmatch('<path class="symbol[^>]* d="(.-)"') do
+    local chart = fixtures.figure(html, "tracing_cost")
+    for shape in chart:gmatch('<path class="symbol[^>]* d="(.-)"') do
       shapes[shape] = true
     end
     assert.equal(#gcsim.collectors(), #tables.keys(shapes))

@@ -1,6 +1,7 @@
 local core = require "gcsim.core"
 local files = require "spec.support.files"
 local gcsim = require "gcsim"
+local ladder = require "gcsim.run.ladder"
 local tables = require "gcsim.tables"
 
 local BUMP = [[return function(mem, size)
@@ -35,6 +36,34 @@ describe("gcsim.minheap", function()
     )
     assert.same({ 160, "copying" }, { found[2].live_peak, found[2].options.collector })
     assert.is_nil(found[2].options.heap_size)
+  end)
+
+  it("skips no size that fits, under any collector #long", function()
+    local function mixed(vm)
+      local kept = vm:push_record(60)
+      for _ = 1, 1000 do
+        vm:push_record(0, math.random(1 << math.random(14)))
+        vm:set(kept, math.random(60), vm:pop())
+      end
+    end
+    for seed = 1, 3 do
+      local settings = { seed = seed, tape = true }
+      for _, found in ipairs(gcsim.minheap(mixed, { collector = "all" }, nil, settings)) do
+        local sizes, outcomes = ladder.sizes(found.base, 0, 1.3 * found.safe), ""
+        for _, size in ipairs(sizes) do
+          local options = { collector = found.options.collector, heap_size = size }
+          local fits = pcall(gcsim.run, mixed, options, nil, { seed = seed })
+          outcomes = outcomes .. (fits and "y" or "n")
+        end
+        local expected = { sizes[outcomes:find("y")], sizes[outcomes:find(("y"):rep(12))] }
+        assert.same(expected, { found.minimum, found.safe }, found.options.collector)
+      end
+    end
+  end)
+
+  it("goes as far as a large nursery needs", function()
+    local found = gcsim.minheap(two_at_once, { collector = "scavenger", nursery_size = 4 << 20 })
+    assert.near(8 << 20, found[1].safe, 1 << 19)
   end)
 
   it("agrees with trying every size, also where a larger heap fails", function()

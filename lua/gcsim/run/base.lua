@@ -47,7 +47,11 @@ function bases.measure(experiment, alignment)
     ok, base = failure.pcall(pass, experiment, configuration, tape)
   end
   if not ok then -- also after a replay's error, since only the script knows the line
+    local problem, earlier_error = base, core.latest_error()
     base = pass(experiment, configuration)
+    if tape then
+      experiment:account_for(failure.message(problem), earlier_error)
+    end
   end
   base.size = math.max(base.size, alignment)
   return base

@@ -187,7 +187,7 @@ function Experiment:floor(options)
     and options.allocator == "size-classes"
   return options.collector == "copying" and base.copying_size
     or has_classes and base.classes_size
-    or math.min(base.live_peak, base.size)
+    or base.size
 end
 
 --- Turns a `heap_size` that is a multiple into bytes.
@@ -277,8 +277,24 @@ function Experiment:try(configuration, tape)
   return result, problem
 end
 
+--- For a replay that failed where the script has just succeeded. Unless the script got past an
+--- error of its own, the tape is at fault, and that is not hidden.
+---@param message string The replay's error.
+---@param earlier_error? gcsim.ErrorDetails The latest before the script ran.
+function Experiment:account_for(message, earlier_error)
+  if core.latest_error() ~= earlier_error then
+    return self.taping:disown("it goes on after an error of the VM")
+  end
+  failure.input(
+    "the tape of %s fails where its script does not: %s. That is a fault in gcsim, unless the "
+      .. "scenario makes other calls each time that it runs. --tape false runs the script.",
+    self.scenario.name,
+    places.relocate(message)
+  )
+end
+
 --- Puts a replay's failure to the script, which alone knows the line, and whether it would catch
---- the error. If the script meets no error at all, the tape is at fault, and that is not hidden.
+--- the error.
 ---@param configuration gcsim.Configuration
 ---@param tried gcsim.Result From `Experiment:try`.
 ---@param problem any
@@ -290,17 +306,10 @@ function Experiment:confirm(configuration, tried, problem)
   end
   local earlier_error = core.latest_error()
   local result, script_problem = self:try(configuration)
-  if not result.error and core.latest_error() ~= earlier_error then
-    self.taping:disown("it goes on after an error of the VM")
-  elseif not result.error and configuration:calls_lua() then
-    self.taping:disown("its collector, marker or policy fails without the script")
+  if not result.error and configuration:calls_lua() then
+    self.taping:disown("its replay fails under a collector, a marker or a policy in Lua")
   elseif not result.error then
-    failure.input(
-      "the tape of %s fails where its script does not: %s. That is a fault in gcsim, unless the "
-        .. "scenario makes other calls each time that it runs. --tape false runs the script.",
-      self.scenario.name,
-      places.relocate(tried.error)
-    )
+    self:account_for(tried.error, earlier_error)
   end
   result.taped = self.taping.recorded ~= nil
   return result, script_problem

@@ -26,10 +26,12 @@ local minheap = {}
 
 --- A heap so large that a collector which never frees anything would fit several times over.
 ---@param base gcsim.Base
+---@param options table
 ---@return integer
-local function ceiling(base)
+local function ceiling(base, options)
   local all_blocks = base.allocated.bytes + 16 * base.allocated.objects
-  return math.max(4 * all_blocks, 100 * base.size, 1 << 20)
+  local fixed_parts = 2 * (options.nursery_size or 0) + 2 * options.block_size
+  return math.max(4 * (all_blocks + fixed_parts), 100 * base.size, 1 << 20)
 end
 
 --- The search for one configuration.
@@ -45,8 +47,9 @@ Search.__index = Search
 ---@param configuration gcsim.Configuration
 ---@return gcsim.HeapSearch
 local function new_search(experiment, configuration)
-  local base = experiment:base(configuration.options)
-  local sizes = ladder.sizes(base.size, experiment:floor(configuration.options), ceiling(base))
+  local options = configuration.options
+  local base = experiment:base(options)
+  local sizes = ladder.sizes(base.size, experiment:floor(options), ceiling(base, options))
   return setmetatable({ configuration = configuration, sizes = sizes, runs = {} }, Search)
 end
 
