@@ -208,6 +208,12 @@ describe("the steps of a random program agree with the VM under", function()
   for name, case in pairs {
     steele = { { collector = "incremental", barrier = "steele" } },
     yuasa = { { collector = "incremental", barrier = "yuasa" } },
+    ["a small Immix heap"] = { { collector = "sticky-immix", heap_size = 4096 } },
+    ["a small nursery"] = { { collector = "scavenger", heap_size = 8192, nursery_size = 160 } },
+    ["a scavenger with no barrier"] = {
+      { collector = "scavenger", barrier = "none" },
+      "no write barrier",
+    },
     stress = { { collector = "incremental", stress = true } },
     ["slices with no barrier"] = {
       { collector = "incremental", barrier = "none" },

@@ -16,7 +16,8 @@ digraph heap {
   edge [fontname=Helvetica, fontsize=9, arrowsize=0.7];]]
 
 local ROOT = 'shape=invhouse, style=filled, color="#1f66c1", fillcolor="#d6e6fb"'
-local FRAME = "  subgraph cluster%d { %s; fontname=Helvetica; fontsize=11; color=gray60; %s }"
+local FRAME =
+  "  subgraph cluster%d { %s; labeljust=l; fontname=Helvetica; fontsize=11; color=gray60; %s }"
 local GARBAGE = 'style="rounded,dashed", color="#c2352b", fontcolor=gray35'
 
 -- Graphviz reads `\N` and its like, and HTML entities, even in a quoted string.

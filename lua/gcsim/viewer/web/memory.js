@@ -4,6 +4,7 @@ const MOST_NUMBERED_PIECES = 80;
 // In units of a typical object's size. A longer piece is drawn short, with a break.
 const LONGEST_PIECE = 32;
 const SHORTENED_PIECE = 5;
+const CAPTION_UNITS = 3;
 const MOST_UNUSED_LINES = 16; // in a block of more, only the lines that are ever used are told apart
 
 // Each place that any object ever has.
@@ -32,7 +33,7 @@ function partsOf(region, places) {
   if (!size) return [piecesOf(region, places)].filter((pieces) => pieces.length > 0);
   const starts = places.map((place) => place.from).filter((start) => start >= from && start < to);
   const used = Math.floor((Math.max(from, ...starts) - from) / size) + 1;
-  return Array.from({ length: used }, (_, block) => {
+  return Array.from({ length: to > from ? used : 0 }, (_, block) => {
     const start = from + block * size;
     return piecesOf({ from: start, to: start + size, whole: true }, places, lineSize);
   });
@@ -111,8 +112,10 @@ class Memory {
     });
     const hasSize = this.showsHoles && classes !== "waste";
     const caption = html("span", "", id ?? (hasSize ? `${to - from} B` : ""));
-    caption.style.setProperty("--length", this.lengthOf(pieces));
-    cells[0].append(caption);
+    // A run may wrap at any piece, so a size goes on one that can hold it, if there is one.
+    const wide = pieces.findIndex((piece) => !id && this.lengthOf([piece]) >= CAPTION_UNITS);
+    caption.style.setProperty("--length", this.lengthOf(wide < 0 ? pieces : [pieces[wide]]));
+    cells[Math.max(wide, 0)].append(caption);
     cells[0].classList.add("first");
     cells.at(-1).classList.add("last");
     return cells;
