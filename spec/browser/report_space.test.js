@@ -99,6 +99,22 @@ test("a real run in a heap with a size has its map, and its heap in bytes", () =
   });
 });
 
+for (const look of ["phone", "lecture"]) {
+  test(`the map names each region, and no name covers another: ${look}`, () => {
+    report("regions", "run fragments --collector scavenger --old-space copying --heap-size 8x");
+    return visit(
+      "regions.html",
+      async (page) => {
+        const names = page.locator(".space .region text");
+        const expected = ["half 1", "half 2", "nursery 1", "nursery 2"];
+        assert.deepEqual((await names.allTextContents()).slice(0, 4), expected);
+        assertApart(await boxesOf(page.locator(".space .region text, .space .y-title")), 0);
+      },
+      windows[look],
+    );
+  });
+}
+
 for (const look of ["phone", "lecture", "print"]) {
   test(`the curves read well: ${look}`, () =>
     visit(

@@ -19,14 +19,6 @@ local function holes(vm, size)
   return found
 end
 
-local function sum(list)
-  local total = 0
-  for _, value in ipairs(list) do
-    total = total + value
-  end
-  return total
-end
-
 describe("the textbook's answer holds for", function()
   for allocator, expected in pairs {
     ["first-fit"] = { 14, 60, 50, 6, 20, 40 },
@@ -83,7 +75,7 @@ describe("the textbook's answer holds for", function()
         counts[#counts + 1] = #holes(vm, 1e12) / vm:count()
       end
     end
-    assert.near(0.5, sum(counts) / #counts, 0.01)
+    assert.near(0.5, support.sum(counts) / #counts, 0.01)
   end)
 end)
 
@@ -108,22 +100,6 @@ for _, configuration in ipairs(support.configurations) do
       local vm <close> = open { heap_size = 1 << 62 }
       local first, second = vm:push_record(0, (1 << 36) - 1), vm:push_record(0, 1 << 35)
       assert.equal(1 << 36, vm:address(second) - vm:address(first))
-    end)
-
-    it("maps its fullest moment", function()
-      local vm <close> = open { heap_size = 1 << 20 }
-      local reserves = { copying = 1 << 19, scavenger = 1 << 17 }
-      core.keep_space_map(vm)
-      vm:push_record(0, 20001)
-      local cycle = vm:push_record(1, 3001)
-      vm:set(cycle, 1, vm:pop())
-      local occupied = vm:stats().occupied_bytes
-      vm:collect()
-      local map = core.space_map(vm)
-      assert.same(
-        { 20001, 3001, occupied - 23002, reserves[configuration.collector] or 0 },
-        { sum(map.live), sum(map.garbage), sum(map.padding), sum(map.reserve) }
-      )
     end)
   end)
 end

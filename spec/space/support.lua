@@ -35,6 +35,14 @@ function support.addresses(vm, key_of)
   return addresses
 end
 
+function support.sum(list)
+  local total = 0
+  for _, value in ipairs(list) do
+    total = total + value
+  end
+  return total
+end
+
 -- Mostly small, with some around each size at which a rule changes.
 function support.random_size()
   local edge = ({ 2048, 4096, 8192 })[math.random(30)]

@@ -1,8 +1,20 @@
 ---@meta _
 
----The address space at its fullest. Each list has the bytes of that use in each bin, and the rest
----of a bin is holes.
+---A drawn part of a space.
+---@class gcsim.SpaceRegion
+---@field name string
+---@field from integer
+---@field to integer
+---@field is_reserve boolean
+---@field block_size? integer
+---@field line_size? integer
+
+---The address space at its worst. Each list has the bytes of that use in each bin, and the rest of
+---a region is holes. A map that 0.2.0 saved is of the fullest moment, and lacks the first three.
 ---@class gcsim.SpaceMap
+---@field moment? "collection"|"allocation"|"end"|"out-of-memory"
+---@field free_bytes? integer
+---@field regions? gcsim.SpaceRegion[]
 ---@field start_ns integer
 ---@field size integer
 ---@field bin_bytes integer
@@ -17,18 +29,19 @@
 ---@field free_bytes? integer
 ---@field largest_hole? integer The largest block that would fit now.
 ---@field wanted? integer The block that has just found no room.
----@field regions { name: string, from: integer, to: integer, is_reserve: boolean, block_size?: integer, line_size?: integer }[]
+---@field regions gcsim.SpaceRegion[]
 
 ---@class gcsim.core
 local core = {}
 
----From now on, keeps a map of the address space at its fullest, outside the timings.
+---From now on, keeps a map of the address space at its worst, outside the timings.
 ---@param vm gcsim.VM
 function core.keep_space_map(vm) end
 
 ---@param vm gcsim.VM
+---@param is_out_of_memory? boolean Then the map is of the space as it is now.
 ---@return gcsim.SpaceMap? map Nil without `heap_size`, or if none is kept.
-function core.space_map(vm) end
+function core.space_map(vm, is_out_of_memory) end
 
 ---@param vm gcsim.VM
 ---@return gcsim.Space? space Nil if the collector has no spaces.

@@ -1,5 +1,6 @@
 --- The report: results as one page. Each group of them is a section that opens with its finding and
 --- ends with how to reproduce it.
+local charts = require "gcsim.report.chart"
 local comparison = require "gcsim.report.comparison"
 local document = require "gcsim.report.document"
 local finding = require "gcsim.report.finding"
@@ -9,6 +10,7 @@ local labels = require "gcsim.report.labels"
 local page = require "gcsim.format.page"
 local remarks = require "gcsim.report.remarks"
 local run = require "gcsim.report.run"
+local space = require "gcsim.report.space"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
 
@@ -49,7 +51,8 @@ end
 ---@return gcsim.Content
 local function one_run(result, state)
   if result.error then
-    return element("p", { class = "failed", result.error })
+    local map = result.space_map ~= nil and charts.row { space.figure(result) }
+    return { element("p", { class = "failed", result.error }), map }
   elseif result.untimed then
     return document.note("This run only counted. For its charts, use gcsim run.")
   end
@@ -69,7 +72,7 @@ local function several_runs(group, state)
   local compared = comparison.render(group, state.symbols)
   local alone = tables.map(group.commands, function(made)
     local result = made[1]
-    if #made == 1 and result.stats then
+    if #made == 1 and (result.stats or result.space_map) then
       local name = { labels.number(group.numbers[result]), group.names[result] }
       return { element("h3", { class = "alone", name }), one_run(result, state) }
     end

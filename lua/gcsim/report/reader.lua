@@ -110,6 +110,20 @@ end
 local TIMES = "elapsed_ns mark_ns sweep_ns pause_ns pause_max_ns pause_p50_ns pause_p95_ns "
   .. "pause_p99_ns "
 
+local BINS = list_of(COUNT, 1, 1024)
+
+local SPACE_MAP = object({
+  size = SIZE,
+  bin_bytes = SIZE,
+  live = BINS,
+  garbage = BINS,
+  padding = BINS,
+  reserve = BINS,
+  moment = optional(TEXT),
+  free_bytes = optional(COUNT),
+  regions = optional(list_of(object({ name = TEXT }, "from to"), 1, 64)),
+}, "start_ns largest_hole")
+
 local check_heading = object {
   scenario = TEXT,
   options = object { collector = TEXT, strategy = TEXT, heap_size = optional(SIZE) },
@@ -127,21 +141,10 @@ local check_heading = object {
   disturbed = optional(COUNT),
   command = optional(TEXT),
   error = optional(TEXT),
+  space_map = optional(SPACE_MAP),
 }
 
-local BINS = list_of(COUNT, 1, 1024)
-
 local check_figures = object {
-  space_map = optional(object {
-    start_ns = COUNT,
-    size = SIZE,
-    bin_bytes = SIZE,
-    live = BINS,
-    garbage = BINS,
-    padding = BINS,
-    reserve = BINS,
-    largest_hole = COUNT,
-  }),
   start_ns = optional(COUNT),
   stats = object(
     {

@@ -246,9 +246,7 @@ end
 ---@param tape? gcsim.Tape
 function Experiment:measure(configuration, result, tape)
   self:play(configuration, function(vm, program)
-    if self.maps_space then
-      core.keep_space_map(vm)
-    end
+    local _ <close> = self.maps_space and results.mapping(result, vm)
     if self.watcher then
       self.watcher.start(vm, configuration)
     end

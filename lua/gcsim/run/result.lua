@@ -1,6 +1,7 @@
 --- The result of a run. Users store these, so a field of format 1 keeps its name and its meaning
 --- for good; docs/scenarios.md describes them.
 local core = require "gcsim.core"
+local failure = require "gcsim.failure"
 local statistics = require "gcsim.run.statistics"
 local tables = require "gcsim.tables"
 local traits = require "gcsim.run.traits"
@@ -107,8 +108,23 @@ function results.add_figures(result, vm, cpu_ns, lost_ns)
   end
   result.utilisation = utilisation_curve(vm, stats.elapsed_ns)
   result.start_ns, result.timeline = core.started_ns(vm), vm:timeline()
-  result.space_map = core.space_map(vm)
   result.stats, result.samples = stats, { times }
+end
+
+--- Keeps a map of the address space, and adds it when the run ends, or finds its heap too small.
+---@param result gcsim.Result
+---@param vm gcsim.VM
+---@return table closable
+function results.mapping(result, vm)
+  local function add_map(_, problem)
+    local lack = problem ~= nil and failure.lack_of_room(problem)
+    if problem == nil or lack then
+      local is_open, map = pcall(core.space_map, vm, lack and lack.kind == "out-of-memory")
+      result.space_map = is_open and map or nil
+    end
+  end
+  core.keep_space_map(vm)
+  return setmetatable({}, { __close = add_map })
 end
 
 ---@param result gcsim.Result

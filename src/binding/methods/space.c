@@ -8,29 +8,6 @@ static int keep_space_map(lua_State *L) {
     return 0;
 }
 
-static int space_map(lua_State *L) {
-    static const char *const uses[USES] = {"live", "garbage", "padding", "reserve"};
-    to_box(L);
-    SpaceMap *map = lua_newuserdatauv(L, sizeof *map, 0);
-    const SpaceMap *kept = vm_space_map(box_to_change(L)->vm);
-    if (!kept) return 0;
-    *map = *kept;
-    lua_newtable(L);
-    set_integer(L, "start_ns", map->start_ns);
-    set_integer(L, "size", map->size);
-    set_integer(L, "bin_bytes", map->bin_bytes);
-    set_integer(L, "largest_hole", map->largest_block);
-    for (Use use = 0; use < USES; use++) {
-        lua_newtable(L);
-        for (uint64_t bin = 0; bin * map->bin_bytes < map->size; bin++) {
-            lua_pushinteger(L, (lua_Integer)map->bytes[use][bin]);
-            lua_rawseti(L, -2, (lua_Integer)bin + 1);
-        }
-        lua_setfield(L, -2, uses[use]);
-    }
-    return 1;
-}
-
 static void push_region(lua_State *L, const Region *region) {
     lua_newtable(L);
     set_string(L, "name", region->name);
@@ -40,6 +17,44 @@ static void push_region(lua_State *L, const Region *region) {
     if (region->line_size > 0) set_integer(L, "line_size", region->line_size);
     lua_pushboolean(L, region->is_reserve);
     lua_setfield(L, -2, "is_reserve");
+}
+
+static void set_regions(lua_State *L, const Region *regions, size_t count) {
+    lua_newtable(L);
+    for (size_t i = 0; i < count; i++) {
+        push_region(L, &regions[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    lua_setfield(L, -2, "regions");
+}
+
+static int space_map(lua_State *L) {
+    static const char *const uses[USES] = {"live", "garbage", "padding", "reserve"};
+    static const char *const moments[MOMENTS] = {"collection", "allocation", "end",
+                                                 "out-of-memory"};
+    to_box(L);
+    bool is_out_of_memory = lua_toboolean(L, 2);
+    SpaceMap *map = lua_newuserdatauv(L, sizeof *map, 0);
+    const SpaceMap *kept = vm_space_map(box_to_change(L)->vm, is_out_of_memory);
+    if (!kept) return 0;
+    *map = *kept;
+    lua_newtable(L);
+    set_integer(L, "start_ns", map->start_ns);
+    set_integer(L, "size", map->size);
+    set_integer(L, "bin_bytes", map->bin_bytes);
+    set_string(L, "moment", moments[map->moment]);
+    set_integer(L, "free_bytes", map->figures.free_bytes);
+    set_integer(L, "largest_hole", map->figures.largest_block);
+    set_regions(L, map->regions, map->region_count);
+    for (Use use = 0; use < USES; use++) {
+        lua_newtable(L);
+        for (uint64_t bin = 0; bin * map->bin_bytes < map->size; bin++) {
+            lua_pushinteger(L, (lua_Integer)map->bytes[use][bin]);
+            lua_rawseti(L, -2, (lua_Integer)bin + 1);
+        }
+        lua_setfield(L, -2, uses[use]);
+    }
+    return 1;
 }
 
 static int space(lua_State *L) {
@@ -56,12 +71,7 @@ static int space(lua_State *L) {
         set_integer(L, "largest_hole", figures.largest_block);
     }
     if (wanted > 0) set_integer(L, "wanted", wanted);
-    lua_newtable(L);
-    for (size_t i = 0; i < count; i++) {
-        push_region(L, &regions[i]);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
-    lua_setfield(L, -2, "regions");
+    set_regions(L, regions, count);
     return 1;
 }
 

@@ -40,6 +40,9 @@ return {
       saved.write(args.format, { result }, command_line)
     end
     if result.error then
+      if result.too_small then
+        files:write({ result }, command_line, { "collector", "strategy" }, {})
+      end
       error(problem, 0)
     elseif args.format == "table" then
       console.write(summary.render(result))
