@@ -37,20 +37,21 @@ static uint64_t whole(double estimate) {
 
 /* ---- Sites ---- */
 
-static void push_line(lua_State *L, const Lines *lines, uint32_t line) {
-    lua_newtable(L);
+static void push_line(lua_State *L, const Lines *lines, uint32_t line, int fields) {
+    lua_createtable(L, 0, fields);
     set_text(L, "source", source_of(lines, line));
     set_integer(L, "line", (uint64_t)line_at(lines, line)->number);
 }
 
 static void push_place(lua_State *L, const Sites *sites, uint32_t place) {
+    enum { MOST_FIELDS = 9 };
     uint32_t lines[MAX_FRAMES] = {0};
     int count = sites_lines(sites, place, lines);
-    push_line(L, &sites->lines, lines[0]);
+    push_line(L, &sites->lines, lines[0], MOST_FIELDS);
     if (count == 1) return;
     lua_newtable(L);
     for (int i = 1; i < count; i++) {
-        push_line(L, &sites->lines, lines[i]);
+        push_line(L, &sites->lines, lines[i], 2);
         append(L);
     }
     lua_setfield(L, -2, "callers");
@@ -99,8 +100,12 @@ static void push_total(lua_State *L, const Profiler *profiler, uint32_t number) 
             live[i] += live_at(&history->points[i], site);
     }
     if (has_history) {
-        int list = push_field(L, total, "live");
-        for (size_t i = 0; i < history->count; i++) append_integer(L, list, live[i]);
+        lua_createtable(L, (int)history->count, 0);
+        for (size_t i = 0; i < history->count; i++) {
+            lua_pushinteger(L, (lua_Integer)live[i]);
+            lua_rawseti(L, -2, (lua_Integer)i + 1);
+        }
+        lua_setfield(L, total, "live");
     }
     lua_settop(L, total);
 }

@@ -194,7 +194,7 @@ end
 function findings.complete(counted, subject)
   local sites = {}
   for _, line in ipairs(counted.lines) do
-    line.sites = findings.largest_first(line.sites, "bytes")
+    line.sites = line.sites[2] and findings.largest_first(line.sites, "bytes") or line.sites
     tables.append(sites, line.sites)
   end
   local profile = {
