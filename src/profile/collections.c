@@ -10,6 +10,7 @@
 enum {
     SHORTEST_STEP = 16000,
     SMALL_HEAP = 1000000,
+    TYPICAL_OBJECT = 64,          /* bytes */
     FEWEST_BLOCKS = 200,          /* between collections that are due by blocks */
     SMALLEST_WITH_HISTORY = 1000, /* in live bytes: a lesser site is no leak, and no layer */
     MARGIN = 10,            /* the heap is looked at again once something has grown by a tenth */
@@ -25,13 +26,15 @@ static uint64_t default_step(uint64_t heap) {
     return most(SHORTEST_STEP, small / 20 + (heap - small) / 10);
 }
 
-/* A collection costs what the whole state holds, so both intervals follow that. */
+/* A collection costs what the whole state holds, so both intervals follow that. Without that,
+ * a profile that began beside a large heap would collect it thirty times in its first moments. */
 void plan_collection(Profiler *profiler, lua_State *L) {
     int kilobytes = lua_gc(L, LUA_GCCOUNT); /* -1 within a finalizer */
     uint64_t heap = most(kilobytes > 0 ? kilobytes * UINT64_C(1024) : 0, profiler->held_bytes);
     uint64_t blocks = profiler->time[IN_BLOCKS];
     profiler->heap_bytes = heap;
-    uint64_t fewest = profiler->earlier_objects / (has_steps(profiler) ? 256 : 16);
+    uint64_t earlier = least(profiler->earlier_objects, heap / TYPICAL_OBJECT);
+    uint64_t fewest = earlier / (has_steps(profiler) ? 256 : 16);
     profiler->next_collection[IN_BLOCKS] = blocks + most(blocks / 4, most(fewest, FEWEST_BLOCKS));
     profiler->next_collection[IN_BYTES] = NO_LIMIT;
     if (has_steps(profiler)) {

@@ -45,22 +45,34 @@ static LuaThread *search(Coroutines *coroutines, const LuaThread *outer) {
     return found;
 }
 
-/* A scheduler mostly stays with its task, or goes on to the next. Most C functions never resume
- * anything, so one that has not yet done so is searched under at growing intervals. */
+static LuaThread *try_place(Coroutines *coroutines, const LuaThread *outer, uint32_t place) {
+    if (place >= coroutines->count || !is_inside(coroutine_at(coroutines, place), outer))
+        return NULL;
+    coroutines->last_found = place;
+    return coroutine_at(coroutines, place);
+}
+
+/* A scheduler mostly stays with its task, goes on to the next, or returns to one of a busy few. */
+static LuaThread *guess_task(Coroutines *coroutines, const LuaThread *outer) {
+    LuaThread *task = try_place(coroutines, outer, coroutines->last_found);
+    if (!task) task = try_place(coroutines, outer, coroutines->last_found + 1);
+    for (size_t i = 0; !task && i < least(coroutines->finds, RECENT_TASKS); i++)
+        task = try_place(coroutines, outer, coroutines->recent[i]);
+    return task;
+}
+
+/* Most C functions never resume anything. Under one that has not done so yet, the list is searched
+ * at growing intervals. */
 static LuaThread *search_many(Coroutines *coroutines, const LuaThread *outer, uintptr_t function) {
-    for (uint32_t ahead = 0; ahead < 2; ahead++) {
-        uint32_t guess = (coroutines->last_found + ahead) % coroutines->count;
-        if (!is_inside(coroutine_at(coroutines, guess), outer)) continue;
-        coroutines->last_found = guess;
-        map_put(&coroutines->searches, function, RESUMES);
-        return coroutine_at(coroutines, guess);
-    }
     uint64_t times = map_get(&coroutines->searches, function);
-    if (times == RESUMES) return search(coroutines, outer);
     uint64_t interval = bit_at(highest_bit(least(times / 8, coroutines->count / 8) | 1));
-    LuaThread *found = times % interval == 0 ? search(coroutines, outer) : NULL;
-    map_put(&coroutines->searches, function, found ? RESUMES : times + 1);
-    return found;
+    LuaThread *task = guess_task(coroutines, outer);
+    if (!task && (times == RESUMES || times % interval == 0)) {
+        task = search(coroutines, outer);
+        if (task) coroutines->recent[coroutines->finds++ % RECENT_TASKS] = coroutines->last_found;
+    }
+    if (times != RESUMES) map_put(&coroutines->searches, function, task ? RESUMES : times + 1);
+    return task;
 }
 
 /* coroutine.resume has its coroutine as an argument, and what coroutine.wrap makes, as an upvalue.

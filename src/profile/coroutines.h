@@ -6,14 +6,16 @@
 #include "core/base/map.h"
 #include "profile/calls.h"
 
+enum { RECENT_TASKS = 64 };
 enum { DEEPEST_NESTING = 200 }; /* Lua's own limit on C calls */
 
 /* All zeros is empty. */
 typedef struct Coroutines {
     Buffer list; /* of LuaThread *, with the main thread */
     uint32_t count, last_found;
-    Map positions; /* by block: 1 more than its place in the list */
-    Map searches;  /* by C function: how searching the list has gone under it */
+    uint32_t recent[RECENT_TASKS], finds; /* the places at which searches have found one */
+    Map positions;                        /* by block: 1 more than its place in the list */
+    Map searches; /* by C function: how searching the list has gone under it */
 } Coroutines;
 
 /* Threads that wait for each other, from the outermost to the one that runs. */

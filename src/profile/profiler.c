@@ -39,6 +39,7 @@ void profiler_read_tap(Profiler *profiler) {
         profiler->time[IN_BLOCKS] += tap->quiet_blocks;
         profiler->until_sample -= profiler->granted - tap->quiet_bytes;
     }
+    if (profiler->begin_ns) profiler->earlier_objects += tap->quiet_blocks;
     profiler->granted = tap->quiet_bytes;
     tap->quiet_blocks = 0;
 }
@@ -346,6 +347,7 @@ void profiler_in_child(Profiler *profiler) {
     profiler->is_forked = true;
     profiler->trace.file = NULL;
     profiler->next_period_ns = 0;
+    profiler->is_period_over = false;
 }
 
 /* ---- Starting and stopping ---- */

@@ -66,7 +66,7 @@ struct Profiler {
 
     /* Collections */
     uint64_t step, last_collection, next_collection[CLOCKS], next_period_ns, next_look;
-    uint64_t earlier_objects, heap_bytes; /* of the whole state: at the start, and now */
+    uint64_t earlier_objects, heap_bytes; /* made before the profile; and all that is live */
     uint64_t judged_at[CLOCKS], last_capture;
     int patience;
     bool is_collecting, is_period_over;

@@ -89,8 +89,8 @@ function profile.call(f, given)
 end
 
 ---@class gcsim.Profiler
----@field private running? gcsim.CoreProfiler
----@field private last? gcsim.Profile The one that `stop` returned.
+---@field package running? gcsim.CoreProfiler
+---@field package last? gcsim.Profile The one that `stop` returned.
 local Profiler = { __name = "gcsim.profiler" }
 Profiler.__index = Profiler
 
@@ -114,12 +114,13 @@ end
 --- Stops, and gives the last profile.
 ---@return gcsim.Profile
 function Profiler:stop()
-  if self.running then
-    self.running:collect()
-    self.running:stop()
-    local stopped <close> = self.running
+  local running = self.running
+  if running then
+    running:collect()
+    running:stop()
+    local _ <close> = running
     self.running = nil
-    self.last = profile_so_far(stopped)
+    self.last = profile_so_far(running)
   end
   return self.last
 end
@@ -130,13 +131,11 @@ Profiler.__close = Profiler.stop
 ---@param given? gcsim.ProfilerSettings
 ---@return gcsim.Profiler
 function profile.start(given)
-  local profiler = failure.blame_caller(function()
-    return setmetatable(
-      { running = core.profiler(settings.complete(given, HOST_NUMBERS)) },
-      Profiler
-    )
+  local running = failure.blame_caller(function()
+    return core.profiler(settings.complete(given, HOST_NUMBERS))
   end)
-  profiler.running:start()
+  local profiler = setmetatable({ running = running }, Profiler)
+  running:start()
   return profiler
 end
 

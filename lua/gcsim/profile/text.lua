@@ -19,6 +19,18 @@ local function short_name(line)
   return text.shorten_place(text.line(findings.name(line)), NAME_WIDTH)
 end
 
+--- A chain that is too long keeps its root and its end.
+---@param chain string
+---@return string
+local function short_chain(chain)
+  local root, rest = chain:match("^(.-) > (.*)")
+  while root and text.width(chain) > CHAIN_WIDTH and rest:find(" > ", 1, true) do
+    rest = rest:match(" > (.*)")
+    chain = root .. " > … > " .. rest
+  end
+  return chain
+end
+
 --- A table of lines, each with its callers below it.
 ---@generic T
 ---@param heading string[]
@@ -94,7 +106,7 @@ local function leak_table(found)
   local profile, heading = found.profile, { "keeps growing: a leak?", "growth", "held by" }
   return profile.leaks[1]
     and line_table(heading, "lrl", profile.leaks, found.top, function(leak)
-      local holder = text.shorten_place(text.line(leak.held_by or "-"), CHAIN_WIDTH)
+      local holder = short_chain(text.line(leak.held_by or "-"))
       return leak, { words.bytes(profile, leak.growth_bytes), holder }
     end)
 end
