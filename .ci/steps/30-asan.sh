@@ -7,4 +7,4 @@ export UBSAN_OPTIONS=print_stacktrace=1:exitcode=99
 flags="-fsanitize=address,undefined -fno-sanitize-recover=all"
 sanitized_specs asan libasan.so "$flags"
 # The long specs elsewhere spend their time in Lua, where a sanitizer has nothing to find.
-sanitized_specs asan libasan.so "$flags" LONG=only SPECS="spec/conformance spec/import spec/mirror spec/vm"
+sanitized_specs asan libasan.so "$flags" LONG=only SPECS="spec/conformance spec/import spec/mirror spec/survival spec/vm"

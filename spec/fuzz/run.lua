@@ -1,7 +1,8 @@
 -- lua5.4 run.lua BUILD CASES SEED, which `make fuzz` runs.
 --
 -- A damaged file must be refused with its line or byte, or else give a sound heap that can be
--- saved. Either way, the outcome must not depend on where the reader's window ends. After a
+-- saved. Either way, the outcome must not depend on where the reader's window ends. The one
+-- pass behind `base` must judge a trace as a collection before each allocation does. After a
 -- crash, the file is BUILD/case.
 local build = arg[1]
 local cases = math.tointeger(tonumber(arg[2])) or 100000
@@ -78,6 +79,20 @@ local function try(method, text, options)
   return false, reason .. describe_heap(vm)
 end
 
+-- The line at which the file is refused, or else the most bytes that were alive at once.
+local function verdict(is_one_pass)
+  local vm <close> = core.new { policy = "fixed", threshold = is_one_pass and 30 or 0 }
+  if is_one_pass then
+    core.measure_lifetimes(vm, true)
+  end
+  local ok, message = pcall(vm.replay, vm, PATH)
+  if not ok then
+    return message:match(": (%l+ %d+): ")
+  end
+  vm:collect()
+  return is_one_pass and core.lifetimes(vm).live_peak or vm:stats().peak_bytes
+end
+
 print(("fuzzing %d cases with SEED=%d"):format(cases, seed))
 math.randomseed(seed)
 local accepted, originals = { load = 0, replay = 0 }, {}
@@ -91,6 +106,7 @@ for case = 0, cases - 1 do
   options.verify, options.nursery, options.step = true, 3, 5
   local text = mutate(originals[method])
   local ok, outcome = try(method, text, options)
+  assert(method == "load" or verdict(true) == verdict(false), "the one pass is wrong")
   if text ~= "" and text:byte() < 128 then -- a file's first bytes may name its encoding
     local _, shifted = try(method, (" "):rep(WINDOW - math.random(#text)) .. text, options)
     assert(shifted == outcome, "the outcome depends on the window")

@@ -13,17 +13,23 @@ local units = require "gcsim.format.units"
 
 local BAR_WIDTH = 30
 
-local NOTE = (
-  "An age is the bytes allocated after an object, and what is reachable when the run ends counts "
-  .. "at every age. promoted is the share of the bytes that survive a nursery of that size, in a "
-  .. "run of generational with %d times the live peak for its old objects."
-):format(survival.OLD_SPACE)
+---@param base gcsim.Base
+---@return string
+local function note(base)
+  return (
+    "An age is the bytes allocated after an object, and what is reachable when the run ends counts "
+    .. "at every age. promoted is the share of the bytes that survive a nursery of that size, in a "
+    .. "run of generational with %d times the live peak for its old objects. The live peak is %s, "
+    .. "and a nursery's memory comes on top of that."
+  ):format(survival.OLD_SPACE, units.bytes(base.live_peak))
+end
 
 ---@param name string
 ---@param curve gcsim.SurvivalPoint[]
----@param allocated { objects: integer, bytes: integer }
+---@param base gcsim.Base
 ---@return string
-local function render(name, curve, allocated)
+local function render(name, curve, base)
+  local allocated = base.allocated
   local objects = units.several(allocated.objects, "object")
   local title = ("%s: %s allocated, %s"):format(name, objects, units.bytes(allocated.bytes))
   title = text.line(title) .. "\n\n"
@@ -41,7 +47,7 @@ local function render(name, curve, allocated)
     }
   end)
   table.insert(rows, 1, { "age", "objects", "bytes", "still reachable", "promoted" })
-  local words = layout.paragraph(NOTE) .. "\n" .. layout.paragraph(page.advice(curve))
+  local words = layout.paragraph(note(base)) .. "\n" .. layout.paragraph(page.advice(curve))
   return title .. layout.columns(rows, "rrrlr") .. "\n" .. words
 end
 
@@ -65,7 +71,7 @@ return {
     local name = heading.title { scenario = experiment.scenario.name, params = params }
     local curve, base, problem = survival.measure(experiment)
     if args.format == "table" then
-      console.write(render(name, curve, base.allocated))
+      console.write(render(name, curve, base))
     else
       output.rows(args.format, { "age", "share", "object_share", "promoted" }, curve)
     end
@@ -74,7 +80,7 @@ return {
     end
     notes.no_edges(experiment, { base.stats })
     if html then
-      html:write(page.page(curve, { subject = name, command = command_line, note = NOTE }))
+      html:write(page.page(curve, { subject = name, command = command_line, note = note(base) }))
     end
   end,
 }
