@@ -29,7 +29,7 @@ end
 ---@param result gcsim.Result
 ---@return boolean
 local function is_strong(group, result)
-  local standing = group.ranking.standings[result]
+  local standing = assert(group.ranking.standings[result])
   local is_rated = standing.ratio ~= nil or group.ranking.winner ~= nil
   return is_rated and standing.verdict ~= "slower"
 end
@@ -39,7 +39,7 @@ end
 ---@param highest number The time at the right edge.
 ---@return gcsim.Markup
 local function row(group, result, highest)
-  local standing, name = group.ranking.standings[result], group.names[result]
+  local standing, name = assert(group.ranking.standings[result]), group.names[result]
   local view, number = columns.view(group.measure), group.numbers[result]
   local median, ratio =
     columns.figure(group.measure, standing.median),

@@ -9,7 +9,7 @@ local tapings = {}
 ---@field asked? boolean The caller's setting.
 ---@field is_allowed boolean By that, or else by the scenario.
 ---@field recorded? gcsim.Tape
----@field bytes integer Those that the recorded program allocated.
+---@field bytes? integer Those that the recorded program allocated.
 ---@field obstacle? string Why the scenario runs as a script even so.
 ---@field most { objects: number, bytes: number } What the largest of the heaps can hold.
 ---@field on_record? function Called before the recording.
