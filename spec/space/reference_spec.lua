@@ -1,4 +1,4 @@
--- The reference model and the worked examples in ../shared/space, where that folder is present.
+-- The classic collectors beside an independent model in ../shared/space, where that is present.
 local files = require "spec.support.files"
 local gcsim = require "gcsim"
 local json = require "dkjson"
@@ -78,26 +78,4 @@ describe("the reference", function()
       assert.is_true(collections > 0)
     end)
   end
-
-  local function fits(trace, options)
-    local vm <close> = gcsim.new(options)
-    return (pcall(vm.replay, vm, SHARED .. trace))
-  end
-
-  it("trace for Robson's bound needs 3,553 bytes under first fit and best fit", function()
-    for _, allocator in ipairs { "first-fit", "best-fit" } do
-      for size, expected in pairs { [3552] = false, [3553] = true } do
-        local options = { collector = "refcount", allocator = allocator, alignment = 1 }
-        options.heap_size = size
-        assert.equal(expected, fits("robson.trace", options))
-      end
-    end
-  end)
-
-  it("ragged trace fits 64 and 96 bytes, but nothing between", function()
-    for size = 64, 96, 8 do
-      local options = { allocator = "first-fit", heap_size = size }
-      assert.equal(size == 64 or size == 96, fits("ragged.trace", options), size)
-    end
-  end)
 end)

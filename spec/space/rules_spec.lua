@@ -2,6 +2,7 @@ local core = require "gcsim.core"
 local gcsim = require "gcsim"
 local inspect = require "spec.support.inspect"
 local support = require "spec.space.support"
+local union = require "spec.support.union"
 
 -- The sizes of the gaps between the blocks, in order of address.
 local function holes(vm, size)
@@ -17,6 +18,37 @@ local function holes(vm, size)
     at = block[1] + block[2]
   end
   return found
+end
+
+-- Robson's adversary. Before each doubling of the size, it frees all blocks but those that lie on
+-- one address in each stretch of that size, so that no hole is large enough.
+local function play_robson(allocator, heap_size)
+  local options = { collector = "refcount", allocator = allocator, alignment = 1 }
+  local vm <close> = gcsim.new(union(options, { heap_size = heap_size }))
+  local blocks, live, offset = {}, 0, 0
+  for size in ("1 2 4 8 16 32"):gmatch("%d+") do
+    local stretch, wasted = tonumber(size), { [offset] = 0 }
+    local other = offset + stretch // 2
+    wasted[other] = 0
+    for block in pairs(blocks) do
+      for at in pairs(wasted) do
+        local covers = (at - vm:address(block)) % stretch < vm:bytes(block)
+        wasted[at] = wasted[at] + (covers and stretch - vm:bytes(block) or 0)
+      end
+    end
+    offset = wasted[other] > wasted[offset] and other or offset
+    for block, name in pairs(blocks) do
+      if (offset - vm:address(block)) % stretch >= vm:bytes(block) then
+        live, blocks[block] = live - vm:bytes(block), nil
+        vm:set_root(name, nil)
+      end
+    end
+    while live + stretch <= 1024 do
+      local block = vm:push_record(0, stretch)
+      live, blocks[block] = live + stretch, "block " .. vm:id(block)
+      vm:set_root(blocks[block], vm:pop())
+    end
+  end
 end
 
 describe("the textbook's answer holds for", function()
@@ -61,6 +93,29 @@ describe("the textbook's answer holds for", function()
       end
     end)
   end
+
+  for _, allocator in ipairs { "first-fit", "best-fit" } do
+    it(allocator .. " at Robson's bound: 1,024 live bytes in blocks up to 32 need 3,553", function()
+      local bound = 1024 * (1 + 5 / 2) - 32 + 1
+      assert.is_true(pcall(play_robson, allocator, bound))
+      assert.matches("out of memory", select(2, pcall(play_robson, allocator, bound - 1)))
+    end)
+  end
+
+  it("first fit, under which a larger heap can fail where a smaller one did not", function()
+    for size = 64, 96, 8 do
+      local vm <close> = gcsim.new { allocator = "first-fit", heap_size = size }
+      local fits = pcall(function()
+        for _, step in ipairs { { "a", 16 }, { "b", 24 }, { "a" }, { "c", 16 }, { "d", 16 } } do
+          vm:set_root(step[1], step[2] and vm:push_record(0, step[2]))
+          vm:pop(vm:height())
+        end
+        vm:set_root("c", nil)
+        vm:push_record(0, 24)
+      end)
+      assert.equal(size == 64 or size == 96, fits, size)
+    end
+  end)
 
   it("Knuth's fifty-percent rule: half as many holes as blocks #long", function()
     math.randomseed(1)

@@ -152,12 +152,27 @@ static Status place(Space *space, uint64_t count, Run *run) {
     return STATUS_OK;
 }
 
-/* The cursor may go back within its Immix block. The rest waits for the next sweep. */
+/* An Immix block that was opened for nothing is clean again. */
+static void close_block(Immix *x, uint64_t index) {
+    const uint8_t *marks = (uint8_t *)x->line_marks.data + index * lines_in_block(x);
+    if (memchr(marks, true, lines_in_block(x))) return;
+    block_at(x, index)->is_used = false;
+    x->used_blocks--;
+    x->usable_bytes -= x->block_size;
+    x->lowest_clean = least(x->lowest_clean, index);
+    if (x->space.cursor.end == start_of_block(x, index + 1)) x->space.cursor = (Range){0};
+    if (x->overflow.end == start_of_block(x, index + 1)) x->overflow = (Range){0};
+    log_range(x->space.log, EVENT_CLEAN, start_of_block(x, index), x->block_size, 0);
+}
+
+/* The cursor may go back within its Immix block. Holes that it has left wait for the next sweep. */
 static void take_back(Space *space, Run run) {
     Immix *x = (Immix *)space;
     if (space->cursor.start == run.start + run.size &&
         block_holding(x, run.start) == block_holding(x, space->cursor.end - 1))
         space->cursor.start = run.start;
+    uint64_t index = align_up(run.start - space->range.start, x->block_size) / x->block_size;
+    for (; start_of_block(x, index) < run.start + run.size; index++) close_block(x, index);
 }
 
 /* ---- Evacuation ---- */
