@@ -273,6 +273,13 @@ local function spin() while true do end end
     end)
   end
 
+  it("by a lack of memory that the profiler meets first #long", function()
+    local source = "local t while true do t = { t } end"
+    local result = support.run(source, "gcsim profile app.lua", { ulimit = { v = 100000 } })
+    assert.matches("not enough memory.*the profiler ran out of memory", result.stderr)
+    assert.matches("held by\napp.lua:1 +[%d.]+ MB +local t\n", result.stdout)
+  end)
+
   it("by a lack of memory #long", function()
     local source = "local t = {} for i = 1, math.huge do t[i] = ('x'):rep(4000000) end"
     local result = support.run(source, "gcsim profile app.lua", { ulimit = { v = 200000 } })

@@ -65,9 +65,10 @@ static bool must_keep_stacks(const Profiler *profiler) {
 static void collect_gently(Profiler *profiler, lua_State *L) {
     profiler->refuses_table = tap_is_ours(profiler->tap);
     profiler_mute(profiler, true);
+    profiler->lacks_memory = true; /* should the second request fail too, and raise an error */
     lua_newtable(L);
     lua_pop(L, 1);
-    profiler->refuses_table = false;
+    profiler->lacks_memory = profiler->refuses_table = false;
     profiler_mute(profiler, false);
 }
 

@@ -211,7 +211,7 @@ static bool set_medians(Profiler *profiler) {
 /* The leaks are sought again, since their points may have moved since they last were. */
 static bool complete(Profiler *profiler) {
     taps_lock();
-    bool has_memory = !profiler->lacks_memory && (!has_steps(profiler) || set_medians(profiler)) &&
+    bool has_memory = (!has_steps(profiler) || set_medians(profiler)) &&
                       leaks_find(&profiler->leaks, &profiler->history, &profiler->sites,
                                  profiler->settings.sample);
     profiler_unlock(profiler);
@@ -237,6 +237,7 @@ void push_findings(lua_State *L, Profiler *profiler, bool with_stacks) {
     set_flag(L, "leaks_judged", leaks_can_be_judged(&profiler->history));
     set_flag(L, "has_other_threads", profiler->has_other_threads);
     set_flag(L, "is_waiting", profiler->begin_ns != 0);
+    set_flag(L, "lacked_memory", profiler->lacks_memory);
     set_flag(L, "is_forked", profiler->is_forked);
     push_totals(L, profiler);
     lua_setfield(L, findings, "lines");

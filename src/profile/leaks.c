@@ -116,7 +116,8 @@ static int largest_first(const void *a, const void *b) {
 
 bool leaks_find(Leaks *leaks, const History *history, const Sites *sites, uint64_t sample) {
     leaks->count = 0;
-    for (uint32_t number = PLACE_FURTHER; number < sites->place_count; number++) {
+    for (uint32_t number = PLACE_FURTHER; history->count > 0 && number < sites->place_count;
+         number++) {
         const Place *place = place_at(sites, number);
         if (place->peak_live_bytes < LEAST_GROWTH) continue;
         Series series = {0};

@@ -87,7 +87,7 @@ struct Profiler {
     uint64_t stopped_bytes; /* allocated while the program had stopped the collector */
     bool has_other_threads; /* of the system, which allocated through the tap */
     bool is_forked;         /* this process is a child of the one that began the profile */
-    bool lacks_memory;      /* then the findings are void */
+    bool lacks_memory;      /* then nothing more is counted */
 };
 
 /* The value on top of L's stack is popped, and kept until the stop. With `is_one_call`, the stacks

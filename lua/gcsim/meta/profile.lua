@@ -24,6 +24,7 @@
 ---@field smallest_leak_bytes integer
 ---@field has_other_threads boolean
 ---@field is_waiting boolean The time of `after_ns` has not been reached.
+---@field lacked_memory boolean Then it ends early.
 ---@field is_forked boolean
 
 ---@class gcsim.CoreProfilerSettings: gcsim.ProfilerSettings

@@ -17,7 +17,11 @@ local MOST_LINES = 5
 local function measure(f, warm_up, settings)
   local profiler <close> = core.profiler(settings)
   profiler:call(f, warm_up)
-  return findings.complete(profiler:findings(false), "")
+  local counted = profiler:findings(false)
+  if counted.lacked_memory then
+    error("out of memory for the profile", 0)
+  end
+  return findings.complete(counted, "")
 end
 
 --- What a second call allocates. The first is made at the same depth, so the stack is warm too.

@@ -135,6 +135,10 @@ function words.caveats(found)
       "nothing was counted, since the program did all its work in the time of --after."
     )
   end
+  if found.counted.lacked_memory then
+    local sentence = "the profiler ran out of memory, and stopped after %s. Sampling needs less."
+    table.insert(caveats, sentence:format(units.bytes(found.profile.bytes)))
+  end
   if stopped > 0 then
     local sentence = "the program stopped the collector while it allocated about %s. Its garbage "
       .. "was freed all the same, but no finalizer ran, so what has one counts as live."

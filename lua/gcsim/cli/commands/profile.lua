@@ -98,7 +98,7 @@ end
 local function write_snapshot(profiler, draft, written_before)
   local live, saved = outputs.write_snapshot(profiler, draft)
   if not live and not written_before then
-    console.note("%s was not written, since the live heap was never measured.", draft.path)
+    console.note("%s was not written, since the heap could not be captured.", draft.path)
   elseif live and saved < NEARLY_ALL * live then
     console.note(
       "%s has %s of the %s that were live. It leaves out code, and the buffers of C functions.",
