@@ -8,16 +8,13 @@ local dkjson = require "dkjson"
 local experiments = require "gcsim.run.experiment"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
+local workloads = require "spec.bench.workloads"
 
-local SOURCES = "../shared/space"
-local ALL = "trees lru queue shifting arrays mutate requests sparse persistent phases"
+local SOURCES = workloads.FOLDER
 local REPLAYS = 3
 
-local function setting(name, default)
-  return (os.getenv(name) or "") ~= "" and os.getenv(name) or default
-end
-
-local length = assert(math.tointeger(tonumber(setting("LENGTH", "25"))), "LENGTH is a percentage")
+local length =
+  assert(math.tointeger(tonumber(os.getenv("LENGTH") or "") or 25), "LENGTH is a percentage")
 
 -- The tracing collectors that the model has, as it names them.
 local MODELS = {
@@ -27,11 +24,6 @@ local MODELS = {
   { "sticky-immix", "space=immix,sticky=1" },
   { "scavenger", "space=immix,nursery=%d" },
 }
-
-local function shell(format, ...)
-  local command = format:format(...)
-  assert(os.execute(command), command .. " failed")
-end
 
 -- The lines of JSON that a command prints, and its time on the clock.
 local function timed_lines(format, ...)
@@ -86,7 +78,7 @@ local function command_times(trace)
   return search, minheap, sweep
 end
 
-if not core.file_identity(SOURCES .. "/modern_model.c") then
+if not workloads.are_present() then
   return print(("\nThe comparison with the model is skipped, as %s is missing."):format(SOURCES))
 end
 -- The model ends each line with puts("}"). This adds its processor time so far.
@@ -95,17 +87,18 @@ local WITH_CLOCK = [[
 #include <time.h>
 #define puts(end) printf(",\"clock\":%f}\n", (double)clock() / CLOCKS_PER_SEC)
 #include "modern_model.c"]]
-shell("printf %%s '%s' | cc -O2 -I%s -x c - -o build/bench/model -lm", WITH_CLOCK, SOURCES)
-shell("cc -O2 %s/generate.c -o build/bench/generate", SOURCES)
+workloads.shell(
+  "printf %%s '%s' | cc -O2 -I%s -x c - -o build/bench/model -lm",
+  WITH_CLOCK,
+  SOURCES
+)
 
 local names = tables.map(MODELS, function(model)
   return model[1]
 end)
 local replays, all_ratios = { { "", table.unpack(names) } }, {}
 local answers = { { "", "the model's search", "minheap", "over it", "compare", "over it" } }
-for workload in setting("WORKLOADS", ALL):gmatch("%S+") do
-  local trace = "build/bench/workload.trace"
-  shell("build/bench/generate %s 1 %d > %s", workload, length, trace)
+workloads.each(length, function(workload, trace)
   local ratios = replay_ratios(trace)
   table.insert(replays, { workload })
   for _, name in ipairs(names) do
@@ -121,8 +114,7 @@ for workload in setting("WORKLOADS", ALL):gmatch("%S+") do
     units.time(sweep),
     bench.against(sweep / search, "<=", 5),
   })
-  os.remove(trace)
-end
+end)
 
 local of_replays = "One replay in a heap of 3x, over the model's, in processor time, at %d%% of "
   .. "each workload. A dash is a heap that was too small. The median is %s."

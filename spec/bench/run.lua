@@ -13,6 +13,7 @@ local ALL = {
   "tape",
   "space",
   "minheap",
+  "real",
   "lua_collector",
   "profile",
 }
