@@ -12,7 +12,7 @@ cp -R "$tools/sources/mujs" "$scratch/plain"
 cd "$scratch/traced" || exit
 gcsim header >gcsim_trace.h
 "$top/docs/mujs.sh"
-cc one.c main.c -lm -o mujs
+cc -O2 one.c main.c -lm -o mujs
 
 # The other has no hooks. It reports each collection, and is told how far its heap may grow.
 cd "$scratch/plain" || exit

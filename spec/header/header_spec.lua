@@ -23,7 +23,7 @@ describe("gcsim_trace.h #long", function()
   setup(function()
     folder = files.folder()
     succeed("gcsim header > gcsim_trace.h")
-    succeed(("cc -std=c99 -O1 %s -I. %s/spec/header/toy_vm.c -o toy"):format(WARNINGS, files.root))
+    succeed(("cc -std=c99 -O1 %s %s/spec/header/toy_vm.c -o toy"):format(WARNINGS, files.root))
   end)
 
   -- Each object's size and children, by its serial number.

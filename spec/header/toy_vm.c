@@ -6,7 +6,7 @@
  * A sloppy VM also marks without sweeping while it hides a register, leaves out a root's hook,
  * takes dead objects back from a weak table, and does not tell of every free. */
 #define GCSIM_TRACE_IMPLEMENTATION
-#include "gcsim_trace.h"
+#include "../../lua/gcsim/include/gcsim_trace.h"
 
 enum { STEPS = 2000, REGISTERS = 16, MOST_SLOTS = 6 };
 

@@ -64,6 +64,7 @@ void gcsim_trace_write(const void *object, size_t slot, const void *value);
  * in a temporary file, and get those facts as they are copied out. */
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,9 +87,9 @@ typedef struct GcsimObject {
     GcsimIds slots;    /* as the trace has them */
     GcsimIds edges;    /* as the marker has seen them this time */
     uint32_t unplaced; /* how many edges of one parent to it still need a slot */
-    char is_root;      /* in the trace */
-    char is_lost;      /* a marking missed it, and it has not turned up since */
-    char is_reached, is_wanted_as_root;
+    bool is_root;      /* in the trace */
+    bool is_lost;      /* a marking missed it, and it has not turned up since */
+    bool is_reached, is_wanted_as_root;
 } GcsimObject;
 
 /* Kept to the end, for each id. */
@@ -107,7 +108,7 @@ typedef struct GcsimLine {
 static struct {
     FILE *file, *lines;
     unsigned long k, unmarked, markings;
-    int has_barrier;
+    bool has_barrier;
     GcsimEntry *entries;
     size_t last_id, entry_room;
     GcsimObject **buckets;
@@ -120,7 +121,7 @@ static struct {
 /* ---- Memory and the temporary file ---- */
 
 /* Half a trace would give wrong answers, so a failure ends the program. */
-static void gcsim_require(int succeeded, const char *what) {
+static void gcsim_require(bool succeeded, const char *what) {
     if (succeeded) return;
     fprintf(stderr, "gcsim_trace.h: %s: %s\n", what, strerror(errno));
     fflush(NULL);
@@ -150,7 +151,7 @@ static void gcsim_push(GcsimIds *ids, GcsimId id) {
 static void gcsim_check_limit(uint64_t number) {
     if (number < UINT32_MAX) return;
     errno = ERANGE;
-    gcsim_require(0, "sizes, slots and the count of objects must be below 2^32 - 1");
+    gcsim_require(false, "sizes, slots and the count of objects must be below 2^32 - 1");
 }
 
 static void gcsim_note(char operation, GcsimId id, size_t first, size_t second) {
@@ -223,7 +224,7 @@ static void gcsim_forget(GcsimObject *object) {
 
 /* ---- Changing the trace's graph ---- */
 
-static void gcsim_set_root(GcsimObject *object, char is_root) {
+static void gcsim_set_root(GcsimObject *object, bool is_root) {
     if (object->is_root != is_root) gcsim_note(is_root ? '+' : '-', object->id, 0, 0);
     object->is_root = is_root;
 }
@@ -232,8 +233,8 @@ static void gcsim_set_root(GcsimObject *object, char is_root) {
  * as it now has been all along. */
 static void gcsim_recover(GcsimObject *object) {
     if (!object->is_lost) return;
-    object->is_lost = 0;
-    object->is_root = 1;
+    object->is_lost = false;
+    object->is_root = true;
     gcsim_state.entries[object->id].returns++;
     gcsim_push(&gcsim_state.alive, object->id);
 }
@@ -264,7 +265,7 @@ static GcsimObject *gcsim_new(const void *address, size_t bytes, unsigned kind) 
     gcsim_push(&gcsim_state.alive, object->id);
     gcsim_state.unmarked++;
     gcsim_note('a', object->id, bytes, kind);
-    gcsim_set_root(object, 1);
+    gcsim_set_root(object, true);
     return object;
 }
 
@@ -274,7 +275,7 @@ static void gcsim_release(GcsimObject *object) {
     if (object->is_lost)
         gcsim_forget(object);
     else if (object->slots.count == 0)
-        gcsim_set_root(object, 0);
+        gcsim_set_root(object, false);
 }
 
 void gcsim_trace_allocate(void *object, size_t bytes, unsigned kind) {
@@ -336,13 +337,13 @@ void gcsim_trace_edge(const void *from, const void *to) {
 void gcsim_trace_write(const void *object, size_t slot, const void *value) {
     GcsimObject *parent = gcsim_at(object), *child = gcsim_at(value);
     if (!parent) return;
-    gcsim_state.has_barrier = 1;
+    gcsim_state.has_barrier = true;
     gcsim_recover(parent);
     if (child) gcsim_recover(child);
     GcsimObject *old = slot < parent->slots.count ? gcsim_object(parent->slots.at[slot]) : NULL;
     if (old && old != child) { /* it may have gone to a root, which the next marking will show */
         gcsim_recover(old);
-        gcsim_set_root(old, 1);
+        gcsim_set_root(old, true);
     }
     gcsim_set_slot(parent, slot, child ? child->id : 0);
 }
@@ -397,13 +398,13 @@ static void gcsim_update_slots(GcsimObject *parent) {
 
 static void gcsim_reach(GcsimObject *object) {
     if (!object || object->is_reached) return;
-    object->is_reached = 1;
+    object->is_reached = true;
     gcsim_recover(object);
     gcsim_push(&gcsim_state.stack, object->id);
 }
 
 static void gcsim_walk_from(GcsimObject *root) {
-    root->is_wanted_as_root = 1;
+    root->is_wanted_as_root = true;
     gcsim_reach(root);
     while (gcsim_state.stack.count > 0) {
         GcsimObject *parent = gcsim_object(gcsim_state.stack.at[--gcsim_state.stack.count]);
@@ -435,7 +436,7 @@ static void gcsim_settle_roots(void) {
         object->is_lost = !object->is_reached;
         if (object->is_lost && object->address) gcsim_note('?', object->id, 0, 0);
         gcsim_set_root(object, object->is_wanted_as_root);
-        object->is_reached = object->is_wanted_as_root = 0;
+        object->is_reached = object->is_wanted_as_root = false;
         if (!object->is_lost) alive->at[kept++] = object->id;
         if (!object->address) gcsim_forget(object);
     }

@@ -68,16 +68,16 @@ function survival.advice(curve)
     least = math.min(least, point.promoted)
   end
   if #nurseries == 0 then
-    return "No nursery was measured."
+    return "No nursery was measured: that takes a run which fills one twice."
   elseif least > MOST then
-    return ("No nursery of up to %s pays: each promotes %s of the bytes or more."):format(
+    return ("No nursery of up to %s pays: the best promotes %s of the bytes."):format(
       units.bytes(nurseries[#nurseries].age),
       units.percent(least)
     )
   end
   local chosen = tables.map(nurseries, function(point)
     return point.promoted <= (least <= FEW and FEW or least + NEAR) and point or nil
-  end)[1]
+  end)[1] --[[@as table]]
   return ("Try a nursery of %s (--nursery-size %d), which promotes %s of the bytes."):format(
     units.bytes(chosen.age),
     chosen.age,

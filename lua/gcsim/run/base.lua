@@ -28,7 +28,7 @@ local function pass(experiment, configuration, tape)
     base = core.lifetimes(vm) --[[@as gcsim.Base]]
     base.stats = vm:stats()
   end, tape)
-  return base
+  return base --[[@as gcsim.Base]]
 end
 
 --- No option changes when an object dies, so the VM's defaults replace the scenario's.
