@@ -5,6 +5,5 @@ need_npm playwright-core 1.66.1
 make
 make playground
 
-for script in spec/playground/*.test.js; do
-  check "$script" node "$script"
-done
+check "the playground works, and agrees with the native build" \
+  node --test --test-reporter=spec --test-concurrency="$jobs" spec/playground/*.test.js

@@ -1,6 +1,5 @@
 // What a student does in the page.
 const assert = require("node:assert/strict");
-const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 const { test } = require("node:test");
@@ -194,12 +193,12 @@ inPlayground("says so if the browser will not save", async (playground) => {
 
 inPlayground("downloads files, and opens them again beside the work", async (playground) => {
   await playground.add("größe", "Module", "return 'ä'\n");
-  const single = await playground.download();
+  const single = await playground.download("größe.lua");
   assert.equal(fs.readFileSync(`${single}/größe.lua`, "utf8"), "return 'ä'\n");
-  const zipped = await playground.download(/zip/);
-  const unzip = (name) =>
-    execFileSync("unzip", ["-p", `${zipped}/gcsim-work.zip`, name], { encoding: "utf8" });
-  assert.equal(unzip("tour.lua"), fs.readFileSync(`${root}/lua/gcsim/scenarios/tour.lua`, "utf8"));
+  assert.equal(
+    fs.readFileSync(`${await playground.download()}/tour.lua`, "utf8"),
+    fs.readFileSync(`${root}/lua/gcsim/scenarios/tour.lua`, "utf8"),
+  );
 
   write("größe.lua", "\ufeffreturn 'ö'\r\n");
   await playground.page.click("#open");

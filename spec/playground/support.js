@@ -1,6 +1,6 @@
 // Opens the built playground from disk, offline, in a laptop's window, and uses it as a person would.
 const assert = require("node:assert/strict");
-const { execFile } = require("node:child_process");
+const { execFile, execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 const { after, test } = require("node:test");
@@ -74,14 +74,15 @@ class Playground {
     return link;
   }
 
-  // Downloads each of the dialog's links that matches into a new folder.
-  async download(name = /\.lua$/) {
+  // Downloads one file into a new folder. The last link is for all of them.
+  async download(name) {
     const into = fs.mkdtempSync(path.join(folder, "download-"));
     await this.page.click("#download");
-    for (const link of await this.page.locator("dialog").getByRole("link", { name }).all()) {
-      const [file] = await Promise.all([this.page.waitForEvent("download"), link.click()]);
-      await file.saveAs(path.join(into, file.suggestedFilename()));
-    }
+    const link = this.page.locator("dialog").getByRole("link", { name }).last();
+    const [download] = await Promise.all([this.page.waitForEvent("download"), link.click()]);
+    const file = path.join(into, download.suggestedFilename());
+    await download.saveAs(file);
+    if (file.endsWith(".zip")) execFileSync("unzip", [file], { cwd: into });
     await this.button("Close");
     return into;
   }
