@@ -5,5 +5,7 @@ need_npm playwright-core 1.66.1
 make
 make playground
 
-check "the playground works, and agrees with the native build" \
-  node --test --test-reporter=spec --test-concurrency="$jobs" spec/playground/*.test.js
+for script in spec/playground/*.test.js; do
+  check_in_background "$script" node "$script"
+done
+wait

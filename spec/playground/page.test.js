@@ -97,8 +97,6 @@ inPlayground("marks the line of an error", async (playground) => {
 });
 
 inPlayground("draws the report, ranked by a count", async (playground) => {
-  await playground.choose({ label: "binary-trees" });
-  await playground.page.fill("#flags", "--param depth=6");
   const ranksBy = async (figure) => {
     const { status, output } = await playground.press("compare");
     assert.equal(status, "Done", output);
@@ -107,7 +105,10 @@ inPlayground("draws the report, ranked by a count", async (playground) => {
     await playground.frame.locator("svg").first().waitFor();
     return output;
   };
-  await ranksBy("marked");
+  assert.doesNotMatch(await ranksBy("tracing_cost"), /too small|failed/);
+  await playground.choose({ label: "binary-trees" });
+  await playground.page.fill("#flags", "--param depth=8");
+  await ranksBy("tracing_cost");
   await playground.page.selectOption("#strategy", "stack");
   await ranksBy("worklist_peak");
   await playground.add(

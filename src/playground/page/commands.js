@@ -4,8 +4,16 @@ import { splitWords } from "../words.js";
 
 // A collector in Lua needs a heap of some size. The viewer draws each word, so this one is small.
 const WATCHED_HEAP = "2kB";
-const ROOMY_HEAP = "3x";
 const DEPTH_FOR_RECURSION = "1000"; // a deeper list would fail for the browser's small stack
+
+// A multiple of a tiny heap is less than one block of some collectors. A scenario that has no
+// parameters is taken for a tiny one.
+function roomyHeap({ choices: { scenario }, files }) {
+  const isTiny = files.has(scenario)
+    ? !/\bparams\b/.test(files.get(scenario))
+    : scenario === "tour";
+  return isTiny ? "256kB" : "3x";
+}
 
 const flag = (name, value) => (value ? [`--${name}`, value] : []);
 
@@ -36,7 +44,7 @@ const watch = (work) => oneRun("show", work, WATCHED_HEAP);
 
 function run(work) {
   const isScript = roleOf(work.files.get(work.tab)) === "script";
-  return isScript ? ["lua", work.tab] : oneRun("run", work, ROOMY_HEAP);
+  return isScript ? ["lua", work.tab] : oneRun("run", work, roomyHeap(work));
 }
 
 function check({ choices: { collector, strategy, rules, flags } }) {
@@ -53,7 +61,7 @@ function compare({ choices, files }) {
   const defaults =
     role === "strategy"
       ? { strategy: all, collector: choices.collector }
-      : { collector: all, "heap-size": ROOMY_HEAP, allocator: "first-fit" };
+      : { collector: all, "heap-size": roomyHeap({ choices, files }) };
   return onScenario("compare", choices, defaults);
 }
 
@@ -66,7 +74,7 @@ function countToRank(words) {
   if (/,|^all$/.test(valueIn(words, "strategy"))) return "worklist_peak";
   const varies = words.some((word) => /,|\ball$/.test(word));
   if (!varies) return "worklist_peak";
-  return valueIn(words, "heap-size") ? "marked" : "marked";
+  return valueIn(words, "heap-size") ? "tracing_cost" : "marked";
 }
 
 // What the page adds to any command, so that its result holds here and can be drawn.
