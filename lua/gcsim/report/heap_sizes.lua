@@ -111,10 +111,11 @@ end
 ---@param symbol gcsim.Markup
 ---@return gcsim.Markup
 local function staggered(chart, crowds, size, value, symbol)
-  local spot = size .. " " .. chart.y.at(value) * chart.height // STAGGER
+  local step = chart.height == MAIN_HEIGHT and 2 * STAGGER or STAGGER
+  local spot = size .. " " .. chart.y.at(value) * chart.height // step
   local before = crowds[spot] or 0
   crowds[spot] = before + 1
-  local shift = (before + 1) // 2 * (before % 2 == 0 and -STAGGER or STAGGER)
+  local shift = (before + 1) // 2 * (before % 2 == 0 and -step or step)
   return element("g", { transform = ("translate(%d)"):format(shift), symbol })
 end
 
