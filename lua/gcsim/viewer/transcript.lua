@@ -104,6 +104,14 @@ local function contents(addresses, region)
   end)
 end
 
+local TEXT_PARTS = {
+  { name = "counts", field = "count", entry = "#%d=%d" },
+  { name = "old", field = "old", entry = "#%d" },
+  { name = "ages", field = "age", entry = "#%d=%d" },
+  { name = "marked lines", field = "line", entry = "%d" },
+  { name = "blocks in use", field = "block", entry = "%d" },
+}
+
 --- Calls `add` with each part of the state that a step may have changed.
 ---@param memory gcsim.MemoryMap
 ---@param state table
@@ -118,20 +126,10 @@ local function each_part(memory, state, changed, add)
       add(colour, entries(state.colour, "#%d", colour))
     end
   end
-  if changed.count then
-    add("counts", entries(state.count, "#%d=%d"))
-  end
-  if changed.old then
-    add("old", entries(state.old, "#%d"))
-  end
-  if changed.age then
-    add("ages", entries(state.age, "#%d=%d"))
-  end
-  if changed.line then
-    add("marked lines", entries(state.line, "%d"))
-  end
-  if changed.block then
-    add("blocks in use", entries(state.block, "%d"))
+  for _, part in ipairs(TEXT_PARTS) do
+    if changed[part.field] then
+      add(part.name, entries(state[part.field], part.entry))
+    end
   end
   if changed.first_word then
     add(ALL_WORDS.name, contents(state.first_word, ALL_WORDS))
