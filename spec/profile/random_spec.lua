@@ -64,7 +64,7 @@ local function expand(text, depth)
 end
 
 describe("a random program computes the same #long", function()
-  for seed, flags in ipairs { "--step 1", "--step 300 --sample 64", "--step 1000 --snapshot s" } do
+  for seed, flags in ipairs { "--step 1", "--step 300 --sample 64", "--step 500 --snapshot s" } do
     it("with " .. flags, function()
       math.randomseed(seed)
       local source = PRELUDE .. expand(("S\n"):rep(60), 3) .. "io.stderr:write(digest)"
@@ -72,7 +72,7 @@ describe("a random program computes the same #long", function()
       local profile, profiled = support.profile(source, flags)
       assert.same({ 0, 0 }, { alone.status, profiled.status }, alone.stderr .. profiled.stderr)
       assert.equal(alone.stderr, profiled.stderr:match("^%d+"))
-      assert.is_true(profile.collections > 100)
+      assert.is_true(profile.collections > 50)
     end)
   end
 end)

@@ -1,7 +1,7 @@
 /* Watches a real Lua state from its allocator. It is no part of the VM.
  *
  *   tap.c          passes most requests on, and brings the rest here
- *   profiler.c     follows the sampled blocks, from their births to their deaths
+ *   sampling.c     follows the sampled blocks, from their births to their deaths
  *   coroutines.c   finds the running coroutine, and calls.c, lines.c and stacks.c its stack
  *   collections.c  forces collections, to learn what is live
  *   leaks.c        judges the history of those, and holders.c says who holds a leak */
@@ -98,25 +98,36 @@ void profiler_free(Profiler *profiler); /* once it has stopped */
 
 Profiler *profiler_of(lua_State *L); /* or NULL */
 
-/* Leaves out what is allocated from now on, or takes that back. */
-void profiler_mute(Profiler *profiler, bool is_muted);
-
 /* For a signal handler. It gives every active thread this hook, at its next instruction. */
 void profiler_interrupt(Profiler *profiler, lua_Hook hook);
 
-/* Under the lock: brings the clocks up to date with the tap, or tells the tap what may pass. */
-void profiler_read_tap(Profiler *profiler);
-void profiler_set_tap(Profiler *profiler);
+/* As taps_unlock, but it first delivers an interruption that came meanwhile. */
 void profiler_unlock(Profiler *profiler);
 
 static inline Site *site_of_piece(const Profiler *profiler, const Piece *piece) {
     return site_at(&profiler->sites, tally_at(&profiler->stacks, piece->tally)->site);
 }
 
+static inline bool is_exact(const Profiler *profiler) {
+    return profiler->settings.sample == 1;
+}
+
 /* Whether collections come often enough to give lifetimes. */
 static inline bool has_steps(const Profiler *profiler) {
-    return profiler->settings.sample == 1 || profiler->settings.fixed_step > 0;
+    return is_exact(profiler) || profiler->settings.fixed_step > 0;
 }
+
+/* ---- sampling.c ---- */
+
+uint64_t next_gap(Profiler *profiler); /* the bytes up to the next sample */
+
+/* Leaves out what is allocated from now on, or takes that back. */
+void profiler_mute(Profiler *profiler, bool is_muted);
+
+/* These three are called under the lock. */
+void profiler_read_tap(Profiler *profiler); /* brings the clocks up to date */
+void profiler_set_tap(Profiler *profiler);  /* tells it what may pass quietly */
+void profiler_adopt(Profiler *profiler, LuaThread *thread);
 
 /* ---- collections.c ---- */
 
