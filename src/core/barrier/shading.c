@@ -135,14 +135,37 @@ static void hide_from_sweep(Vm *vm, Ref object) {
 }
 
 static void allocate_black(Vm *vm, Ref object) {
-    add_debt(vm, object);
+    add_debt(vm, allocations_worth(vm, object));
     if (barrier_is_on(vm))
         blacken_new_object(vm, object);
     else
         hide_from_sweep(vm, object);
 }
 
+/* ---- The same for a burst of pairs ---- */
+
+/* Only yuasa minds a write whose value is not white. */
+static uint64_t pairs_allowed(const Vm *vm, bool *minds_white) {
+    *minds_white = barrier_is_on(vm);
+    if (vm->log.watched || (*minds_white && vm->config.barrier == BARRIER_YUASA)) return 0;
+    return allocations_until_slice(vm);
+}
+
+static void before_pairs(Vm *vm, uint64_t cells) {
+    const Heap *heap = &vm->heap;
+    if (barrier_is_on(vm) || heap->cursor >= heap->unswept) heap_marks(heap)[heap->cursor] |= cells;
+}
+
+static void after_pairs(Vm *vm, uint64_t unused_cells, uint64_t count) {
+    Tally *survivors = &vm->cycle->tracer.survivors;
+    heap_marks(&vm->heap)[vm->heap.cursor] &= ~unused_cells;
+    if (barrier_is_on(vm))
+        *survivors = (Tally){survivors->objects + count, survivors->bytes + count * PAIR_BYTES};
+    add_debt(vm, count);
+}
+
 const Barrier shading_barrier = {
+    .shortcut = &(const Shortcut){pairs_allowed, before_pairs, after_pairs},
     .after_allocation = allocate_black,
     .before_slot_write = slot_barrier,
     .before_root_write = root_barrier,

@@ -3,7 +3,6 @@
 
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20 };
 enum { SMALLEST_PIECE = 256 << 10 }; /* for less, the system calls would cost more than the pages */
 
 bool buffer_grow_in_small_pages(Buffer *buffer, size_t size) {

@@ -13,7 +13,7 @@
 #include "core/base/bits.h"
 #include "core/base/machine.h"
 
-enum { SMALLEST_MAPPING = 256 << 10, HUGE_PAGE = 2 << 20 };
+enum { SMALLEST_MAPPING = 256 << 10 };
 
 static atomic_size_t total;
 

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum { HUGE_PAGE = 2 << 20 };
+
 /* A buffer of all zeros is empty and ready for use. New bytes are always zero. */
 typedef struct Buffer {
     void *data;

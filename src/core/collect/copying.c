@@ -7,7 +7,7 @@
  *            into from-space.
  * Time:      one copy and one scan for each survivor. Garbage is never looked at.
  * Space:     a second space. The survivors end up in it in breadth-first order. */
-#include "core/base/invariant.h"
+#include "core/base/processor.h"
 #include "core/phases/copier.h"
 #include "core/phases/weak.h"
 #include "core/space/spaces.h"
@@ -26,9 +26,7 @@ HOT_INLINE Ref copy_object(Copier *c, Ref object, Via via) {
 
 HOT_INLINE Ref forward(Copier *c, Ref object, Via via) {
     if (object == NIL) return NIL;
-    Ref copy = is_copied(c, object) ? *forwarding_address(c, object) : copy_object(c, object, via);
-    INVARIANT(cell_of(copy) < c->free && *heap_id(c->to, copy) == *heap_id(c->from, object));
-    return copy;
+    return is_copied(c, object) ? *forwarding_address(c, object) : copy_object(c, object, via);
 }
 
 static void forward_roots(Copier *c, RootSet roots) {
@@ -44,18 +42,22 @@ HOT_INLINE void scan(Copier *c, Ref copy) {
 #pragma GCC unroll 2
     for (uint32_t i = 0; i < slots.count; i++)
         slots.at[i] = forward(c, slots.at[i], via_slot(copy, i));
-    if (kind_of(copy) == KIND_EPHEMERON) forward_ephemeron(c, copy);
+    if (!c->is_plain && kind_of(copy) == KIND_EPHEMERON) forward_ephemeron(c, copy);
     c->scan += cells_for(kind_of(copy), slots.count);
     end_scan(c, copy, slots);
 }
 
 static void scan_copies(Copier *c) {
-    while (c->scan < c->free) {
-        if (can_scan_pairs_of_pairs(c))
-            scan_pairs_of_pairs(c); /* the same, but quicker */
-        else
-            scan(c, begin_scan(c));
-    }
+    while (c->scan < c->free) scan(c, begin_scan(c));
+}
+
+/* The same loop, from which the compiler drops the log and all that weak objects need. */
+BIT_LOOP static void scan_plain_copies(Copier *copier) {
+    Copier c = *copier;
+    c.is_plain = true;
+    while (c.scan < c.free)
+        if (!scan_pairs_of_pairs(&c)) scan(&c, begin_scan(&c));
+    *copier = c;
 }
 
 /* ---- Ephemerons and finalizers ---- */
@@ -64,22 +66,22 @@ static void scan_copies(Copier *c) {
  * are updated last, in the flip. */
 static void forward_ephemeron(Copier *c, Ref copy) {
     const Ref *slots = heap_words(c->to, copy);
-    c->effort.edges++;
+    c->edges++;
     if (slots[KEY] == NIL) return;
     if (is_copied(c, slots[KEY]))
         forward(c, slots[VALUE], because_of_slot(REASON_EPHEMERON, copy, VALUE));
     else
-        waiting_add(&c->waiting, slots[KEY], copy);
+        waiting_add(c->waiting, slots[KEY], copy);
 }
 
 /* Those that still wait at the end have dead keys, which no finalizer may bring back. */
 static void copy_values_of_late_keys(Copier *c) {
-    while (c->waiting.ready) {
-        forward_ephemeron(c, waiting_take_ready(&c->waiting));
+    while (c->waiting->ready) {
+        forward_ephemeron(c, waiting_take_ready(c->waiting));
         scan_copies(c);
     }
-    c->effort.scratch_bytes = waiting_bytes(&c->waiting);
-    waiting_free(&c->waiting);
+    c->waiting_bytes = waiting_bytes(c->waiting);
+    waiting_free(c->waiting);
 }
 
 static void copy_for_finalizers(Copier *c) {
@@ -103,8 +105,10 @@ static Status collect_in_place(Vm *vm) {
 
 static Status collect(Vm *vm) {
     Copier c;
-    if (!begin_copying(vm, &c)) return collect_in_place(vm);
+    Waiting waiting = {0};
+    if (!begin_copying(vm, &c, &waiting)) return collect_in_place(vm);
     forward_roots(&c, root_set(&vm->roots));
+    if (!vm->log.watched && vm->heap.weak_objects == 0) scan_plain_copies(&c);
     scan_copies(&c);
     copy_values_of_late_keys(&c);
     copy_for_finalizers(&c);

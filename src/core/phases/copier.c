@@ -7,6 +7,14 @@
 
 #define HEAP_BYTES (MAX_CELLS * CELL_BYTES)
 
+static Space *halves_of(const Vm *vm) {
+    return vm->spaces.list[0];
+}
+
+static Space *large_of(const Vm *vm) {
+    return vm->spaces.list[1];
+}
+
 bool open_second_heap(Vm *vm) {
     Heap *idle = vm->collector_state.data;
     bool opened = heap_open(idle, (Extras){.addresses = has_spaces(vm)});
@@ -18,31 +26,34 @@ void close_second_heap(Vm *vm) {
     heap_close(vm->collector_state.data);
 }
 
-bool begin_copying(Vm *vm, Copier *c) {
-    *c = (Copier){.vm = vm, .from = &vm->heap, .to = vm->collector_state.data};
+bool begin_copying(Vm *vm, Copier *c, Waiting *waiting) {
+    *c = (Copier){.vm = vm, .from = &vm->heap, .to = vm->collector_state.data, .waiting = waiting};
     c->scan = c->free = FIRST_CELL;
-    c->is_watched = vm->log.watched;
-    bool reserved = heap_reserve(c->to, FIRST_CELL + heap_used_cells(c->from)) &&
-                    waiting_reserve(&c->waiting, c->from->weak_objects) &&
+    /* The two take turns, so the second will soon need to be as large as the first. */
+    bool reserved = (heap_reserve(c->to, c->from->capacity * GROUP_CELLS) ||
+                     heap_reserve(c->to, FIRST_CELL + heap_used_cells(c->from))) &&
+                    waiting_reserve(waiting, c->from->weak_objects) &&
                     finalizers_reserve(vm, c->from->finalizable_objects) == STATUS_OK;
     if (!reserved) {
-        waiting_free(&c->waiting);
+        waiting_free(waiting);
         return false;
     }
     log_phase(&vm->log, PHASE_COPY);
-    c->halves = vm->spaces.list[0];
-    c->large = vm->spaces.list[1];
-    if (c->halves) semispace_flip(c->halves);
-    if (c->large) c->large->kind->begin_sweep(c->large, false);
+    if (!has_spaces(vm)) return true;
+    semispace_flip(halves_of(vm));
+    large_of(vm)->kind->begin_sweep(large_of(vm), false);
+    c->address = halves_of(vm)->cursor.start;
+    c->alignment = halves_of(vm)->alignment;
     return true;
 }
 
-void keep_large_block(Copier *c, Ref object, Ref copy) {
-    uint64_t bytes = heap_bytes(c->to, copy), block = block_for(c->large, bytes);
-    Run run = {*heap_address(c->from, object), block, block};
-    *heap_address(c->to, copy) = run.start;
-    c->large->kind->keep(c->large, &run, 1);
-    c->unmoved = (Tally){c->unmoved.objects + 1, c->unmoved.bytes + bytes};
+/* Its cells are copied like any other's, so it is taken off the count of the moved beforehand. */
+uint64_t keep_large_block(Vm *vm, uint64_t address, uint64_t bytes) {
+    uint64_t block = block_for(large_of(vm), bytes);
+    large_of(vm)->kind->keep(large_of(vm), &(Run){address, block, block}, 1);
+    vm->pause.record.moved--;
+    vm->pause.record.moved_bytes -= bytes;
+    return address;
 }
 
 /* ---- Pairs of pairs ---- */
@@ -71,46 +82,51 @@ static size_t end_of_pairs(const Heap *to, size_t cell) {
     return cell - cell % GROUP_CELLS + (claimed ? lowest_bit(claimed) : GROUP_CELLS);
 }
 
-BIT_LOOP static void scan_pairs(Copier *c) {
-    PairCopier p = {c->from->cells.data, heap_id(c->from, NIL), heap_marks(c->from),
-                    c->to->cells.data,   heap_id(c->to, NIL),   c->free};
-    size_t scan = c->scan, end = end_of_pairs(c->to, scan), widest = 0;
+BIT_LOOP static PairsScanned scan_pairs(const Heap *from, const Heap *to, size_t scan,
+                                        size_t free) {
+    PairCopier p = {from->cells.data, heap_id(from, NIL), heap_marks(from),
+                    to->cells.data,   heap_id(to, NIL),   free};
+    size_t end = end_of_pairs(to, scan), widest = 0;
     for (; scan < end && scan < p.free; scan++) {
         Ref *slots = (Ref *)&p.to_cells[scan], left = slots[0], right = slots[1];
-        if (!are_pairs_or_nil(left, right)) break;
-        if (scan + PREFETCH_AHEAD < p.free) {
-            const Ref *ahead = (Ref *)&p.to_cells[scan + PREFETCH_AHEAD];
-            prefetch_children(p.from_cells, p.from_ids, ahead);
-        }
+        if (kind_of(left | right) != KIND_PAIR) break;
+        if (scan + PREFETCH_AHEAD < p.free)
+            prefetch_children(p.from_cells, p.from_ids, (Ref *)&p.to_cells[scan + PREFETCH_AHEAD]);
         widest = most(widest, p.free - scan);
         slots[0] = forward_pair(&p, left);
         slots[1] = forward_pair(&p, right);
     }
-    uint64_t tail_cells = c->free - c->scan - c->waiting_for_scan; /* in the queue, all along */
-    c->effort.worklist_peak = most(c->effort.worklist_peak, widest - tail_cells);
-    c->effort.edges += 2 * (scan - c->scan);
-    c->waiting_for_scan = p.free - scan - tail_cells;
-    c->scan = (Cell)scan;
-    c->free = (Cell)p.free;
+    return (PairsScanned){scan, p.free, widest};
 }
 
-void scan_pairs_of_pairs(Copier *c) {
-    scan_pairs(c);
+PairsScanned scan_only_pairs(const Heap *from, const Heap *to, size_t scan, size_t free) {
+    return scan_pairs(from, to, scan, free);
 }
 
 /* ---- The flip ---- */
 
-static void claim_pairs(const Copier *c) {
+static void claim_copies(const Copier *c) {
+    Heap *to = c->to;
     for (size_t index = 0; index * GROUP_CELLS < c->free; index++) {
-        Group *group = heap_group(c->to, index);
-        uint64_t pairs = ~group->used & ~group_cells_from(index, c->free);
-        group->used |= group->starts[KIND_PAIR] = pairs;
-        c->to->live.objects += count_bits(pairs);
-        c->to->live.bytes += count_bits(pairs) * PAIR_BYTES;
+        Group *group = heap_group(to, index);
+        group->starts[KIND_PAIR] = ~group->used & ~group_cells_from(index, (Cell)c->free);
+        group->used |= group->starts[KIND_PAIR];
+        uint64_t weak = group->starts[KIND_WEAK] | group->starts[KIND_EPHEMERON];
+        if (weak) to->weak_objects += count_bits(weak);
     }
+    to->live = (Tally){c->copied, c->bytes};
+    to->tail_cells = c->free - FIRST_CELL - c->copied;
 }
 
-void log_copy(const Copier *c, Ref object, Via via) {
+static void claim_blocks(const Copier *c) {
+    Space *halves = halves_of(c->vm), *large = large_of(c->vm);
+    halves->occupied = c->address - halves->cursor.start;
+    halves->cursor.start = c->address;
+    large->kind->end_sweep(large, false);
+}
+
+void log_copy(Copier copier, Ref object, Via via) {
+    const Copier *c = &copier;
     Log *log = &c->vm->log;
     Ref copy = *forwarding_address(c, object);
     Event mark = event_via(c->from, EVENT_MARK, object, because(REASON_NONE));
@@ -148,26 +164,25 @@ static void finish_copies(const Copier *c, size_t index) {
         log_freed(&c->vm->log, c->from, REASON_UNCOPIED, index, group_objects(group) & ~copied);
 }
 
-static void report_copying(Copier *c) {
+static void report_copying(const Copier *c) {
     PauseRecord *record = &c->vm->pause.record;
-    c->effort.marked = c->to->live.objects;
-    record->marked_bytes = c->to->live.bytes;
-    record->moved = c->effort.marked - c->unmoved.objects;
-    record->moved_bytes = record->marked_bytes - c->unmoved.bytes;
-    c->effort.scratch_bytes += (uint64_t)(c->free - FIRST_CELL) * CELL_BYTES;
-    pause_add_effort(c->vm, c->effort);
+    record->marked_bytes = c->bytes;
+    record->moved += c->copied;
+    record->moved_bytes += c->bytes;
+    uint64_t scratch_bytes = c->waiting_bytes + (c->free - FIRST_CELL) * CELL_BYTES;
+    pause_add_effort(c->vm, (Effort){c->copied, c->edges, c->widest, scratch_bytes});
 }
 
 void flip_heaps(Copier *c) {
     INVARIANT(c->scan == c->free);
-    claim_pairs(c);
+    claim_copies(c);
     report_copying(c);
     pause_switch(c->vm, CLOCK_SWEEP);
-    if (c->large) c->large->kind->end_sweep(c->large, false);
+    if (has_spaces(c->vm)) claim_blocks(c);
     log_phase(&c->vm->log, PHASE_FLIP);
 
-    heap_occupy(c->to, 0, c->free);
-    heap_rewind(c->to, c->free - 1);
+    heap_occupy(c->to, 0, (uint32_t)c->free);
+    heap_rewind(c->to, (Cell)c->free - 1);
     FOR_EACH_GROUP(group, c->from, 0) finish_copies(c, group);
     heap_empty(c->from);
 

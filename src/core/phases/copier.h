@@ -8,24 +8,26 @@
 #include "core/heap/waiting.h"
 #include "core/phases/phases.h"
 
+enum { SHORT_COPY = SPARE_SLOTS * sizeof(Ref) / CELL_BYTES }; /* cells */
+
+/* Kept in a local variable, so that it lives in registers. */
 typedef struct Copier {
     Vm *vm;
     Heap *from, *to;
-    Cell scan, free;           /* in to-space */
-    uint64_t waiting_for_scan; /* the objects between those two */
-    Waiting waiting;           /* copies of ephemerons */
-    bool is_watched;           /* the VM's log is */
-    Space *halves, *large;     /* NULL without `heap_size` */
-    Tally unmoved;             /* the large objects, whose blocks stay */
-    Effort effort;
+    size_t scan, free; /* cells of to-space */
+    uint64_t copied, scanned, edges, widest, bytes;
+    uint64_t address, alignment; /* of the next block; 0 for the alignment without `heap_size` */
+    bool is_plain;               /* nothing is logged, and there is no weak object */
+    uint64_t waiting_bytes;
+    Waiting *waiting; /* copies of ephemerons */
 } Copier;
 
 /* The collector's state is the Heap that is not in use. Open it after any spaces. */
 bool open_second_heap(Vm *vm);
 void close_second_heap(Vm *vm);
 
-bool begin_copying(Vm *vm, Copier *c); /* false if there is no memory for it */
-void flip_heaps(Copier *c);            /* frees all that was not copied */
+bool begin_copying(Vm *vm, Copier *c, Waiting *waiting); /* false if there is no memory for it */
+void flip_heaps(Copier *c);                              /* frees all that was not copied */
 
 static inline bool is_copied(const Copier *c, Ref object) {
     return heap_is_marked(c->from, object);
@@ -34,7 +36,7 @@ static inline bool is_copied(const Copier *c, Ref object) {
 /* It takes the place of the first slot. A weak object's slots are still needed in from-space, where
  * they are cleared, so there it takes a spare word. */
 static inline Ref *forwarding_address(const Copier *c, Ref object) {
-    return &heap_words(c->from, object)[is_weak(object) ? NEXT_LINK : 0];
+    return &heap_words(c->from, object)[!c->is_plain && is_weak(object) ? NEXT_LINK : 0];
 }
 
 HOT_INLINE void leave_forwarding_address(const Copier *c, Ref object, Ref copy) {
@@ -42,46 +44,44 @@ HOT_INLINE void leave_forwarding_address(const Copier *c, Ref object, Ref copy) 
     *forwarding_address(c, object) = copy;
 }
 
-void log_copy(const Copier *c, Ref object, Via via); /* the parent of `via` is a copy */
+void log_copy(Copier c, Ref object, Via via); /* the parent of `via` is a copy */
+
+uint64_t keep_large_block(Vm *vm, uint64_t address, uint64_t bytes); /* returns the address */
 
 /* Returns how many there are. A pair enters the bitmaps only in the flip, as all the cells below
  * `free` that nothing else has claimed. */
 HOT_INLINE uint32_t copy_cells(const Copier *c, Ref object, Ref copy) {
     uint32_t cells = heap_cell_count(c->from, object);
-    if (kind_of(object) == KIND_PAIR) {
-        UNPOISON(heap_words(c->to, copy), CELL_BYTES);
-    } else {
-        heap_claim(c->to, copy, cells);
-        c->to->live.objects++;
-        c->to->live.bytes += heap_bytes(c->from, object);
-    }
-    heap_set_first_cell(c->to, copy, heap_first_cell(c->from, object));
-    if (cells == 2)
-        heap_set_first_cell(c->to, copy + CELL_BYTES,
-                            heap_first_cell(c->from, object + CELL_BYTES));
-    if (cells > 2)
+    UNPOISON(heap_words(c->to, copy), (size_t)cells * CELL_BYTES);
+    if (kind_of(object) == KIND_PAIR || kind_of(object) == KIND_INT)
+        heap_set_first_cell(c->to, copy, heap_first_cell(c->from, object));
+    else if (cells <= SHORT_COPY && !POISONING) /* what it writes beyond them is still free */
+        memcpy(heap_words(c->to, copy), heap_words(c->from, object),
+               (size_t)SHORT_COPY * CELL_BYTES);
+    else
         memcpy(heap_words(c->to, copy), heap_words(c->from, object), (size_t)cells * CELL_BYTES);
+    if (kind_of(object) != KIND_PAIR) {
+        heap_group_of(c->to, copy)->starts[kind_of(object)] |= bit_at(cell_of(copy));
+        heap_flip_used(c->to, cell_of(copy), cells);
+    }
     *heap_id(c->to, copy) = *heap_id(c->from, object);
     return cells;
 }
 
-void keep_large_block(Copier *c, Ref object, Ref copy);
-
 /* All that follows a copy but is no part of the algorithm. The other half always has room. */
 HOT_INLINE void note_copy(Copier *c, Ref object, Ref copy, Via via) {
-    if (c->halves) {
-        uint64_t bytes = heap_bytes(c->to, copy);
-        Run run = {.block = align_up(most(bytes, 1), c->halves->alignment)};
-        if (LIKELY(bytes <= LARGEST_COPIED)) {
-            (void)space_place(c->halves, 1, &run);
-            *heap_address(c->to, copy) = run.start;
-        } else {
-            keep_large_block(c, object, copy);
-        }
+    uint64_t bytes = heap_bytes(c->to, copy);
+    c->copied++;
+    c->bytes += bytes;
+    if (c->alignment && LIKELY(bytes <= LARGEST_COPIED)) {
+        *heap_address(c->to, copy) = c->address;
+        c->address += align_up(most(bytes, 1), c->alignment);
+    } else if (c->alignment) {
+        *heap_address(c->to, copy) = keep_large_block(c->vm, *heap_address(c->from, object), bytes);
     }
-    c->waiting_for_scan++;
-    waiting_wake(&c->waiting, object);
-    if (UNLIKELY(c->is_watched)) log_copy(c, object, via);
+    if (c->is_plain) return;
+    waiting_wake(c->waiting, object);
+    if (c->vm->log.watched) log_copy(*c, object, via);
 }
 
 /* The queue says long before which objects will be copied, so they can be fetched meanwhile. If the
@@ -96,22 +96,34 @@ HOT_INLINE void prefetch_children(const uint64_t *cells, const uint64_t *ids, co
     }
 }
 
-static inline bool are_pairs_or_nil(Ref left, Ref right) {
-    return kind_of(left | right) == KIND_PAIR;
-}
-
-static inline bool is_pair_at_scan(const Copier *c) {
+HOT_INLINE bool is_pair_at_scan(const Copier *c) {
     return !(heap_group(c->to, c->scan / GROUP_CELLS)->used & bit_at(c->scan));
 }
 
-/* The commonest case has a loop of its own: the next copies are pairs that hold only pairs, nothing
- * is logged and no ephemeron waits. It scans one or more of them, just as copying.c would. */
-void scan_pairs_of_pairs(Copier *c);
+/* Pairs that hold only pairs, and need no block, have a loop of their own. It does just what
+ * copying.c would, in about two thirds of the time. */
+typedef struct PairsScanned {
+    size_t scan, free, most_cells; /* the last: between those two, at any moment */
+} PairsScanned;
 
-HOT_INLINE bool can_scan_pairs_of_pairs(const Copier *c) {
+PairsScanned scan_only_pairs(const Heap *from, const Heap *to, size_t scan, size_t free);
+
+/* False if the next copy is no such pair. */
+HOT_INLINE bool scan_pairs_of_pairs(Copier *c) {
     const Ref *slots = heap_words(c->to, make_ref(c->scan, KIND_PAIR));
-    return is_pair_at_scan(c) && are_pairs_or_nil(slots[0], slots[1]) && !c->is_watched &&
-           !c->halves && c->waiting.key_count == 0;
+    if (c->alignment || !is_pair_at_scan(c) || kind_of(slots[0] | slots[1]) != KIND_PAIR)
+        return false;
+    uint64_t tail_cells =
+        c->free - c->scan - (c->copied - c->scanned); /* in the queue, all along */
+    PairsScanned done = scan_only_pairs(c->from, c->to, c->scan, c->free);
+    c->widest = most(c->widest, done.most_cells - tail_cells);
+    c->scanned += done.scan - c->scan;
+    c->edges += 2 * (done.scan - c->scan);
+    c->copied += done.free - c->free;
+    c->bytes += (done.free - c->free) * PAIR_BYTES;
+    c->scan = done.scan;
+    c->free = done.free;
+    return true;
 }
 
 /* The copy at `scan`. These two keep the figures and the log. */
@@ -119,15 +131,15 @@ HOT_INLINE Ref begin_scan(Copier *c) {
     if (c->scan + PREFETCH_AHEAD < c->free)
         prefetch_children(c->from->cells.data, heap_id(c->from, NIL),
                           heap_words(c->to, make_ref(c->scan + PREFETCH_AHEAD, KIND_PAIR)));
-    c->effort.worklist_peak = most(c->effort.worklist_peak, c->waiting_for_scan--);
+    c->widest = most(c->widest, c->copied - c->scanned++);
     Ref copy = is_pair_at_scan(c) ? make_ref(c->scan, KIND_PAIR) : heap_object_at(c->to, c->scan);
-    if (UNLIKELY(c->is_watched)) log_event(&c->vm->log, c->to, EVENT_POP, copy);
+    if (!c->is_plain) log_event(&c->vm->log, c->to, EVENT_POP, copy);
     return copy;
 }
 
 HOT_INLINE void end_scan(Copier *c, Ref copy, Slots slots) {
-    c->effort.edges += slots.count;
-    if (UNLIKELY(c->is_watched)) log_event(&c->vm->log, c->to, EVENT_SCANNED, copy);
+    c->edges += slots.count;
+    if (!c->is_plain) log_event(&c->vm->log, c->to, EVENT_SCANNED, copy);
 }
 
 #endif

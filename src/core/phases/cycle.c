@@ -29,10 +29,22 @@ static bool is_slice_due(const Vm *vm) {
     return vm->cycle->debt >= vm->config.step;
 }
 
+static uint64_t pace_of(const Vm *vm) {
+    return most(least(vm->config.step, PACE), LEAST_PACE);
+}
+
+uint64_t allocations_worth(const Vm *vm, Ref object) {
+    return 1 + heap_cell_count(&vm->heap, object) / CELLS_AN_ALLOCATION;
+}
+
+uint64_t allocations_until_slice(const Vm *vm) {
+    if (is_slice_due(vm)) return NO_LIMIT; /* the policy has put it off */
+    return (vm->config.step - vm->cycle->debt + pace_of(vm) - 1) / pace_of(vm);
+}
+
 /* A whole graph or a huge record owes many slices, and the next allocation waits for them. */
-void add_debt(Vm *vm, Ref object) {
-    uint64_t pace = most(least(vm->config.step, PACE), LEAST_PACE);
-    vm->cycle->debt += pace * (1 + heap_cell_count(&vm->heap, object) / CELLS_AN_ALLOCATION);
+void add_debt(Vm *vm, uint64_t allocations) {
+    vm->cycle->debt += pace_of(vm) * allocations;
     if (!is_slice_due(vm) || vm->step_due == AT_ONCE) return;
     vm->step_due = AT_ONCE;
     policy_update(vm);

@@ -32,6 +32,8 @@ Status run_slice(Vm *vm); /* it begins a cycle if none is under way */
 Status settle_cycle(Vm *vm);
 
 /* Each allocation owes some work, so that a cycle ends before the heap has grown far. */
-void add_debt(Vm *vm, Ref object);
+void add_debt(Vm *vm, uint64_t allocations);
+uint64_t allocations_worth(const Vm *vm, Ref object);
+uint64_t allocations_until_slice(const Vm *vm);
 
 #endif

@@ -92,6 +92,20 @@ void slide_phase(Vm *vm, Scope scope, Space *space);
 
 /* ---- evacuation.c ---- */
 
+/* Gives the object a new block in that space, and leaves it in its cell. It counts and logs the
+ * move. False if there is no room, and then the object stays. */
+HOT_INLINE bool evacuate(Vm *vm, Ref object, Space *to) {
+    uint64_t bytes = heap_bytes(&vm->heap, object), *address = heap_address(&vm->heap, object);
+    Run run = {.block = block_for(to, bytes)};
+    if (UNLIKELY(space_place(to, 1, &run) != STATUS_OK || run.size == 0)) return false;
+    if (run.start == *address) return true;
+    if (UNLIKELY(vm->spaces.has_free_list || vm->log.watched)) leave_block(vm, object, run.start);
+    *address = run.start;
+    vm->pause.record.moved++;
+    vm->pause.record.moved_bytes += bytes;
+    return true;
+}
+
 /* Between marking and the sweep: empties the sparsest blocks of an Immix space. */
 void evacuate_sparse_blocks(Vm *vm, Space *blocks);
 

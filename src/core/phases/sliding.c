@@ -56,10 +56,19 @@ HOT_INLINE void update(const Plan *plan, Ref *refs, size_t count) {
         if (cell_of(refs[i]) >= plan->first_gap) refs[i] = new_place(plan, refs[i]);
 }
 
+/* Old data mostly lies below the first gap, and points only there. Without a branch, the compiler
+ * can test several slots at a time. */
+HOT_INLINE bool all_stay(const Plan *plan, const Ref slots[2 * GROUP_CELLS]) {
+    Ref first_moved = make_ref(plan->first_gap, KIND_PAIR), moves = 0;
+    for (int i = 0; i < 2 * GROUP_CELLS; i++) moves |= slots[i] >= first_moved;
+    return !moves;
+}
+
 /* Their order does not matter, so the pairs get a loop of their own, and ints are passed over. */
 HOT_INLINE void update_objects(const Heap *heap, const Plan *plan, size_t index, uint64_t objects) {
     const Group *group = heap_group(heap, index);
     Ref *words = heap_words(heap, make_ref(index * GROUP_CELLS, KIND_PAIR));
+    if (group->starts[KIND_PAIR] == UINT64_MAX && all_stay(plan, words)) return;
     for (uint64_t pairs = objects & group->starts[KIND_PAIR]; pairs;)
         update(plan, words + 2 * take_lowest_bit(&pairs), 2);
     for (uint64_t rest = objects & ~(group->starts[KIND_PAIR] | group->starts[KIND_INT]); rest;) {

@@ -2,6 +2,7 @@
  *
  * One pass over the bitmaps serves all spaces. Neighbours often share their fate, so blocks are
  * joined into runs, and each space hears of many runs at once. */
+#include "core/base/processor.h"
 #include "core/phases/phases.h"
 
 enum { BATCH = 128 };
@@ -10,7 +11,7 @@ typedef struct Audience {
     Space *space;
     Hearer *hear; /* NULL if it does not listen */
     Runs list;
-    Run runs[BATCH];
+    Run runs[BATCH + GROUP_CELLS];
     uint64_t bytes; /* of all that it has been told */
 } Audience;
 
@@ -28,11 +29,11 @@ HOT_INLINE void tell(Audience *audience, Run run) {
     if (!audience->hear) return;
     audience->bytes += run.size;
     append_run(&audience->list, run);
-    if (UNLIKELY(audience->list.count == BATCH)) flush(audience);
+    if (UNLIKELY(audience->list.count >= BATCH)) flush(audience);
 }
 
 /* Without a branch, so that the compiler can test several at a time. */
-static bool is_one_run(const uint64_t addresses[GROUP_CELLS], uint64_t block) {
+HOT_INLINE bool is_one_run(const uint64_t addresses[GROUP_CELLS], uint64_t block) {
     uint64_t expected = addresses[0], differing = 0;
 #pragma GCC unroll 8
     for (int i = 0; i < GROUP_CELLS; i++, expected += block) differing |= addresses[i] ^ expected;
@@ -40,7 +41,8 @@ static bool is_one_run(const uint64_t addresses[GROUP_CELLS], uint64_t block) {
 }
 
 /* Objects of one kind have one size, so they need not be read. */
-static void tell_of_alike(Audience *all, const uint64_t *addresses, uint64_t objects, Kind kind) {
+HOT_INLINE void tell_of_alike(Audience *all, const uint64_t *addresses, uint64_t objects,
+                              Kind kind) {
     while (objects) {
         uint64_t start = addresses[lowest_bit(objects)], end = start;
         Audience *audience = audience_at(all, start);
@@ -57,23 +59,45 @@ static void tell_of_alike(Audience *all, const uint64_t *addresses, uint64_t obj
     }
 }
 
-static void tell_of_group(const Heap *heap, Audience *all, size_t group, uint64_t objects) {
+/* Takes records off the set for as long as they lie in the space of the first. Whether two are
+ * neighbours is hard to guess, so they are joined without a branch. */
+HOT_INLINE void tell_of_records(Audience *all, const uint64_t *headers, const uint64_t *addresses,
+                                uint64_t *records) {
+    Audience *audience = audience_at(all, addresses[lowest_bit(*records)]);
+    const Space *space = audience->space;
+    const Range range = space->range;
+    Run *end = audience->runs + audience->list.count, last = {0};
+    uint64_t rest = *records, bytes = 0;
+    for (; rest && lies_in(range, addresses[lowest_bit(rest)]); take_lowest_bit(&rest)) {
+        uint64_t start = addresses[lowest_bit(rest)];
+        uint64_t block = block_for(space, header_bytes(headers[lowest_bit(rest)]));
+        uint64_t apart = (((last.start + last.size) ^ start) | (last.block ^ block)) != 0;
+        uint64_t joined = last.size & (apart - 1);
+        last = (Run){start - joined, joined + block, block};
+        end += apart;
+        end[-1] = last;
+        bytes += block;
+    }
+    *records = rest;
+    if (!audience->hear) return;
+    audience->bytes += bytes;
+    audience->list.count = (size_t)(end - audience->runs);
+    if (audience->list.count >= BATCH) flush(audience);
+}
+
+HOT_INLINE void tell_of_group(const Heap *heap, Audience *all, size_t group, uint64_t objects) {
     const uint64_t *starts = heap_group(heap, group)->starts;
     const uint64_t *addresses = heap_address(heap, make_ref(group * GROUP_CELLS, 0));
-    for (uint64_t records = objects & starts[KIND_RECORD]; records;) {
-        size_t index = take_lowest_bit(&records);
-        Audience *audience = audience_at(all, addresses[index]);
-        uint64_t bytes = heap_bytes(heap, make_ref(group * GROUP_CELLS + index, KIND_RECORD));
-        uint64_t block = block_for(audience->space, bytes);
-        tell(audience, (Run){addresses[index], block, block});
-    }
+    const uint64_t *cells = (const uint64_t *)heap->cells.data + group * GROUP_CELLS;
+    for (uint64_t records = objects & starts[KIND_RECORD]; records;)
+        tell_of_records(all, cells, addresses, &records);
     objects &= ~starts[KIND_RECORD];
     for (Kind kind = 0; objects; objects &= ~starts[kind++])
         tell_of_alike(all, addresses, objects & starts[kind], kind);
 }
 
 /* There is a hearer for each space, or NULL. */
-static void tell_spaces(Vm *vm, Scope scope, bool of_survivors, Hearer *const *hearers) {
+BIT_LOOP static void tell_spaces(Vm *vm, Scope scope, bool of_survivors, Hearer *const *hearers) {
     const Heap *heap = &vm->heap;
     Audience all[MOST_SPACES];
     for (size_t i = 0; i < vm->spaces.count; i++) {
@@ -119,12 +143,14 @@ static void keep_the_living(Vm *vm, Scope scope) {
     for (size_t i = 0; i < vm->spaces.count; i++) {
         if (!spaces[i]->kind->keep || (scope.is_minor && spaces[i]->sits_out_minors)) continue;
         hearers[i] = spaces[i]->kind->keep;
-        is_wanted |= spaces[i]->occupied > 0;
+        is_wanted |= spaces[i]->occupied > (scope.is_minor ? spaces[i]->swept : 0);
         spaces[i]->kind->begin_sweep(spaces[i], scope.is_minor);
     }
     if (is_wanted) tell_spaces(vm, scope, true, hearers);
-    for (size_t i = 0; i < vm->spaces.count; i++)
+    for (size_t i = 0; i < vm->spaces.count; i++) {
         if (hearers[i]) spaces[i]->kind->end_sweep(spaces[i], scope.is_minor);
+        if (hearers[i]) spaces[i]->swept = spaces[i]->occupied;
+    }
 }
 
 void sweep_spaces(Vm *vm, Scope scope) {

@@ -7,6 +7,7 @@
  *            never wholly free, and is in its class's queue unless it is full.
  * Time:      a few instructions for a cell, and logarithmic time for a page.
  * Waste:     the rounding, and free cells in the pages of a class that is no longer asked for. */
+#include "core/base/processor.h"
 #include "core/space/support/class_pages.h"
 #include "core/space/support/free_list.h"
 
@@ -18,20 +19,39 @@ typedef struct Classes {
     PageQueue with_room[CLASSES];
 } Classes;
 
-/* The largest size that still gives a page as many cells: a smaller one would save nothing. */
+/* The class of so many grains is the largest size that still gives a page as many cells: a smaller
+ * one would save nothing. */
+#define CLASS(grains) (SPACE_PAGE / (SPACE_PAGE / ((grains)*GRAIN)) / GRAIN * GRAIN)
+#define FOUR(n) CLASS(n), CLASS((n) + 1), CLASS((n) + 2), CLASS((n) + 3)
+#define SIXTEEN(n) FOUR(n), FOUR((n) + 4), FOUR((n) + 8), FOUR((n) + 12)
+#define SIXTY_FOUR(n) SIXTEEN(n), SIXTEEN((n) + 16), SIXTEEN((n) + 32), SIXTEEN((n) + 48)
+
+HOT_INLINE uint64_t class_of(uint64_t bytes) {
+    static const uint16_t classes[1 + CLASSES] = {GRAIN, SIXTY_FOUR(1), SIXTY_FOUR(65)};
+    return classes[(bytes + GRAIN - 1) / GRAIN];
+}
+
 static uint64_t round_to_class(uint64_t size) {
-    if (size > LARGEST_SMALL) return align_up(size, SPACE_PAGE);
-    uint32_t cell = (uint32_t)align_up(size, GRAIN);
-    if (cell * cell <= SPACE_PAGE * GRAIN) return cell; /* so small that each step costs a cell */
-    return align_down(SPACE_PAGE / (SPACE_PAGE / cell), GRAIN);
+    return size > LARGEST_SMALL ? align_up(size, SPACE_PAGE) : class_of(size);
 }
 
 static PageQueue *queue_of(Space *space, uint64_t cell) {
     return &((Classes *)space)->with_room[cell / GRAIN - 1];
 }
 
+static ClassPages *pages_of(Space *space) {
+    return &((Classes *)space)->pages;
+}
+
+HOT_INLINE void take_from_class(Space *space, uint64_t count, Run *run) {
+    PageQueue *queue = queue_of(space, run->block);
+    ClassPage *page = lowest_page(pages_of(space), queue);
+    take_cells(page, count, run);
+    if (UNLIKELY(page->free_cells == 0)) dequeue_page(pages_of(space), queue, page);
+}
+
 static Status start_page(Space *space, uint64_t cell) {
-    ClassPages *pages = &((Classes *)space)->pages;
+    ClassPages *pages = pages_of(space);
     Run run = {.block = SPACE_PAGE};
     if (!reserve_page(pages, queue_of(space, cell))) return STATUS_NO_MEMORY;
     TRY(free_list_place(list_of(space), lowest_fit, 0, 1, &run));
@@ -44,39 +64,54 @@ static Status start_page(Space *space, uint64_t cell) {
 static Status place(Space *space, uint64_t count, Run *run) {
     if (run->block > LARGEST_SMALL)
         return free_list_place(list_of(space), lowest_fit, 0, count, run);
-    ClassPages *pages = &((Classes *)space)->pages;
-    PageQueue *queue = queue_of(space, run->block);
-    if (queue->count == 0) TRY(start_page(space, run->block));
-    if (queue->count == 0) return STATUS_OK;
-
-    ClassPage *page = lowest_page(pages, queue);
-    take_cells(page, count, run);
-    if (page->free_cells == 0) dequeue_page(pages, queue, page);
+    if (queue_of(space, run->block)->count == 0) TRY(start_page(space, run->block));
+    if (queue_of(space, run->block)->count > 0) take_from_class(space, count, run);
     return STATUS_OK;
 }
 
-/* The run lies in one page. */
-static void release_cells(Space *space, Run run) {
-    ClassPages *pages = &((Classes *)space)->pages;
-    PageQueue *queue = queue_of(space, run.block);
-    ClassPage *page = page_at(pages, run.start);
-    if (page->free_cells == 0) enqueue_page(pages, queue, page);
-    free_cells(page, run);
-    if (page->free_cells < page->cells) return;
-    free_list_release(list_of(space), &(Run){page->start, SPACE_PAGE, SPACE_PAGE}, 1);
-    remove_page(pages, queue, page);
-    space->slack -= SPACE_PAGE % run.block;
+BIT_LOOP static size_t place_records(Space *space, const uint64_t *headers, size_t count,
+                                     uint64_t *addresses) {
+    uint64_t occupied = space->occupied, alarm = space->alarm;
+    size_t placed = 0;
+    for (; placed < count && occupied < alarm; placed++) {
+        uint64_t bytes = header_bytes(headers[placed]);
+        if (UNLIKELY(bytes > LARGEST_SMALL || queue_of(space, class_of(bytes))->count == 0)) break;
+        Run run = {.block = class_of(bytes)};
+        take_from_class(space, 1, &run);
+        addresses[placed] = run.start;
+        occupied += run.size;
+    }
+    space->occupied = occupied;
+    return placed;
 }
 
-static void release(Space *space, const Run *runs, size_t count) {
+static void give_up_page(Space *space, ClassPage *page, uint64_t cell) {
+    free_list_release(list_of(space), &(Run){page->start, SPACE_PAGE, SPACE_PAGE}, 1);
+    remove_page(pages_of(space), queue_of(space, cell), page);
+    space->slack -= SPACE_PAGE % cell;
+}
+
+/* The run lies in one page. */
+HOT_INLINE void release_cells(Space *space, Run run) {
+    ClassPage *page = page_at(pages_of(space), run.start);
+    if (UNLIKELY(page->free_cells == 0))
+        enqueue_page(pages_of(space), queue_of(space, run.block), page);
+    free_cells(page, run);
+    if (UNLIKELY(page->free_cells == page->cells)) give_up_page(space, page, run.block);
+}
+
+BIT_LOOP static void release(Space *space, const Run *runs, size_t count) {
     for (size_t i = 0; i < count; i++) {
         Run run = runs[i];
-        if (run.block > LARGEST_SMALL) free_list_release(list_of(space), &run, 1);
-        while (run.block <= LARGEST_SMALL && run.size > 0) {
-            uint64_t size = least(run.size, SPACE_PAGE - run.start % SPACE_PAGE);
-            release_cells(space, (Run){run.start, size, run.block});
-            run = (Run){run.start + size, run.size - size, run.block};
+        if (UNLIKELY(run.block > LARGEST_SMALL)) {
+            free_list_release(list_of(space), &runs[i], 1);
+            continue;
         }
+        for (uint64_t room; run.size > (room = SPACE_PAGE - run.start % SPACE_PAGE);) {
+            release_cells(space, (Run){run.start, room, run.block});
+            run = (Run){run.start + room, run.size - room, run.block};
+        }
+        release_cells(space, run);
     }
 }
 
@@ -114,6 +149,7 @@ const SpaceKind size_class_space = {
     .close = close_classes,
     .round = round_to_class,
     .place = place,
+    .place_records = place_records,
     .release = release,
     .room = room,
     .remark = remark,

@@ -39,6 +39,7 @@ typedef struct Space {
      * itself, and calls `place` only when one does not. A free list leaves it empty. */
     Range cursor;
     uint64_t occupied; /* the sum of its blocks */
+    uint64_t swept;    /* what its last sweep left of that, in a space that has `keep` */
     uint64_t slack;    /* bytes that are in no block, and can be in none */
     uint64_t rover;    /* where the latest run ended, in a space whose choice depends on that */
 
@@ -124,8 +125,11 @@ HOT_INLINE bool take_from(Range *range, uint64_t count, Run *run) {
 }
 
 HOT_INLINE Status space_place(Space *space, uint64_t count, Run *run) {
-    if (!take_from(&space->cursor, count, run) && space->kind->place)
-        TRY(space->kind->place(space, count, run));
+    if (!take_from(&space->cursor, count, run) && space->kind->place) {
+        Run placed = *run; /* so that the caller's can stay in registers */
+        TRY(space->kind->place(space, count, &placed));
+        *run = placed;
+    }
     space->occupied += run->size;
     return STATUS_OK;
 }

@@ -19,6 +19,9 @@ typedef struct Burst {
     size_t first_cell;
     SlotBarrier *barrier; /* only a collector with one cares how low the stack has been */
     const uint64_t *old;  /* if the barrier ignores young objects, the bitmap that tells */
+    const uint64_t
+        *marks; /* on a shortcut: only an object that has one may be stored, or else NULL */
+    bool is_shortcut;
 } Burst;
 
 /* ---- The calls. Each returns the next, or NULL if it has done nothing. ---- */
@@ -29,6 +32,11 @@ HOT_INLINE void push_new_pair(Burst *burst, unsigned reg, Ref left, Ref right) {
     memcpy(&burst->cells[cell], (Ref[]){left, right}, CELL_BYTES);
     burst->ids[index] = ++burst->last_id;
     burst->player->refs[reg] = *burst->top++ = make_ref(cell, KIND_PAIR);
+}
+
+HOT_INLINE bool needs_barrier(const Burst *burst, Ref value) {
+    return burst->is_shortcut && burst->marks && value != NIL &&
+           !test_bit(burst->marks, cell_of(value));
 }
 
 HOT_INLINE void drop(Burst *burst, uint64_t count) {
@@ -56,6 +64,7 @@ HOT_INLINE const uint8_t *empty_pair(Burst *burst, const uint8_t *at) {
 
 HOT_INLINE const uint8_t *join(Burst *burst, const uint8_t *at) {
     if (UNLIKELY(burst->free == 0)) return NULL;
+    if (needs_barrier(burst, burst->top[-2]) || needs_barrier(burst, burst->top[-1])) return NULL;
     drop(burst, 2);
     /* Each was stored by itself, so one load of both would have to wait for the cache. */
     const volatile Ref *entries = burst->top;
@@ -65,7 +74,8 @@ HOT_INLINE const uint8_t *join(Burst *burst, const uint8_t *at) {
 
 HOT_INLINE const uint8_t *push(Burst *burst, const uint8_t *at) {
     Ref value = burst->player->refs[at[2]];
-    if (UNLIKELY(value == FREED || burst->top >= burst->room)) return NULL;
+    if (UNLIKELY(value == FREED || burst->top >= burst->room || needs_barrier(burst, value)))
+        return NULL;
     burst->player->refs[at[1]] = *burst->top++ = value;
     return at + 3;
 }
@@ -88,7 +98,8 @@ HOT_INLINE const uint8_t *get(Burst *burst, const uint8_t *at) {
 /* The register for an integer always holds FREED. */
 HOT_INLINE const uint8_t *set(Burst *burst, const uint8_t *at) {
     Ref object = burst->player->refs[at[1]], value = burst->player->refs[at[2]];
-    if (UNLIKELY(value == FREED)) return NULL;
+    if (UNLIKELY(value == FREED || needs_barrier(burst, value))) return NULL;
+    if (burst->is_shortcut && is_weak(object)) return NULL;
     at += 3;
     Ref *slot;
     if (!read_slot(burst, object, &at, &slot)) return NULL;
@@ -141,11 +152,14 @@ HOT_INLINE const uint8_t *try_call(Burst *burst, const uint8_t *at, bool of_pair
 
 /* ---- The whole ---- */
 
+typedef enum Loop { OF_PAIRS, OF_RECORDS, ON_A_SHORTCUT } Loop;
+
 HOT_INLINE const uint8_t *play_calls(Burst *burst, const uint8_t *at, SlotBarrier *barrier,
-                                     bool of_pairs) {
+                                     Loop loop) {
     Burst local = *burst;
     local.barrier = barrier;
-    for (const uint8_t *next; (next = try_call(&local, at, of_pairs)) != NULL;) at = next;
+    local.is_shortcut = loop == ON_A_SHORTCUT;
+    for (const uint8_t *next; (next = try_call(&local, at, loop != OF_RECORDS)) != NULL;) at = next;
     burst->top = local.top;
     burst->lowest = local.lowest;
     burst->free = local.free;
@@ -155,25 +169,35 @@ HOT_INLINE const uint8_t *play_calls(Burst *burst, const uint8_t *at, SlotBarrie
 
 /* Compiled by itself and without a call in it, the loop keeps all it needs in the processor. */
 BIT_LOOP static const uint8_t *play_without_barrier(Burst *burst, const uint8_t *at) {
-    return play_calls(burst, at, NULL, true);
+    return play_calls(burst, at, NULL, OF_PAIRS);
 }
 
 BIT_LOOP static const uint8_t *play_with_barrier(Burst *burst, const uint8_t *at) {
-    return play_calls(burst, at, burst->barrier, true);
+    return play_calls(burst, at, burst->barrier, OF_PAIRS);
 }
 
 BIT_LOOP static const uint8_t *play_records(Burst *burst, const uint8_t *at) {
-    return play_calls(burst, at, burst->barrier, false);
+    return play_calls(burst, at, burst->barrier, OF_RECORDS);
+}
+
+BIT_LOOP static const uint8_t *play_on_shortcut(Burst *burst, const uint8_t *at) {
+    return play_calls(burst, at, NULL, ON_A_SHORTCUT);
 }
 
 static const uint8_t *play_in_one_group(Player *player, const uint8_t *at) {
     Vm *vm = player->vm;
     Roots *roots = &vm->roots;
     const Barrier *barrier = &vm->listeners.active;
-    uint64_t offered = makes_pair(at) ? offer_pairs(vm) : 0;
+    const Shortcut *shortcut = barrier->shortcut;
+    bool minds_white = false;
+    uint64_t allowed = shortcut ? shortcut->pairs_allowed(vm, &minds_white) : NO_LIMIT;
+    uint64_t offered = makes_pair(at) ? offer_pairs(vm, allowed) : 0;
+    if (shortcut && offered == 0) return at;
+    if (shortcut) shortcut->before_pairs(vm, offered);
     Ref *stack = roots->stack.data;
     Burst burst = {
         .player = player,
+        .marks = minds_white ? heap_marks(&vm->heap) : NULL,
         .cells = vm->heap.cells.data,
         .top = stack + roots->height,
         .lowest = stack + roots->height,
@@ -185,11 +209,14 @@ static const uint8_t *play_in_one_group(Player *player, const uint8_t *at) {
         .barrier = barrier->before_slot_write,
         .old = barrier->ignores_young_objects ? heap_old(&vm->heap) : NULL,
     };
-    if (offered == 0)
+    if (shortcut)
+        at = play_on_shortcut(&burst, at);
+    else if (offered == 0)
         at = play_records(&burst, at);
     else
         at = burst.barrier ? play_with_barrier(&burst, at) : play_without_barrier(&burst, at);
 
+    if (shortcut) shortcut->after_pairs(vm, burst.free, burst.last_id - vm->last_id);
     if (offered) offer_close(vm, offered & ~burst.free, burst.last_id - vm->last_id);
     roots->height = (size_t)(burst.top - stack);
     roots->old_entries = least(roots->old_entries, (size_t)(burst.lowest - stack));

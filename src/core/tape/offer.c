@@ -16,9 +16,9 @@ static uint64_t lowest_bits(uint64_t word, uint64_t count) {
 }
 
 /* The cursor moves, and the heap may grow, only once it is sure that no pause comes first. */
-uint64_t offer_pairs(Vm *vm) {
+uint64_t offer_pairs(Vm *vm, uint64_t most_pairs) {
     Heap *heap = &vm->heap;
-    uint64_t count = pairs_before_pause(vm);
+    uint64_t count = least(pairs_before_pause(vm), most_pairs);
     if (has_spaces(vm)) count = spaces_take_alike(vm, KIND_PAIR, count);
     if (count == 0) return 0;
     if (heap->free_at_cursor || heap_advance_cursor(heap))

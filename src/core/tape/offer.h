@@ -7,7 +7,7 @@
 
 /* Call it when a pair is the next thing to be allocated. It returns a bit for each cell on offer,
  * in the group at the heap's cursor. Unless there are none, close the offer. */
-uint64_t offer_pairs(Vm *vm);
+uint64_t offer_pairs(Vm *vm, uint64_t most_pairs);
 
 /* Enters the `count` pairs that now lie in its lowest cells, `taken`, and gives the rest back. */
 void offer_close(Vm *vm, uint64_t taken, uint64_t count);

@@ -177,9 +177,10 @@ HOT_INLINE Status play_call(Player *player, const uint8_t **at) {
 /* Where a burst is allowed, only a pause frees or moves an object. */
 static Status play_chunk(Player *player, const uint8_t **position) {
     const uint8_t *at = *position;
-    const Vm *vm = player->vm;
+    const Barrier *barrier = &player->vm->listeners.active;
     while (*at != OP_END_CHUNK) {
-        if (is_for_burst(*at) && hears_only_slot_writes(&vm->listeners.active)) {
+        if (is_for_burst(*at) &&
+            (hears_only_slot_writes(barrier) || (barrier->shortcut && *at <= OP_JOIN))) {
             if (!player->is_current) update_registers(player);
             at = play_burst(player, at);
             if (*at == OP_END_CHUNK) break;

@@ -7,7 +7,7 @@
 #include "core/tape/pins.h"
 #include "core/tape/player.h"
 
-enum { BATCHES_BETWEEN_POLLS = 64 };
+enum { BATCHES_BETWEEN_POLLS = 64, AHEAD = 24 };
 
 typedef struct Spool {
     Player *player;
@@ -109,6 +109,13 @@ static Status make_change(Spool *spool, Change change) {
 
 /* ---- Many at once ---- */
 
+/* A value that is long since born is far away, and so is what tells whether it is still there. */
+HOT_INLINE void prefetch_for(const Heap *heap, const Ref *refs, const Change *soon,
+                             const Change *later) {
+    __builtin_prefetch(&refs[later->value]);
+    if (soon->slot < CHANGE_ADD_ROOT) __builtin_prefetch(heap_id(heap, refs[soon->value]));
+}
+
 /* Writes slots for as long as that is all there is to it, and returns the next change. */
 BIT_LOOP static const Change *write_slots(const Spool *spool, const Change *at, const Change *end) {
     Vm *vm = spool->vm;
@@ -118,8 +125,10 @@ BIT_LOOP static const Change *write_slots(const Spool *spool, const Change *at, 
     const uint32_t doubted = spool->doubted;
     const bool has_barrier = barrier->before_slot_write != NULL;
     const uint64_t *old = barrier->ignores_young_objects ? heap_old(heap) : NULL;
+    const Change *last = (const Change *)spool->reel->changes.data + spool->reel->change_count;
     char *first_slots = (char *)heap->cells.data + CELL_BYTES - KIND_RECORD;
     for (; at < end && at->slot < CHANGE_ADD_ROOT; at++) {
+        if (at + 2 * AHEAD < last) prefetch_for(heap, refs, at + AHEAD, at + 2 * AHEAD);
         Ref object = refs[at->object], value = refs[at->value];
         Ref *slot = (Ref *)(first_slots + object) + at->slot;
         if (at->value - 1 < doubted && !is_still_there(heap, value, spool->last_id + at->value))
@@ -184,18 +193,24 @@ static Status unwind(Spool *spool) {
     return catch_up(spool, reel->change_count);
 }
 
-/* Tables that start out large get huge pages, which saves thousands of faults. It is only a guess,
- * so it may fail. */
+/* A table that starts out at its full size, in whole huge pages, saves hundreds of faults. */
+static size_t in_huge_pages(size_t bytes) {
+    return bytes < HUGE_PAGE / 8 ? bytes : align_up(bytes + bytes / 8, HUGE_PAGE);
+}
+
+/* It is only a guess, so it may fail. */
 static void reserve_expected_cells(Vm *vm, const Reel *reel) {
     double share = (double)least(vm->config.heap_size, reel->bytes) / (double)most(reel->bytes, 1);
-    (void)heap_reserve(&vm->heap, least((uint64_t)(share * (double)reel->cells), MAX_CELLS));
+    size_t bytes = in_huge_pages((size_t)(share * (double)reel->cells) * CELL_BYTES);
+    (void)heap_reserve(&vm->heap, least(bytes / CELL_BYTES, MAX_CELLS));
 }
 
 Status play_reel(Player *player, const Reel *reel) {
     static const Observer observer = {.after_pause = after_pause};
     Vm *vm = player->vm;
     Buffer refs = {0};
-    if (!buffer_resize(&refs, (reel->birth_count + 1) * sizeof(Ref))) return STATUS_NO_MEMORY;
+    if (!buffer_resize(&refs, in_huge_pages((reel->birth_count + 1) * sizeof(Ref))))
+        return STATUS_NO_MEMORY;
     reserve_expected_cells(vm, reel);
     Spool spool = {player, vm, reel, vm->last_id, refs.data, .pins.vm = vm};
     player->spool = &spool;

@@ -35,7 +35,8 @@ static inline bool is_for_burst(uint8_t op) {
 }
 
 /* Plays the commonest calls, for as long as none can start a pause, and returns the next one.
- * The registers must be current, and no barrier may hear of more than writes to slots. */
+ * The registers must be current, and no barrier may hear of more than writes to slots, unless it
+ * has a shortcut. */
 const uint8_t *play_burst(Player *player, const uint8_t *at);
 
 #endif

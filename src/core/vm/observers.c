@@ -33,8 +33,13 @@ static void before_weak_read(Vm *vm, Ref object, uint32_t slot) {
 
 static void publish(Listeners *listeners) {
     static const Barrier none = {0};
-    static const Barrier all = {before_allocation, after_allocation, before_slot_write,
-                                before_root_write, before_weak_read, false};
+    static const Barrier all = {before_allocation,
+                                after_allocation,
+                                before_slot_write,
+                                before_root_write,
+                                before_weak_read,
+                                false,
+                                NULL};
     size_t count = listeners->barrier_count;
     listeners->active = count == 0 ? none : count == 1 ? *listeners->barriers[0] : all;
 }

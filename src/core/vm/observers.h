@@ -8,6 +8,18 @@
 
 #include "core/gcsim.h"
 
+/* What lets the tape make pairs in bursts, past a barrier that would hear of each. */
+typedef struct Shortcut {
+    /* How many pairs may be made unheard. With any, the barrier must have nothing to do for a write
+     * to a root or a strong slot, unless it sets `*minds_white` and the value is white. */
+    uint64_t (*pairs_allowed)(const Vm *vm, bool *minds_white);
+
+    /* Some cells of the group at the heap's cursor are about to be used, and then some have been.
+     */
+    void (*before_pairs)(Vm *vm, uint64_t cells);
+    void (*after_pairs)(Vm *vm, uint64_t unused_cells, uint64_t count);
+} Shortcut;
+
 typedef struct Barrier {
     Status (*before_allocation)(Vm *vm);
     void (*after_allocation)(Vm *vm, Ref object); /* its slots are filled, past the barrier */
@@ -15,6 +27,7 @@ typedef struct Barrier {
     void (*before_root_write)(Vm *vm, const Ref *root, Ref value);
     void (*before_weak_read)(Vm *vm, Ref object, uint32_t slot);
     bool ignores_young_objects; /* so it need not hear of a write to one */
+    const Shortcut *shortcut;
 } Barrier;
 
 static inline bool hears_only_slot_writes(const Barrier *barrier) {

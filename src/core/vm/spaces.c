@@ -18,6 +18,7 @@ Space *vm_add_space(Vm *vm, const SpaceKind *kind, Range range) {
     if (!buffer_resize(&spaces->memory[spaces->count], kind->size)) return NULL;
     Space *space = spaces->memory[spaces->count].data;
     spaces->list[spaces->count++] = space;
+    spaces->has_free_list |= kind->release != NULL;
     *space = (Space){.kind = kind,
                      .range = range,
                      .is_endless = vm->config.heap_size == 0 && size_of(range) >= ENDLESS,
@@ -201,19 +202,11 @@ __attribute__((cold)) static void log_move(Vm *vm, Ref object, uint64_t from, ui
     log_append_number(&vm->log, &vm->heap, type, object, to);
 }
 
-bool evacuate(Vm *vm, Ref object, Space *to) {
-    uint64_t bytes = heap_bytes(&vm->heap, object), *address = heap_address(&vm->heap, object);
-    Run run = {.block = block_for(to, bytes)};
-    if (space_place(to, 1, &run) != STATUS_OK || run.size == 0) return false;
-    if (run.start == *address) return true;
-
-    Space *from = space_holding(vm, *address);
+void leave_block(Vm *vm, Ref object, uint64_t new_address) {
+    uint64_t address = *heap_address(&vm->heap, object);
+    Space *from = space_holding(vm, address);
     if (from->kind->release) space_release(from, block_of(vm, from, object));
-    if (UNLIKELY(vm->log.watched)) log_move(vm, object, *address, run.start);
-    *address = run.start;
-    vm->pause.record.moved++;
-    vm->pause.record.moved_bytes += bytes;
-    return true;
+    if (vm->log.watched) log_move(vm, object, address, new_address);
 }
 
 size_t vm_regions(const Vm *vm, Region regions[MOST_REGIONS]) {

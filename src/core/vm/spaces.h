@@ -14,6 +14,7 @@ typedef struct Spaces {
     Space *list[MOST_SPACES];
     Buffer memory[MOST_SPACES];
     size_t count;
+    bool has_free_list; /* some space has `release` */
 
     Runs taken;                   /* for the objects that are being made */
     Run offered;                  /* or for a group of cells */
@@ -64,9 +65,8 @@ void spaces_hand_out(Vm *vm, uint64_t cells);
 Space *space_holding(const Vm *vm, uint64_t address);
 Run block_of(const Vm *vm, const Space *space, Ref object);
 
-/* Gives the object a new block in that space, and leaves it in its cell. It counts and logs the
- * move. False if there is no room, and then the object stays. */
-bool evacuate(Vm *vm, Ref object, Space *to);
+/* For evacuate: frees the object's block if its space has `release`, and logs the move. */
+void leave_block(Vm *vm, Ref object, uint64_t new_address);
 
 /* Of every space, in order of address. */
 size_t vm_regions(const Vm *vm, Region regions[MOST_REGIONS]);

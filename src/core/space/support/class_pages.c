@@ -41,20 +41,40 @@ void dequeue_page(const ClassPages *pages, PageQueue *queue, const ClassPage *pa
 
 /* ---- Pages ---- */
 
+static void enter(const ClassPages *pages, uint32_t number) {
+    uint32_t *bucket = bucket_of(pages, page_numbered(pages, number)->start);
+    page_numbered(pages, number)->next = *bucket;
+    *bucket = number;
+}
+
+/* It grows only when there is no spare entry, so every entry is a page. */
+static bool reserve_bucket(ClassPages *pages) {
+    if (pages->first_spare || 2 * ((uint64_t)pages->last_number + 1) <= bit_at(pages->bucket_bits))
+        return true;
+    Buffer larger = {0};
+    if (!buffer_resize(&larger, sizeof(uint32_t) << (pages->bucket_bits + 2))) return false;
+    buffer_free(&pages->buckets);
+    pages->buckets = larger;
+    pages->bucket_bits += 2;
+    for (uint32_t number = 1; number <= pages->last_number; number++) enter(pages, number);
+    return true;
+}
+
 bool reserve_page(ClassPages *pages, PageQueue *queue) {
     return buffer_reserve(&pages->entries, ((size_t)pages->last_number + 2) * sizeof(ClassPage)) &&
            buffer_reserve(&queue->numbers,
                           ((size_t)queue->pages_of_class + 1) * sizeof(uint32_t)) &&
-           map_reserve(&pages->numbers, pages->numbers.count + 1);
+           reserve_bucket(pages);
 }
 
 void add_page(ClassPages *pages, PageQueue *queue, uint64_t start, uint32_t cell) {
     uint32_t number = pages->first_spare ? pages->first_spare : ++pages->last_number;
     ClassPage *page = page_numbered(pages, number);
-    if (pages->first_spare) pages->first_spare = page->position;
-    *page = (ClassPage){.start = start, .cells = SPACE_PAGE / cell};
+    if (pages->first_spare) pages->first_spare = page->next;
+    *page =
+        (ClassPage){.start = start, .cells = SPACE_PAGE / cell, .inverse = UINT32_MAX / cell + 1};
     free_cells(page, (Run){start, (uint64_t)page->cells * cell, cell});
-    map_put(&pages->numbers, start, number);
+    enter(pages, number);
     queue->pages_of_class++;
     enqueue_page(pages, queue, page);
 }
@@ -62,14 +82,15 @@ void add_page(ClassPages *pages, PageQueue *queue, uint64_t start, uint32_t cell
 void remove_page(ClassPages *pages, PageQueue *queue, ClassPage *page) {
     dequeue_page(pages, queue, page);
     queue->pages_of_class--;
-    map_take(&pages->numbers, page->start);
-    page->position = pages->first_spare;
+    uint32_t *link = bucket_of(pages, page->start);
+    while (page_numbered(pages, *link) != page) link = &page_numbered(pages, *link)->next;
+    *link = page->next;
+    page->next = pages->first_spare;
     pages->first_spare = number_of(pages, page);
-    pages->latest = 0;
 }
 
 void close_pages(ClassPages *pages, PageQueue *queues, size_t count) {
     for (size_t i = 0; i < count; i++) buffer_free(&queues[i].numbers);
     buffer_free(&pages->entries);
-    map_free(&pages->numbers);
+    buffer_free(&pages->buckets);
 }

@@ -3,7 +3,6 @@
 #ifndef GCSIM_CLASS_PAGES_H
 #define GCSIM_CLASS_PAGES_H
 
-#include "core/base/map.h"
 #include "core/space/space.h"
 
 enum { GRAIN = 16 }; /* the smallest cell, and the step between two classes */
@@ -12,7 +11,9 @@ typedef struct ClassPage {
     uint64_t start;
     uint64_t free[SPACE_PAGE / GRAIN / 64]; /* a bit for each cell */
     uint32_t cells, free_cells;
-    uint32_t position; /* in its queue; in a spare entry, the number of the next spare one */
+    uint32_t inverse;  /* 2^32 over the size of a cell, rounded up: to multiply is quicker */
+    uint32_t position; /* in its queue */
+    uint32_t next;     /* the number of the next page in its bucket, or of the next spare entry */
 } ClassPage;
 
 /* A binary heap of pages, with the lowest first. It has room for all of its class. */
@@ -25,8 +26,8 @@ typedef struct PageQueue {
 typedef struct ClassPages {
     Buffer entries;
     uint32_t last_number, first_spare;
-    Map numbers;     /* by the page's start */
-    uint32_t latest; /* the one that page_at found last, or 0 */
+    Buffer buckets; /* a chained hash table of the numbers, by the page's start */
+    uint32_t bucket_bits;
 } ClassPages;
 
 bool reserve_page(ClassPages *pages, PageQueue *queue); /* so that add_page cannot fail */
@@ -44,11 +45,17 @@ static inline ClassPage *lowest_page(const ClassPages *pages, const PageQueue *q
     return page_numbered(pages, *(const uint32_t *)queue->numbers.data);
 }
 
-static inline ClassPage *page_at(ClassPages *pages, uint64_t address) {
-    uint64_t start = align_down(address, SPACE_PAGE);
-    if (pages->latest == 0 || page_numbered(pages, pages->latest)->start != start)
-        pages->latest = (uint32_t)map_get(&pages->numbers, start);
-    return page_numbered(pages, pages->latest);
+/* Neighbouring pages get neighbouring buckets, and each lap around the table starts elsewhere. */
+static inline uint32_t *bucket_of(const ClassPages *pages, uint64_t address) {
+    uint64_t page = address / SPACE_PAGE, lap = page >> pages->bucket_bits;
+    return (uint32_t *)pages->buckets.data +
+           ((page + (scramble(lap) >> 32)) & (bit_at(pages->bucket_bits) - 1));
+}
+
+static inline ClassPage *page_at(const ClassPages *pages, uint64_t address) {
+    ClassPage *page = page_numbered(pages, *bucket_of(pages, address));
+    while (UNLIKELY(address - page->start >= SPACE_PAGE)) page = page_numbered(pages, page->next);
+    return page;
 }
 
 /* Fills the run with the page's lowest free cell, and at most `count` in all that follow it. */
@@ -57,21 +64,25 @@ static inline void take_cells(ClassPage *page, uint64_t count, Run *run) {
     while (*word == 0) word++;
     unsigned first = lowest_bit(*word);
     uint64_t beyond = ~(*word >> first);
-    count = least(count, beyond ? lowest_bit(beyond) : 64);
+    if (count > 1) count = least(count, beyond ? lowest_bit(beyond) : 64);
     *word ^= UINT64_MAX >> (64 - count) << first;
     page->free_cells -= (uint32_t)count;
     run->start = page->start + (64 * (uint64_t)(word - page->free) + first) * run->block;
     run->size = count * run->block;
 }
 
-static inline void free_cells(ClassPage *page, Run run) {
-    uint32_t first = (uint32_t)(run.start - page->start) / (uint32_t)run.block;
-    uint32_t end = first + (uint32_t)blocks_in(run);
-    page->free_cells += end - first;
-    for (uint32_t count; first < end; first += count) {
-        count = (uint32_t)least(end - first, 64 - first % 64);
-        page->free[first / 64] |= UINT64_MAX >> (64 - count) << first % 64;
+static inline uint64_t cells_in(const ClassPage *page, uint64_t bytes) {
+    return bytes * page->inverse >> 32;
+}
+
+HOT_INLINE void free_cells(ClassPage *page, Run run) {
+    uint64_t first = cells_in(page, run.start - page->start), count = cells_in(page, run.size);
+    page->free_cells += (uint32_t)count;
+    for (; UNLIKELY(first % 64 + count > 64); first = align_down(first, 64) + 64) {
+        page->free[first / 64] |= bits_from(first);
+        count -= 64 - first % 64;
     }
+    page->free[first / 64] |= UINT64_MAX >> (64 - count) << first % 64;
 }
 
 #endif
