@@ -69,9 +69,9 @@ sessions = { by_id = {} }
 for i = 1, 3000 do settings[i] = ("s"):rep(500) end
 local serve = coroutine.wrap(function()
   for id = 1, math.huge do
-    ring[id % 300] = ("r"):rep(math.random(100, 900))
+    ring[id % 300] = ("r"):rep(100 + id * 7919 % 801)
     cache[id % 5000] = cache[id % 5000] or ("c"):rep(200)
-    weak[id % 9000] = {}
+    weak[id % 500] = {}
     if id % 10 == 0 then sessions.by_id[id] = { id, id } end
     coroutine.yield()
   end
