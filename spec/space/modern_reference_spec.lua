@@ -4,6 +4,7 @@ local files = require "spec.support.files"
 local gcsim = require "gcsim"
 local json = require "dkjson"
 local process = require "spec.support.process"
+local support = require "spec.space.support"
 local tables = require "gcsim.tables"
 
 local SHARED = files.root .. "/../shared/space/"
@@ -11,9 +12,7 @@ local WORKLOADS = "trees lru queue shifting arrays mutate requests sparse persis
 local PERCENT = 12 -- of each workload's length
 local OLD_SPACES = { immix = "immix", copying = "semi", ["mark-sweep"] = "classes" }
 
-local function one_of(...)
-  return (select(math.random(select("#", ...)), ...))
-end
+local one_of = support.one_of
 
 local function random_options(collector, base)
   local options = {

@@ -114,6 +114,11 @@ describe("scavenger", function()
     assert.is_true(vm:address(vm:build("list", 22)) < 10240 - 2 * 512)
   end)
 
+  it("keeps out of its nursery what no Immix block could take from it", function()
+    local heap <close> = open { block_size = 256 }
+    assert.same({ FIRST_HALF, 12288 }, heap:keep(256, 257))
+  end)
+
   it("collects when its nursery is full, also without heap_size", function()
     local heap <close> = open { heap_size = false }
     heap:lines "........ ."

@@ -43,6 +43,10 @@ function support.sum(list)
   return total
 end
 
+function support.one_of(...)
+  return (select(math.random(select("#", ...)), ...))
+end
+
 -- Mostly small, with some around each size at which a rule changes.
 function support.random_size()
   local edge = ({ 2048, 4096, 8192 })[math.random(30)]

@@ -37,6 +37,18 @@ describe("when any one request to the system fails, or all from it on,", functio
     end)
   end
 
+  for _, parts in ipairs {
+    { "immix", "immix" },
+    { "sticky-immix", "immix" },
+    { "scavenger", "immix" },
+    { "scavenger", "copying" },
+    { "scavenger", "mark-sweep" },
+  } do
+    it(("%s over small blocks of %s loses none #long"):format(parts[1], parts[2]), function()
+      survives(parts[1], "queue", 200, "first-fit", parts[2])
+    end)
+  end
+
   it("parallel loses nothing, even if its threads do not start #threads", function()
     local result = process.lua [[
       local core = require "spec.support.starved"

@@ -1,4 +1,4 @@
--- lua5.4 starve.lua COLLECTOR STRATEGY PAIRS [verify | ALLOCATOR]
+-- lua5.4 starve.lua COLLECTOR STRATEGY PAIRS [verify | ALLOCATOR [OLD_SPACE]]
 --
 -- Runs one program again and again, and makes another of the core's allocations fail each time. The
 -- call must raise "out of memory" or cope, and once it is repeated, the program must end as usual.
@@ -33,6 +33,10 @@ local function program()
   local options = { collector = collector, strategy = strategy, verify = arg[4] == "verify" }
   if arg[4] and not options.verify then
     options.heap_size, options.allocator = 1 << 20, arg[4]
+  end
+  if arg[5] then -- blocks and a nursery so small that objects are evacuated and promoted
+    options.heap_size, options.old_space = 1 << 17, arg[5]
+    options.block_size, options.line_size, options.nursery_size = 256, 256, 2048
   end
   options.threshold, options.nursery, options.step, options.threads = 100, 50, 100, 3
   vm = attempt(core.new, options)

@@ -146,7 +146,7 @@ static Status open_parts(Vm *vm) {
     s->old = s->nursery ? add_old_space(vm, (Range){0, old_end}) : NULL;
     if (!s->old || !add_remembering_barrier(vm)) return STATUS_NO_MEMORY;
     semispace_name_halves(s->nursery, "nursery 1", "nursery 2");
-    s->nursery->largest_object = least(half, LARGEST_COPIED);
+    s->nursery->largest_object = least(least(half, LARGEST_COPIED), s->old->largest_object);
     s->nursery->largest_request = half;
     s->old->sits_out_minors = true;
     return STATUS_OK;
