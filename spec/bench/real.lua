@@ -44,6 +44,19 @@ local function read_real()
   return rows
 end
 
+-- Those that the heap's size caused: the scenario of a trace ends with one more.
+local function collections_of(stats)
+  return stats.collections - 1
+end
+
+-- As in the independent model's search, a heap is also too small if it needs over ten full
+-- collections for each live heap's worth of allocation.
+local function fits(result, base)
+  local stats = result.stats
+  return stats ~= nil
+    and collections_of(stats) - stats.minor_collections <= 10 * stats.allocated_bytes // base + 10
+end
+
 -- Adds one workload to a pair's tally, and returns its cell.
 local function compare(experiment, pair, rows, tally)
   local smallest = rows[1].min_heap_bytes
@@ -63,16 +76,19 @@ local function compare(experiment, pair, rows, tally)
       return any_size:fitted(math.floor(size * pair[3]))
     end)
   )
-  tally.smallest = tally.smallest + (results[1].error and not results[2].error and 1 or 0)
+  local base = rows[1].base_bytes
+  local is_between = not fits(results[1], base) and fits(results[2], base)
+  tally.smallest = tally.smallest + (is_between and 1 or 0)
 
   local cell = "-"
   for index, row in ipairs(ran) do
     local stats, real = results[2 + index].stats, row.minor + row.major
-    local is_near = stats and math.abs(stats.collections - real) <= math.max(0.15 * real, 1)
+    local ours = stats and collections_of(stats) or math.huge
+    local is_near = math.abs(ours - real) <= math.max(0.15 * real, 1)
     tally.runs, tally.near = tally.runs + 1, tally.near + (is_near and 1 or 0)
-    table.insert(tally.errors, stats and math.abs(stats.collections / real - 1) or math.huge)
+    table.insert(tally.errors, math.abs(ours / real - 1))
     if row.multiple == 3 then
-      cell = ("%s / %d"):format(stats and stats.collections or "-", real)
+      cell = ("%s / %d"):format(stats and ours or "-", real)
     end
   end
   return cell
@@ -96,8 +112,9 @@ workloads.each(100, function(name, trace)
   table.insert(counts, row)
 end)
 
-local summary =
-  { { "gcsim", "real", "smallest heap within 10%", "collections within 15%", "median error" } }
+local summary = {
+  { "gcsim", "real", "smallest heap within 10%", "collections within 15%", "their median error" },
+}
 for index, tally in ipairs(tallies) do
   table.insert(summary, {
     PAIRS[index][2].collector,

@@ -119,6 +119,12 @@ describe("scavenger", function()
     assert.same({ FIRST_HALF, 12288 }, heap:keep(256, 257))
   end)
 
+  it("says why it ran out of memory if its old space has not one block to use", function()
+    local heap <close> = worked("scavenger", { heap_size = 20000, block_size = 32768 })
+    heap:keep(2496)
+    inspect.refuses({ "largest hole is 0", "block_size" }, heap.vm, "push_int", 1)
+  end)
+
   it("collects when its nursery is full, also without heap_size", function()
     local heap <close> = open { heap_size = false }
     heap:lines "........ ."

@@ -143,12 +143,19 @@ Status spaces_refuse(Vm *vm, const Request *request) {
     else
         (void)snprintf(what, sizeof what, "%" PRIu64 " objects of %" PRIu64 " bytes in all do",
                        request->total.objects, request->total.bytes);
-    const char *remark = space->kind->remark ? space->kind->remark(space, wanted) : "";
-    return set_error(&vm->error, ERROR_OUT_OF_MEMORY, NO_OBJECT,
-                     "out of memory: %s not fit in a heap_size of %" PRIu64
-                     "; after a collection %" PRIu64
-                     " bytes are free, and the largest hole is %" PRIu64 "%s",
-                     what, vm->config.heap_size, figures.free_bytes, figures.largest_block, remark);
+    /* A hole in another space is of no use to it, but that space may be why this one is full. */
+    if (figures.largest_block >= wanted)
+        figures.largest_block = space->kind->room(space).largest_block;
+    const char *remark = "";
+    FOR_EACH_SPACE(any, vm) {
+        if (!*remark && any->kind->remark)
+            remark = any->kind->remark(any, any == space ? wanted : NO_LIMIT);
+    }
+    return set_error(
+        &vm->error, ERROR_OUT_OF_MEMORY, NO_OBJECT,
+        "out of memory: %s not fit in a heap_size of %" PRIu64 "; after a collection %" PRIu64
+        " bytes are free, and the largest hole is %" PRIu64 "%s",
+        what, vm_whole_range(vm).end, figures.free_bytes, figures.largest_block, remark);
 }
 
 /* ---- A group of cells at a time ---- */
