@@ -1,6 +1,7 @@
 -- The profiler beside C libraries that resume coroutines, use Lua's allocator, or fork.
 local files = require "spec.support.files"
 local gcsim = require "gcsim"
+local process = require "spec.support.process"
 local support = require "spec.profile.support"
 
 describe("tasks that C code resumes have their own lines", function()
@@ -126,6 +127,18 @@ for _ = 1, 700 do local t = {} end
 print(profiler:stop().sites[1].objects)]])
     assert.equal("700\n", shown)
   end)
+end)
+
+it("a page is saved after a move, though gcsim was found by a relative path", function()
+  local page = files.folder() .. "/p.html"
+  local source = [[
+package.path = "lua/?.lua;lua/?/init.lua;" .. package.path
+local profiler = require("gcsim").profiler()
+package.path = require("lfs").chdir("/") and ""
+profiler:stop():save(%q)]]
+  local result = process.lua(source:format(page))
+  assert.equal(0, result.status, result.stderr)
+  assert.matches("<style>", files.read(page))
 end)
 
 it("gcsim.profile writes its files where it was called, though the function moves", function()

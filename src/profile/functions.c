@@ -117,11 +117,20 @@ static int call(lua_State *L) {
     return outcome == LUA_OK ? 0 : lua_error(L);
 }
 
+/* As lua_pcall. The program may have chosen a locale that writes numbers in another way. */
+static int call_in_plain_locale(lua_State *L, int arguments, int results) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), programs = uselocale(plain);
+    int outcome = lua_pcall(L, arguments, results, 0);
+    uselocale(programs);
+    if (plain) freelocale(plain);
+    return outcome;
+}
+
 static int unprofiled(lua_State *L) {
     Profiler *profiler = profiler_of(L);
     luaL_checktype(L, 1, LUA_TFUNCTION);
     if (profiler) profiler_mute(profiler, true);
-    int outcome = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+    int outcome = call_in_plain_locale(L, lua_gettop(L) - 1, LUA_MULTRET);
     if (profiler && profiler == profiler_of(L)) profiler_mute(profiler, false);
     return outcome == LUA_OK ? lua_gettop(L) : lua_error(L);
 }
@@ -132,13 +141,9 @@ enum { WORDS = 2, PRINTS_TO_STDERR, ON_PERIOD };
 
 static lua_State *command_state;
 
-/* The program may have chosen a locale that writes numbers in another way. */
 static void call_on_period(void) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), programs = uselocale(plain);
     lua_pushvalue(command_state, ON_PERIOD);
-    if (lua_pcall(command_state, 0, 0, 0) != LUA_OK) lua_pop(command_state, 1);
-    uselocale(programs);
-    if (plain) freelocale(plain);
+    if (call_in_plain_locale(command_state, 0, 0) != LUA_OK) lua_pop(command_state, 1);
 }
 
 /* The script shares the process, so its folder and its standard output are put back afterwards. */

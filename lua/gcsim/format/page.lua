@@ -1,6 +1,7 @@
 --- One HTML file that needs nothing beside it. A string is always text here: only this module makes
 --- markup, so what users wrote cannot become any.
 local bundled = require "gcsim.bundled"
+local core = require "gcsim.core"
 local json = require "gcsim.format.json"
 local tables = require "gcsim.tables"
 local text = require "gcsim.format.text"
@@ -13,6 +14,8 @@ local Markup = {}
 
 --- Text, markup, a list of these, or false for nothing.
 ---@alias gcsim.Content any
+
+local HOME = core.real_path(bundled.path ".") -- a program that is profiled may change folder
 
 local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;" }
 
@@ -79,7 +82,7 @@ end
 ---@return gcsim.Markup[]
 local function assets(name, paths)
   return tables.map(paths, function(path)
-    local file <close> = assert(io.open(bundled.path(path), "rb"))
+    local file <close> = assert(io.open(HOME .. "/" .. path, "rb"))
     return page.element(name, { markup("\n" .. file:read("a")) })
   end)
 end

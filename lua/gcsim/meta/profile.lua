@@ -71,7 +71,7 @@ local core = {}
 ---@return gcsim.CoreProfiler
 function core.profiler(settings) end
 
----Calls `f`. A profiler that is running does not count what it allocates.
+---Calls `f` in the C locale. A profiler that is running does not count what it allocates.
 ---@param f function
 ---@param ... any
 ---@return any ...

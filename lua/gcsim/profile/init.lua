@@ -3,7 +3,6 @@ local core = require "gcsim.core"
 local failure = require "gcsim.failure"
 local files = require "gcsim.files"
 local findings = require "gcsim.profile.findings"
-local outputs = require "gcsim.profile.outputs"
 local settings = require "gcsim.run.settings"
 local tables = require "gcsim.tables"
 
@@ -14,6 +13,12 @@ local NUMBERS = { frames = { 1, 1, 16 }, sample = { 1, 1, LARGEST }, step = { 0,
 local HOST_NUMBERS = tables.merge(NUMBERS, { sample = { 4096, 1, LARGEST } })
 local PATHS = { "snapshot", "trace" }
 local SPARE_CALLS, MOST_SPARE_CALLS = 100, 50000
+
+--- Most users of gcsim never need these modules. They are loaded as a profile begins, since the
+--- program may then move to a folder from which they cannot be found.
+local function load_outputs()
+  return require "gcsim.profile.outputs"
+end
 
 ---@class gcsim.ProfilerSettings
 ---@field sample? integer The mean bytes between sampled blocks; 1 records every block.
@@ -69,7 +74,7 @@ function profile.call(f, given)
     if type(f) ~= "function" then
       failure.usage("the program must be a function, not a %s", type(f))
     end
-    local chosen = profile.check(given)
+    local chosen, outputs = profile.check(given), load_outputs()
     local snapshot <close> = chosen.snapshot and files.draft(chosen.snapshot)
     local trace <close> = chosen.trace and files.draft(chosen.trace)
     local profiler <close> = core.profiler(tables.merge(chosen, { trace = trace and trace.file }))
@@ -97,8 +102,9 @@ Profiler.__index = Profiler
 ---@param running gcsim.CoreProfiler
 ---@return gcsim.Profile
 local function profile_so_far(running)
-  local script = type(arg) == "table" and type(arg[0]) == "string" and arg[0]
-  return outputs.publish(findings.complete(running:findings(true), script or "Lua"))
+  local words = rawget(_G, "arg") -- a host may have none, and forbid unknown globals
+  local script = type(words) == "table" and type(words[0]) == "string" and words[0]
+  return load_outputs().publish(findings.complete(running:findings(true), script or "Lua"))
 end
 
 --- The profile since the start. It forces one full collection.
@@ -135,6 +141,7 @@ function profile.start(given)
     return core.profiler(settings.complete(given, HOST_NUMBERS))
   end)
   local profiler = setmetatable({ running = running }, Profiler)
+  load_outputs()
   running:start()
   return profiler
 end

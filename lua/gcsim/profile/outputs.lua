@@ -1,7 +1,13 @@
---- The forms that a profile can take. Their modules are loaded only when they are asked for.
+--- The forms that a profile can take.
 local core = require "gcsim.core"
 local failure = require "gcsim.failure"
 local files = require "gcsim.files"
+local json = require "gcsim.format.json"
+local layout = require "gcsim.format.layout"
+local pprof = require "gcsim.profile.pprof"
+local profile_page = require "gcsim.profile.page"
+local profile_text = require "gcsim.profile.text"
+local words = require "gcsim.profile.words"
 
 local outputs = {}
 
@@ -10,23 +16,21 @@ local FIRST_FIELDS = { "allocations", "bytes", "peak_live_bytes", "leaks", "site
 --- By the extension of a file.
 ---@type table<string, fun(found: gcsim.Findings): string>
 outputs.FORMATS = {
-  html = function(found)
-    return require("gcsim.profile.page").render(found)
-  end,
+  html = profile_page.render,
   json = function(found)
-    return require("gcsim.format.json").encode(found.profile, FIRST_FIELDS) .. "\n"
+    return json.encode(found.profile, FIRST_FIELDS) .. "\n"
   end,
   pprof = function(found)
-    return require("gcsim.profile.pprof").encode(assert(found.counted.stacks), found.profile.sample)
+    return pprof.encode(assert(found.counted.stacks), found.profile.sample)
   end,
 }
 
 ---@param found gcsim.Findings
 ---@return string
 local function text_with_notes(found)
-  local parts = { require("gcsim.profile.text").render(found) }
-  for _, caveat in ipairs(require("gcsim.profile.words").caveats(found)) do
-    table.insert(parts, require("gcsim.format.layout").paragraph("Note: " .. caveat))
+  local parts = { profile_text.render(found) }
+  for _, caveat in ipairs(words.caveats(found)) do
+    table.insert(parts, layout.paragraph("Note: " .. caveat))
   end
   return table.concat(parts, "\n"):sub(1, -2) -- print adds the last line's end
 end
