@@ -9,7 +9,7 @@ local tables = require "gcsim.tables"
 
 local SHARED = files.root .. "/../shared/space/"
 local WORKLOADS = "trees lru queue shifting arrays mutate requests sparse persistent phases"
-local PERCENT = 12 -- of each workload's length
+local PERCENT, LONGER = 12, { phases = 30 } -- of each workload's length: enough to fill the heap
 local OLD_SPACES = { immix = "immix", copying = "semi", ["mark-sweep"] = "classes" }
 
 local one_of = support.one_of
@@ -103,7 +103,8 @@ describe("the model of immix, sticky-immix and scavenger #long", function()
       for round = 1, tonumber(os.getenv("GCSIM_SEEDS") or 1) do
         local seed, trace = 1000 * round + position, folder .. "/workload.trace"
         math.randomseed(seed)
-        output_of(("%s/generate %s %d %d > %s"):format(folder, workload, seed, PERCENT, trace))
+        local length = LONGER[workload] or PERCENT
+        output_of(("%s/generate %s %d %d > %s"):format(folder, workload, seed, length, trace))
         local base = model(trace, { "heap=1" })[1].base
         local plan = tables.map({ "immix", "sticky-immix", "scavenger" }, function(collector)
           return random_options(collector, base)
