@@ -127,10 +127,12 @@ PREFIX ?= /usr/local
 INST_BINDIR ?= $(PREFIX)/bin
 INST_LIBDIR ?= $(PREFIX)/lib/lua/$(LUA_VERSION)
 INST_LUADIR ?= $(PREFIX)/share/lua/$(LUA_VERSION)
+INST_DOCDIR ?= $(PREFIX)/share/doc/gcsim
 
 # A source rock carries the Lua libraries that gcsim uses, in libraries/.
 install: $(MODULE)
-	mkdir -p "$(INST_BINDIR)" "$(INST_LIBDIR)/gcsim" "$(INST_LUADIR)"
+	mkdir -p "$(INST_BINDIR)" "$(INST_LIBDIR)/gcsim" "$(INST_LUADIR)" "$(INST_DOCDIR)"
+	cp CHANGELOG.md LICENSE README.md "$(INST_DOCDIR)"
 	cp -R lua/gcsim $(wildcard libraries/*.lua) "$(INST_LUADIR)"
 	rm -f "$(INST_LUADIR)/gcsim/core.so"
 	install $(MODULE) "$(INST_LIBDIR)/gcsim/core.so"

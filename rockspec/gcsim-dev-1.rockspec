@@ -34,6 +34,7 @@ build = {
     LUA = "$(LUA)",
     LUA_INCDIR = "$(LUA_INCDIR)",
     INST_BINDIR = "$(BINDIR)",
+    INST_DOCDIR = "$(PREFIX)", -- the rock's own folder, which gets docs/ too
     INST_LIBDIR = "$(LIBDIR)",
     INST_LUADIR = "$(LUADIR)",
   },

@@ -12,7 +12,7 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
 mkdir -p "$stage/$folder/libraries"
-cp -R LICENSE Makefile README.md docs lua rockspec spec src "$stage/$folder"
+cp -R CHANGELOG.md LICENSE Makefile README.md docs lua rockspec spec src "$stage/$folder"
 cp "$1" "$stage"
 cd "$stage"
 rm -f "$folder/lua/gcsim/core.so"

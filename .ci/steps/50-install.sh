@@ -73,6 +73,7 @@ install_and_run() (
   (cd "$scratch" && "$1") &&
     diff --recursive --exclude=core.so "$checkout/lua/gcsim" "$tree/share/lua/$lua_version/gcsim" &&
     [[ $(rocks show --mversion gcsim) == "$2"-1 ]] &&
+    cmp "$checkout/CHANGELOG.md" "$(rocks show --rock-dir gcsim)/CHANGELOG.md" &&
     cd "$scratch/elsewhere" &&
     "$tree/bin/gcsim" compare mine.lua | grep reversal &&
     "$tree/bin/gcsim" run binary-trees --param depth=10 --format json | grep -o '"allocated":135854' &&
