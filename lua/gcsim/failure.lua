@@ -68,12 +68,12 @@ end
 --- Whether an error is the one that the interpreter raises at Ctrl-C. Only its text shows that.
 ---@param problem any
 ---@return boolean
-function failure.is_interrupt(problem)
+local function is_interrupt(problem)
   return type(problem) == "string" and problem:find("interrupted!$") ~= nil
 end
 
 local function pass_interrupt(ok, ...)
-  if not ok and failure.is_interrupt((...)) then
+  if not ok and is_interrupt((...)) then
     error(..., 0)
   end
   return ok, ...

@@ -66,20 +66,28 @@ function tables.map(list, f)
   return mapped
 end
 
+--- The first item with each key.
+---@generic T
+---@param list T[]
+---@param key_of? fun(item: T): any By default the item itself.
+---@return T[]
+function tables.unique(list, key_of)
+  local seen = {}
+  return tables.filter(list, function(item)
+    local key = key_of and key_of(item) or item
+    local is_first = not seen[key]
+    seen[key] = true
+    return is_first
+  end)
+end
+
 --- Like `map`, but each value comes once, where it first appears.
 ---@generic T, U
 ---@param list T[]
 ---@param f fun(item: T): U?
 ---@return U[]
 function tables.distinct(list, f)
-  local seen = {}
-  return tables.map(list, function(item)
-    local value = f(item)
-    if value and not seen[value] then
-      seen[value] = true
-      return value
-    end
-  end)
+  return tables.unique(tables.map(list, f))
 end
 
 --- Gathers the items that have the same key, in the order of their first coming.

@@ -37,7 +37,7 @@ end)
 describe("a stacked chart", function()
   it("lays each layer on those before it, and lists them from the top", function()
     local layers = { { name = "a", values = { 1, 2 } }, { name = "<b>", values = { 0, 2 } } }
-    local y = axes.linear("", { "" }, stacked.highest(layers))
+    local y = axes.linear("", { "" }, 4)
     local chart = charts.new(axes.linear("", { "" }, 10), y)
     stacked.draw(chart, { xs = { 0, 10 }, layers = layers, where = tostring, show = tostring })
     local html = chart:figure({ class = "stack", title = "", text = "" }).html

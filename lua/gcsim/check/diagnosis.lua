@@ -45,8 +45,7 @@ local OF_THE_WATCHDOG = { loop = "endless", memory = "endless", exit = "error", 
 ---@param place? gcsim.Place Where the user's code raised it.
 ---@return string
 local function message_of(problem, place)
-  local ok, message = pcall(failure.message, problem) -- its `__tostring` may be wrong too
-  message = ok and message or failure.message {}
+  local message = failure.message(problem)
   if #message > 2 * MESSAGE_END then
     message = message:sub(1, MESSAGE_END) .. " ... " .. message:sub(-MESSAGE_END)
   end

@@ -131,8 +131,8 @@ end
 function Search:add_slow_graphs()
   local budget = self.exam.budget
   ---@type gcsim.Graph[]
-  local slow = tables.map(self.graphs, function(graph)
-    return graph.reached < graph.limit and graph or nil
+  local slow = tables.filter(self.graphs, function(graph)
+    return graph.reached < graph.limit
   end)
   table.sort(slow, function(a, b)
     return a:predict(a.limit) < b:predict(b.limit)

@@ -1,5 +1,5 @@
 --- The settings of a check.
-local complete_integers = require("gcsim.run.settings").complete
+local complete_settings = require("gcsim.run.settings").complete
 local failure = require "gcsim.failure"
 local growth = require "gcsim.check.growth"
 local tables = require "gcsim.tables"
@@ -31,14 +31,14 @@ settings.CHOICES = {
   time = { "any", "linear" },
 }
 
-settings.TIMEOUT = 20
+local TIMEOUT = 20
 
-local NAMES = tables.keys(tables.merge(settings.INTEGERS, settings.CHOICES, { timeout = true }))
+local KINDS = tables.merge(settings.INTEGERS, settings.CHOICES, { timeout = "any" })
 
 --- The options and the settings are easily taken for one table.
 ---@param options table
 function settings.refuse_among(options)
-  for _, name in ipairs(NAMES) do
+  for _, name in ipairs(tables.keys(KINDS)) do
     if options[name] ~= nil then
       failure.usage("%s is no option, but a setting: those go in the argument after", name)
     end
@@ -46,15 +46,14 @@ function settings.refuse_among(options)
 end
 
 ---@param complete gcsim.CheckSettings
----@param given any
 ---@return number
-local function timeout_for(complete, given)
+local function timeout_for(complete)
+  local given = complete.timeout
   if given ~= nil and not (math.type(given) and given > 0) then
     failure.usage("timeout must be a number of seconds above 0, not %s", given)
   end
   local programs, depth = settings.INTEGERS.programs[1], settings.INTEGERS.depth[1]
-  return given
-    or settings.TIMEOUT * math.max(complete.programs / programs, complete.depth / depth, 1)
+  return given or TIMEOUT * math.max(complete.programs / programs, complete.depth / depth, 1)
 end
 
 --- Refuses a demand that nothing would check.
@@ -77,23 +76,8 @@ end
 ---@param role? "strategy"|"collector" The option that the user's code stands for.
 ---@return gcsim.CheckSettings
 function settings.complete(given, role)
-  given = failure.optional_table(given, "settings")
-  local integers = {}
-  for _, name in ipairs(tables.keys(given)) do
-    if not tables.contains(NAMES, name) then
-      failure.usage("unknown setting '%s': the settings are %s", name, table.concat(NAMES, ", "))
-    elseif settings.INTEGERS[name] then
-      integers[name] = given[name]
-    end
-  end
-  local complete = complete_integers(integers, settings.INTEGERS) --[[@as table]]
-  for name, choices in pairs(settings.CHOICES) do
-    complete[name] = given[name] == nil and choices[1] or given[name]
-    if not tables.contains(choices, complete[name]) then
-      failure.usage("%s must be one of %s, not %s", name, table.concat(choices, ", "), given[name])
-    end
-  end
-  complete.timeout = timeout_for(complete, given.timeout)
+  local complete = complete_settings(given, KINDS)
+  complete.timeout = timeout_for(complete)
   refuse_idle(complete, role)
   return complete
 end

@@ -86,14 +86,14 @@ end
 ---@param cut string|string[]
 ---@param survivors integer The objects that are reachable after all the cuts.
 function notes.idle_cut(input, cut, survivors)
-  local names = tables.distinct(type(cut) == "table" and cut or { cut }, tostring)
-  local idle = tables.map(names, function(name)
-    local others = tables.map(names, function(other)
-      return other ~= name and other or nil
+  local names = tables.unique(type(cut) == "table" and cut or { cut })
+  local idle = tables.filter(names, function(name)
+    local others = tables.filter(names, function(other)
+      return other ~= name
     end)
     local vm <close> = core.new()
     input:fill(vm, others)
-    return input:collect(vm) == survivors and name or nil
+    return input:collect(vm) == survivors
   end)
   if idle[1] then
     console.note(

@@ -2,7 +2,6 @@
 local console = require "gcsim.cli.console"
 local core = require "gcsim.core"
 local heading = require "gcsim.run.heading"
-local text = require "gcsim.format.text"
 local traits = require "gcsim.run.traits"
 local units = require "gcsim.format.units"
 
@@ -78,7 +77,7 @@ function watchers.new(runs, describe)
 
   function watcher.start(vm, configuration)
     started, first_stats = started + 1, vm:stats()
-    title = text.line(describe(configuration))
+    title = describe(configuration)
     if runs > 1 then
       title = ("run %d of %d: %s"):format(started, math.max(started, runs), title)
     end
@@ -117,7 +116,7 @@ function watchers.of_search()
   local function start(_, configuration)
     local options, seconds = configuration.options, (core.now_ns() - began_ns) // 1000000000
     local allocator = traits.uses_allocator(options) and "allocator" or nil
-    local who = text.line(heading.options(options, { "collector", allocator }))
+    local who = heading.options(options, { "collector", allocator })
     runs = runs + 1
     console.status(
       ("%d s  run %d: %s, in %s"):format(seconds, runs, who, units.bytes(options.heap_size))

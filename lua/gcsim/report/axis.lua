@@ -28,13 +28,6 @@ axes.OBJECTS = {
 
 ---@type gcsim.Quantity
 axes.COUNT = { show = units.count, suffixes = axes.OBJECTS.suffixes }
----@type gcsim.Quantity
-axes.RATIO = {
-  show = function(ratio)
-    return ("%.3g"):format(ratio)
-  end,
-  suffixes = axes.OBJECTS.suffixes,
-}
 
 ---@class gcsim.Axis
 ---@field title string

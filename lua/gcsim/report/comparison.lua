@@ -32,7 +32,7 @@ local function figure_keys(group)
     columns.keys(group.measure, group.varying, group.results), trade_offs.measures(group)
   tables.append(keys, measures.mark_ns and { "mark_ns", "sweep_ns", "worklist" } or {})
   tables.append(keys, measures.pause_ns and { "collections" } or {})
-  return tables.distinct(keys, tostring)
+  return tables.unique(keys)
 end
 
 --- The columns after a row's name.

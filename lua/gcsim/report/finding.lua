@@ -155,7 +155,7 @@ end
 ---@param group gcsim.Group
 ---@param contest gcsim.Ranking
 ---@return string
-function finding.leaders(group, contest)
+local function leaders(group, contest)
   local options = groups.besides_size(group)
   local names = tables.distinct(contest.ranked, function(result)
     return contest.standings[result].verdict ~= "slower"
@@ -173,7 +173,7 @@ end
 local function of_sweep(group, what)
   local spans, clauses = {}, {}
   for _, contest in ipairs(group.contests[2] and group.contests or {}) do
-    local who, size = finding.leaders(group, contest), groups.size_name(contest.ranked[1])
+    local who, size = leaders(group, contest), groups.size_name(contest.ranked[1])
     if not spans[1] or spans[#spans].who ~= who then
       table.insert(spans, { who = who, from = size })
     end
@@ -230,7 +230,7 @@ function finding.by_size(group)
     local value = contest.standings[best].median
     table.insert(rows, {
       groups.size_name(best),
-      has_rivals and finding.leaders(group, contest) or best.options.collector,
+      has_rivals and leaders(group, contest) or best.options.collector,
       figure_of(group, best),
       before and before > 0 and ("%+.0f%%"):format(100 * (value / before - 1)) or "-",
     })

@@ -112,15 +112,15 @@ local function differing_options(list)
   for _, result in ipairs(list) do
     all = tables.merge(all, result.options)
   end
-  local varying = tables.map(tables.keys(all, configurations.ORDER), function(name)
-    return count_choices(list, { name }) > 1 and name or nil
+  local varying = tables.filter(tables.keys(all, configurations.ORDER), function(name)
+    return count_choices(list, { name }) > 1
   end)
   -- Some collectors bring their own strategy, which then tells no two results apart.
   local implied = count_choices(list, { "collector", "strategy" })
     == count_choices(list, { "collector" })
   return varying,
-    tables.map(varying, function(name)
-      return not (name == "strategy" and implied) and name or nil
+    tables.filter(varying, function(name)
+      return not (name == "strategy" and implied)
     end)
 end
 

@@ -49,8 +49,6 @@ local COSTS = {
   new_cost("pause_ns", axes.TIME, "Time in pauses", "The median of the runs."),
 }
 
-local size_in_words = groups.size_name
-
 ---@param list gcsim.Result[]
 ---@return gcsim.Axis
 local function size_axis(list)
@@ -147,7 +145,7 @@ local function figure(group, curves, cost, x)
         local reading = ("%s: %s"):format(cost.axis, cost.quantity.show(value))
         table.insert(lines[#lines], { size, value })
         chart:pin(size, value, staggered(chart, crowds, size, value, charts.symbol(curve.series)))
-        chart:tip(size, value, { curve.name .. " in " .. size_in_words(result), reading })
+        chart:tip(size, value, { curve.name .. " in " .. groups.size_name(result), reading })
       else
         table.insert(lines, {})
       end
@@ -170,10 +168,10 @@ end
 ---@return gcsim.Content
 local function reasons(curves)
   local items = tables.map(curves, function(curve)
-    local failed = tables.map(curve.results, function(result)
-      return result.error and result
+    local failed = tables.filter(curve.results, function(result)
+      return result.error
     end)
-    local sizes, last = table.concat(tables.map(failed, size_in_words), ", "), failed[#failed]
+    local sizes, last = table.concat(tables.map(failed, groups.size_name), ", "), failed[#failed]
     local why = last and (#failed > 1 and ". In the last: " or ": ") .. last.error
     return last and element("li", { element("strong", { curve.name }), " failed in ", sizes, why })
   end)

@@ -105,12 +105,9 @@ end
 ---@param list gcsim.Result[]
 ---@return gcsim.Origin[]
 local function origins_of(list)
-  local copies = tables.partition(list, function(result)
+  local unique = tables.unique(list, function(result)
     local figures = result.samples or { result.error, result.invocation }
     return json.encode { work_of { result }, result.options, figures }
-  end)
-  local unique = tables.map(copies, function(same)
-    return same[1]
   end)
   local made = tables.partition(unique, function(result)
     local work = outline(work_of { result }) .. tostring(result.taped)

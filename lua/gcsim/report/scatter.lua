@@ -36,10 +36,10 @@ local function mark_frontier(points)
   table.sort(sorted, function(a, b)
     return a.x < b.x or a.x == b.x and a.y < b.y
   end)
-  return tables.map(sorted, function(point)
+  return tables.filter(sorted, function(point)
     point.best = not last or point.y < last.y or point.x == last.x and point.y == last.y
     last = point.best and point or last
-    return point.best and point or nil
+    return point.best
   end)
 end
 

@@ -33,8 +33,8 @@ function series.choose(group, taken)
     return option and groups.phrase(result, { option })
   end
   local names, used = tables.distinct(group.results, name_of), #tables.keys(taken)
-  local new = tables.map(names, function(name)
-    return not taken[name] and name or nil
+  local new = tables.filter(names, function(name)
+    return not taken[name]
   end)
   if used + #new > charts.MOST_SERIES then
     return setmetatable({ of = {}, names = {}, taken = taken }, Symbols)

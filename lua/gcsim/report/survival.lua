@@ -26,8 +26,8 @@ local SERIES = {
 ---@param field string
 ---@return gcsim.SurvivalCurve
 local function points_with(curve, field)
-  return tables.map(curve, function(point)
-    return point[field] and point
+  return tables.filter(curve, function(point)
+    return point[field]
   end)
 end
 
@@ -75,8 +75,8 @@ function survival.advice(curve)
       units.percent(least)
     )
   end
-  local chosen = tables.map(nurseries, function(point)
-    return point.promoted <= (least <= FEW and FEW or least + NEAR) and point or nil
+  local chosen = tables.filter(nurseries, function(point)
+    return point.promoted <= (least <= FEW and FEW or least + NEAR)
   end)[1] --[[@as table]]
   return ("Try a nursery of %s (--nursery-size %d), which promotes %s of the bytes."):format(
     units.bytes(chosen.age),

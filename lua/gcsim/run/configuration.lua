@@ -100,7 +100,7 @@ function Configuration:arguments(defaults, guard)
   local options = override(self.is_alone and {} or defaults, self.chosen)
   local strategy = options.strategy
   local function loader()
-    return self.script and self.script:strategy() or strategy
+    return self.script and self.script:returned_function("strategy") or strategy
   end
   if self.script or type(strategy) == "function" then
     options.strategy = guard and marker.guarded(guard, loader) or loader()

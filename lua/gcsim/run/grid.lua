@@ -66,12 +66,12 @@ end
 ---@return string[] conflicts Why the others were left out.
 function grids.usable(grid, defaults)
   local conflicts = {}
-  local usable = tables.map(combinations(grid), function(options)
+  local usable = tables.filter(combinations(grid), function(options)
     local conflict = configurations.conflict(defaults, options)
     conflicts[#conflicts + 1] = conflict
-    return not conflict and options or nil
+    return not conflict
   end)
-  conflicts = tables.distinct(conflicts, tostring)
+  conflicts = tables.unique(conflicts)
   if not usable[1] then
     failure.usage("nothing is left to compare: %s", table.concat(conflicts, "; "))
   end

@@ -107,15 +107,15 @@ end
 ---@return string
 function heading.shared_options(results, omitted)
   local first, defaults = results[1].options, configurations.new({}).options
-  local shown = tables.map(tables.keys(first, configurations.ORDER), function(name)
+  local shown = tables.filter(tables.keys(first, configurations.ORDER), function(name)
     local tells = false
     for _, result in ipairs(results) do
       if heading.value(result.options, name) ~= heading.value(first, name) then
-        return nil
+        return false
       end
       tells = tells or is_telling(result.options, name, defaults)
     end
-    return tells and not tables.contains(omitted, name) and name or nil
+    return tells and not tables.contains(omitted, name)
   end)
   return heading.options(first, shown)
 end

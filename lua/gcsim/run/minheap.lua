@@ -150,11 +150,8 @@ end
 ---@param plan gcsim.Configuration[] From `minheap.plan`.
 ---@return gcsim.SmallestHeap[]
 function minheap.find(experiment, plan)
-  local distinct = tables.map(tables.partition(plan, deciding_options), function(alike)
-    return alike[1]
-  end)
   local answers = {}
-  for _, search in ipairs(search_all(experiment, distinct)) do
+  for _, search in ipairs(search_all(experiment, tables.unique(plan, deciding_options))) do
     answers[deciding_options(search.configuration)] = search:progress()
   end
   return tables.map(plan, function(configuration)

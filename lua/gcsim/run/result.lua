@@ -139,8 +139,8 @@ end
 ---@param list gcsim.Result[]
 ---@return gcsim.Result[] those That have no `error`.
 function results.succeeded(list)
-  return tables.map(list, function(result)
-    return result.stats and result
+  return tables.filter(list, function(result)
+    return result.stats
   end)
 end
 

@@ -129,11 +129,6 @@ function Script:returned_function(option)
   return value
 end
 
----@return function
-function Script:strategy()
-  return self:returned_function("strategy")
-end
-
 --- Identifies the content of the file, and of the Lua modules that it requires, wherever they lie.
 --- Reading their sources also finds those that are required only later, or were loaded before.
 ---@return string

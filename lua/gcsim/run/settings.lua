@@ -4,16 +4,25 @@ local tables = require "gcsim.tables"
 
 local settings = {}
 
+--- An integer's default, lowest and highest; some words, the default first; a boolean, which
+--- has no default; or any value, which the caller checks.
+---@alias gcsim.SettingKind [integer, integer, integer]|string[]|"boolean"|"any"
+
 ---@param name string
 ---@param value any
----@param kind [integer, integer, integer]|"boolean"
----@return integer|boolean|nil
+---@param kind gcsim.SettingKind
+---@return any
 local function check(name, value, kind)
   if type(kind) == "string" then
-    if value ~= nil and type(value) ~= "boolean" then
+    if kind == "boolean" and value ~= nil and type(value) ~= "boolean" then
       failure.usage("%s must be true or false, not %s", name, value)
     end
     return value
+  elseif type(kind[1]) == "string" then
+    if value ~= nil and not tables.contains(kind, value) then
+      failure.usage("%s must be one of %s, not %s", name, table.concat(kind, ", "), value)
+    end
+    return value or kind[1]
   end
   local default, lowest, highest = table.unpack(kind)
   value = value == nil and default or value
@@ -27,8 +36,7 @@ end
 
 --- Checks the settings that were given, and fills in the rest.
 ---@param given? table
----@param known table<string, [integer, integer, integer]|"boolean"> An integer's default, lowest
---- and highest. A boolean has no default.
+---@param known table<string, gcsim.SettingKind>
 ---@return table<string, any>
 function settings.complete(given, known)
   given = failure.optional_table(given, "settings")

@@ -3,7 +3,6 @@
 local core = require "gcsim.core"
 local disturbance = require "gcsim.run.disturbance"
 local failure = require "gcsim.failure"
-local places = require "gcsim.places"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"
@@ -80,7 +79,7 @@ local function finish(job, experiment, tape)
       end)
   end)
   if problem then
-    return results.add_failure(job.result, places.relocate(problem), details)
+    return results.add_failure(job.result, problem, details)
   end
   results.add_figures(job.result, vm, cpu_ns, 0)
   if experiment.watcher then

@@ -7,7 +7,7 @@ local units = require "gcsim.format.units"
 
 local tapes = {}
 
-tapes.MAX_BYTES = 500000000
+local MAX_BYTES = 500000000
 tapes.MAX_OBJECTS = 50000000
 
 -- The program runs in this VM while it is recorded. Its limit stops one that counts on `max_heap`.
@@ -88,7 +88,7 @@ end
 ---@return string? why The reason that there is none, such as "it calls vm:stats (mine.lua:12)".
 ---@return integer? bytes Those that the program allocated.
 function tapes.record(program, max_bytes, room)
-  max_bytes = max_bytes or tapes.MAX_BYTES
+  max_bytes = max_bytes or MAX_BYTES
   local options = tables.merge(RECORDING_OPTIONS, room)
   local vm <close> = core.new(options)
   local stand_in, refusal = {}, nil

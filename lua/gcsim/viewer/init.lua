@@ -21,8 +21,8 @@ local viewer = {}
 ---@param varying string[]
 ---@return string
 local function title_of(options, varying)
-  local named = tables.map(varying, function(name)
-    return name ~= "collector" and name ~= "strategy" and name or nil
+  local named = tables.filter(varying, function(name)
+    return name ~= "collector" and name ~= "strategy"
   end)
   local strategy = traits.collectors[options.collector] and options.strategy
   local parts = tables.map({ options.collector, strategy }, function(choice)

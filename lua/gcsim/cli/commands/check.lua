@@ -178,7 +178,7 @@ return {
     local save = forgiving(failure_files.plan(args.output, stems))
     local sheet = verdicts.open(args.format, names, role)
     for index, name in ipairs(names) do
-      console.status(("%d of %d  %s"):format(index, #names, text.line(name)))
+      console.status(("%d of %d  %s"):format(index, #names, name))
       local verdict, failing = check.examine(check.prepare(files[index], role, options, settings))
       sheet:add(name, verdict, verdict.scenario and save(index, verdict.scenario), failing)
       if role and not verdict.ok then

@@ -20,7 +20,7 @@ local function write_csv(list, varying)
   tables.append(keys, { "base", "minimum", "safe", "live_peak", "live_peak_exact", "error" })
   output.rows(
     "csv",
-    tables.distinct(keys, tostring),
+    tables.unique(keys),
     tables.map(list, function(found)
       return tables.merge(found.options, found)
     end)

@@ -80,8 +80,8 @@ return {
     end
     local experiment <close> = scenario_args.open(args, { shown = true })
     local grid = flags.grid(args, experiment.definition.options)
-    local varying = tables.map(tables.keys(grid, configurations.ORDER), function(name)
-      return type(grid[name]) == "table" and name or nil
+    local varying = tables.filter(tables.keys(grid, configurations.ORDER), function(name)
+      return type(grid[name]) == "table"
     end)
     local plan = plan_panes(experiment, grid, varying)
     local scripts, inputs = { experiment.scenario.script }, { args.scenario }

@@ -75,8 +75,8 @@ return {
     for _, caveat in ipairs(view.caveats(rows, first)) do
       console.note("%s", caveat)
     end
-    local chosen = tables.map(rows, function(row)
-      return row.recommended and row or nil
+    local chosen = tables.filter(rows, function(row)
+      return row.recommended
     end)[1] or failure.input("%s", view.nothing_fits(rows, plan.max_heap))
     if args.format == "table" then
       console.write(view.advice(rows, chosen --[[@as gcsim.Tuned]], plan.max_heap))

@@ -46,8 +46,8 @@ local function draw_to_fit(group, varying)
   local drawn = draw(group, varying, keys)
   for _, spare in ipairs(columns.view(group.measure, varying).spare) do
     if text.width(drawn:match("[^\n]*")) > layout.WIDTH and spare ~= group.measure then
-      keys = tables.map(keys, function(key)
-        return key ~= spare and key or nil
+      keys = tables.filter(keys, function(key)
+        return key ~= spare
       end)
       drawn = draw(group, varying, keys)
     end

@@ -1,7 +1,8 @@
 --- The smallest heaps, as a table for people.
-local remarks = require "gcsim.report.remarks"
 local heading = require "gcsim.run.heading"
+local ladder = require "gcsim.run.ladder"
 local layout = require "gcsim.format.layout"
+local remarks = require "gcsim.report.remarks"
 local tables = require "gcsim.tables"
 local traits = require "gcsim.run.traits"
 local units = require "gcsim.format.units"
@@ -41,7 +42,7 @@ end
 ---@param conflicts string[] Why combinations were left out.
 ---@return string
 function view.render(list, varying, conflicts)
-  local names = tables.distinct({ "collector", "allocator", table.unpack(varying) }, tostring)
+  local names = tables.unique { "collector", "allocator", table.unpack(varying) }
   local header = tables.merge(names)
   for _, name in ipairs(SIZES) do
     tables.append(header, { name, "/live" })
@@ -50,13 +51,11 @@ function view.render(list, varying, conflicts)
     return row_of(found, names)
   end)
   -- A collector that ignores the allocator would have the same row for each.
-  rows = tables.map(tables.partition(rows, tables.fingerprint), function(equal)
-    return equal[1]
-  end)
+  rows = tables.unique(rows, tables.fingerprint)
   local explanation = (
     "The live peak is %s. base is that with padding, minimum the first size from there up that "
-    .. "works, and safe the first of 12 in a row that do. The sizes tried are 2%% apart."
-  ):format(size(list[1].live_peak))
+    .. "works, and safe the first of %d in a row that do. The sizes tried are 2%% apart."
+  ):format(size(list[1].live_peak), ladder.SUCCESSES_FOR_SAFE)
   local sized = tables.map(list, function(found)
     return tables.merge(
       found,

@@ -1,7 +1,7 @@
 --- The figures of one run, for people.
-local remarks = require "gcsim.report.remarks"
 local heading = require "gcsim.run.heading"
 local layout = require "gcsim.format.layout"
+local remarks = require "gcsim.report.remarks"
 local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 local units = require "gcsim.format.units"

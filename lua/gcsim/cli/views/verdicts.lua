@@ -9,6 +9,7 @@ local output = require "gcsim.cli.output"
 local shell = require "gcsim.cli.shell"
 local tables = require "gcsim.tables"
 local text = require "gcsim.format.text"
+local trials = require "gcsim.check.trial"
 local units = require "gcsim.format.units"
 local writer = require "gcsim.check.writer"
 
@@ -177,7 +178,7 @@ end
 ---@param role? "strategy"|"collector"
 ---@return gcsim.Sheet
 function verdicts.open(format, names, role)
-  local noun = role == "collector" and "collector" or "marker"
+  local noun = trials.NOUNS[role or "strategy"]
   local self = { format = format, role = role, total = #names, passed = 0 }
   self.columns = { noun, table.unpack(COLUMNS) }
   setmetatable(self, Sheet)

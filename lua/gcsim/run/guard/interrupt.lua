@@ -7,8 +7,6 @@ local main_thread = debug.getregistry()[_VERSION == "Lua 5.4" and 1 or 3]
 
 local interrupt = {}
 
-interrupt.MESSAGE = "interrupted!"
-
 ---@return boolean
 function interrupt.is_pending()
   local hook, events, count = gethook(main_thread)
@@ -17,7 +15,7 @@ end
 
 function interrupt.raise_if_pending()
   if interrupt.is_pending() then
-    error(interrupt.MESSAGE, 0)
+    error("interrupted!", 0)
   end
 end
 

@@ -76,7 +76,7 @@ local function take_block(narrator, event)
     region.from + block * region.block_size,
     region.block_size
   )
-  return block, tables.distinct(covered, math.tointeger)
+  return block, tables.unique(covered)
 end
 
 ---@type table<string, gcsim.Teller>
@@ -89,9 +89,9 @@ function tellers.lines(narrator, event)
   for _, line in ipairs(marked) do
     timeline:set("line", line, true)
   end
-  local survivors = tables.map(timeline:objects("black"), function(id)
+  local survivors = tables.filter(timeline:objects("black"), function(id)
     local is_judged = not (state.status.minor and state.old[id])
-    return is_judged and narrator.memory:block_at(state.address[id]) == block and id or nil
+    return is_judged and narrator.memory:block_at(state.address[id]) == block
   end)
   local template = "Marks $ in block $, where @ [lies|lie]."
   timeline:say(template, regions.numbered("line", marked), block, survivors)
@@ -150,9 +150,9 @@ end
 ---@param freed integer[]
 function lines.tell_garbage(narrator, freed)
   local timeline, state = narrator.timeline, narrator.timeline.state
-  local stuck = tables.map(freed, function(id)
+  local stuck = tables.filter(freed, function(id)
     local covered = narrator.memory:lines(state.address[id], timeline.shapes[id].bytes)
-    return (state.line[covered[1]] or state.line[covered[#covered]]) and id or nil
+    return state.line[covered[1]] or state.line[covered[#covered]]
   end)
   timeline:say("Only lines are swept, so @ [is|are] freed without a visit.", freed)
   if stuck[1] then

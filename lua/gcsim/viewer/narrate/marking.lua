@@ -12,8 +12,8 @@ local REASONS = {
     return "which $ of @ points to.", timeline:point_at(event.parent, event.slot), event.parent
   end,
   root = function(timeline, event)
-    local names = tables.map(timeline.state.root_name, function(name)
-      return name ~= timelines.OPERAND and name or nil
+    local names = tables.filter(timeline.state.root_name, function(name)
+      return name ~= timelines.OPERAND
     end)
     return "which $ holds.", timelines.root_phrase(names[event.slot])
   end,
@@ -178,9 +178,10 @@ local function tell_marked_children(narrator, id)
     local colour = timeline.state.colour[target]
     if colour and colour ~= "white" and narrator.parents[target] ~= id then
       timeline:point_at(id, slot)
-      marked[#marked + 1] = not tables.contains(marked, target) and target or nil
+      table.insert(marked, target)
     end
   end
+  marked = tables.unique(marked)
   if marked[1] == id and not marked[2] then
     timeline:say("It points to itself, and its mark stops that loop.")
   elseif marked[1] then
