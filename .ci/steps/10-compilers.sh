@@ -1,3 +1,4 @@
+# gcc and clang build without a warning.
 need_compiler
 need_debian clang
 

@@ -1,4 +1,4 @@
-# The step `readme` has run the quick specs.
+# The long specs pass. The step `readme` has run the quick ones.
 need_specs
 need_optional_programs
 

@@ -1,3 +1,5 @@
+# The quick specs pass on Lua 5.5, with the long ones of `capture`, `tune` and the limits of
+# `check`, and the examples of the pages that depend on Lua's own memory.
 need_optional_programs
 use_lua 5.5.0
 

@@ -1,3 +1,4 @@
+# The quick specs of the core pass on aarch64, under qemu.
 use_lua aarch64
 
 # The specs left out measure the whole process, which here includes the emulator.

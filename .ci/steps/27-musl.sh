@@ -1,3 +1,4 @@
+# The strategies work with musl's stacks and threads.
 use_lua musl
 
 # musl differs from glibc in its stacks and its threads.

@@ -1,3 +1,5 @@
+# The quick specs, and the long ones of the core and the readers, pass under AddressSanitizer and
+# UndefinedBehaviorSanitizer.
 need_specs
 
 # The status is one that no spec expects of a child. The leak checker sometimes crashes on the

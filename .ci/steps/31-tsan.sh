@@ -1,3 +1,4 @@
+# The specs tagged `#threads` pass under ThreadSanitizer.
 need_specs
 
 export TSAN_OPTIONS=halt_on_error=1

@@ -1,3 +1,4 @@
+# All of spec/profile passes under ASan and UBSan, on Lua 5.4.4, 5.4.8 and 5.5.
 # The profiler reads Lua's stacks from within the allocator. They move in another way from 5.4.5 on,
 # and 5.5 has other structures, so each kind of release is tried.
 need_specs

@@ -1,3 +1,6 @@
+# clang-format, clang-tidy, StyLua, luacheck, Biome and ShellCheck find nothing in the source or the
+# specs, and the Lua type checker nothing in `lua/`. Only the files that a release saved are left
+# out.
 need_compiler
 need_formatters
 need_debian clang-tidy lua-check shellcheck libgc-dev

@@ -1,3 +1,5 @@
+# LuaRocks installs gcsim from a source rock, a binary rock, a git URL and the checkout, and the
+# source rock for Lua 5.5 too. Each copy runs the command and a busted spec from another folder.
 need_specs
 need_debian luarocks git
 

@@ -1,3 +1,4 @@
+# The HTML pages work in headless Chromium.
 need_specs
 need_debian chromium fonts-liberation
 need_npm playwright-core 1.66.1

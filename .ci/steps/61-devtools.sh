@@ -1,3 +1,4 @@
+# DevTools finds the same labels, sizes, edges and retained sizes in a saved heap.
 need_specs
 need_npm heap-snapshot-toolkit 1.1.3
 

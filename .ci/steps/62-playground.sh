@@ -1,3 +1,4 @@
+# The playground builds, works in Chromium, and gives the native counters and verdicts.
 need_specs
 need_debian chromium fonts-liberation unzip
 need_npm playwright-core 1.66.1

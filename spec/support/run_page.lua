@@ -1,7 +1,12 @@
 -- Runs the examples of a Markdown page in the current folder: lua5.4 run_page.lua PAGE
 --
 -- The page becomes one Lua chunk with the page's line numbers, so its Lua blocks share their local
--- variables and an error names the page's line. docs/testing.md gives the rules.
+-- variables and an error names the page's line.
+--
+-- A `lua` block is run, and what a line prints must match the text after its arrow, apart from
+-- white space. One that starts with the comment NAME.lua, or a `c` block with NAME.c, is saved
+-- under that name instead. In a `console` block each line that starts with `$ ` is run, and must
+-- exit 0, or N if it ends with `# exits N`. Other blocks are passed over.
 local path = ...
 
 local function read_blocks()

@@ -1,3 +1,4 @@
+-- Links a copy of the module whose allocations can be refused, and fails each of them in turn.
 local configurations = require "spec.support.configurations"
 local core = require "gcsim.core"
 local files = require "spec.support.files"
