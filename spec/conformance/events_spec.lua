@@ -140,8 +140,8 @@ for _, configuration in ipairs(configurations.conforming) do
         ["mark count"] = traits.counts,
         ["mark remembered"] = traits.generations > 1,
         ["finalize "] = true,
-        ["phase flip"] = traits.spaces > 1,
-        ["phase compact"] = traits.compacts and traits.spaces == 1,
+        ["phase flip"] = traits.name == "copying",
+        ["phase compact"] = traits.compacts and traits.name ~= "copying",
       } do
         assert.equal(expected, seen[fact] or false, fact)
       end

@@ -10,7 +10,7 @@ local function up(size, unit)
 end
 
 function model.new(traits, options)
-  local rule = traits.spaces == 2 and "halves" or traits.moves and "bump" or options.allocator
+  local rule = traits.name == "copying" and "halves" or traits.moves and "bump" or options.allocator
   local fields = { rule = rule, size = options.heap_size, alignment = options.alignment }
   fields.blocks, fields.rover, fields.base = {}, 0, 0
   return setmetatable(fields, model)

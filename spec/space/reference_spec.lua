@@ -35,7 +35,7 @@ local function agrees(configuration, seed)
   local options = {
     collector = configuration.collector,
     allocator = configuration.allocator,
-    heap_size = math.random(350000, 700000) * traits.spaces,
+    heap_size = math.random(350000, 700000) * (traits.name == "copying" and 2 or 1),
     alignment = 1 << math.random(0, 4),
     nursery = math.random(50, 400),
     threshold = seed % 2 == 0 and not traits.slices and 500 or nil,

@@ -29,7 +29,7 @@ for name, traits in pairs(configurations.traits) do
       vm:close()
     end)
 
-    it("moves and spaces", function()
+    it("moves and compacts", function()
       local gap, list = vm:push_int(1), vm:build("list", 3)
       local first = vm:address(list)
       vm:set_root("list", vm:pop())
@@ -39,7 +39,7 @@ for name, traits in pairs(configurations.traits) do
       vm:collect()
       assert.is_false(vm:is_alive(gap))
       assert.same(
-        { traits.compacts, traits.spaces > 1 },
+        { traits.compacts, name == "copying" },
         { traits.compacts and second ~= first, vm:address(list) ~= second }
       )
       assert.is_true(traits.moves or second == first)

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "binding/binding.h"
-#include "core/mirror/mirror.h"
 
 void raise_not_vm(lua_State *L) {
     raise_error(L, "expected a gcsim VM, got %s (call its methods with ':', as in vm:collect())",

@@ -145,6 +145,9 @@ EntryTest is_set; /* the value is not false */
  * course, along with whatever else `matters` rejects. */
 void push_table_to_change(lua_State *L, int user_value, EntryTest *matters);
 
+/* Pushes a userdata of zeros, with two user values. Its metamethods are among `methods`. */
+void *push_object(lua_State *L, size_t size, const char *type, const luaL_Reg *methods);
+
 /* Pushes a userdata that owns an empty Buffer, so that an error cannot leak it. */
 Buffer *push_buffer(lua_State *L);
 
@@ -153,6 +156,7 @@ void *push_scoped(lua_State *L, size_t size, const char *type, lua_CFunction rel
 
 void set_integer(lua_State *L, const char *field, uint64_t value); /* in the table on top */
 void set_string(lua_State *L, const char *field, const char *value);
+void set_boolean(lua_State *L, const char *field, bool value);
 
 /* ---- conclude.c ---- */
 
@@ -203,6 +207,7 @@ int let_hook_run(lua_State *L); /* does nothing but be called */
 Config check_options(lua_State *L, int index, int box_index); /* options.c */
 int check_strategy(lua_State *L, int index, int collector);
 const char *strategy_name(int strategy);
+void push_names(lua_State *L, Choices *choices); /* catalog.c */
 void push_record(lua_State *L, PauseRecord record);
 void set_kind_and_cause(lua_State *L, PauseKind kind, Cause cause); /* figures.c */
 void push_root_name(lua_State *L, Root root);                       /* chains.c */

@@ -10,23 +10,19 @@ static void append_name(lua_State *L, const char *name) {
     lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
 }
 
-static int push_names(lua_State *L, const Choice *(*choices)(int)) {
+void push_names(lua_State *L, Choices *choices) {
     lua_newtable(L);
     for (int i = 0; choices(i); i++) append_name(L, choices(i)->name);
-    return 1;
 }
 
 static int strategies(lua_State *L) {
-    return push_names(L, strategy_choice);
+    push_names(L, strategy_choice);
+    return 1;
 }
 
 static int collectors(lua_State *L) {
-    return push_names(L, collector_choice);
-}
-
-static void set_boolean(lua_State *L, const char *field, bool value) {
-    lua_pushboolean(L, value);
-    lua_setfield(L, -2, field);
+    push_names(L, collector_choice);
+    return 1;
 }
 
 static void set_strategies(lua_State *L, int collector) {
@@ -44,7 +40,6 @@ static void describe_collector(lua_State *L, int collector) {
     set_strategies(L, collector);
     set_boolean(L, "moves", traits->moves);
     set_boolean(L, "compacts", traits->compacts);
-    set_integer(L, "spaces", traits->two_heaps ? 2 : 1);
     set_integer(L, "generations", traits->generations ? 2 : 1);
     set_boolean(L, "slices", traits->slices);
     set_boolean(L, "counts", traits->counts);
@@ -72,7 +67,7 @@ static void describe_strategy(lua_State *L, int strategy) {
     lua_setfield(L, -2, "options");
 }
 
-static void set_list(lua_State *L, const char *field, const Choice *(*choices)(int)) {
+static void set_list(lua_State *L, const char *field, Choices *choices) {
     lua_newtable(L);
     for (int i = 0; choices(i); i++) {
         lua_newtable(L);
@@ -92,7 +87,6 @@ static int catalog(lua_State *L) {
     set_list(L, "policies", policy_choice);
     set_list(L, "barriers", barrier_choice);
     set_list(L, "allocators", allocator_choice);
-    set_list(L, "old_spaces", old_space_choice);
     set_list(L, "units", unit_choice);
     set_list(L, "shapes", shape_choice);
     return 1;

@@ -115,7 +115,7 @@ static int options(lua_State *L) {
     return 1;
 }
 
-static void push_description(lua_State *L, const Option *option, const Config *defaults) {
+static void push_description(lua_State *L, const Option *option) {
     static const char *const kinds[] = {
         [OPTION_CHOICE] = "NAME", [OPTION_COUNT] = "N",  [OPTION_BYTES] = "BYTES",
         [OPTION_LIMIT] = "SIZE",  [OPTION_FACTOR] = "N", [OPTION_SWITCH] = "BOOL"};
@@ -123,24 +123,15 @@ static void push_description(lua_State *L, const Option *option, const Config *d
     set_string(L, "name", option->choice.name);
     set_string(L, "help", option->choice.summary);
     set_string(L, "kind", kinds[option->type]);
-    lua_pushboolean(L, option->host_job != HOST_NO_JOB);
-    lua_setfield(L, -2, "takes_function");
-    push_option(L, option, defaults);
-    lua_setfield(L, -2, "default");
     if (!option->choices) return;
-    lua_newtable(L);
-    for (int i = 0; option->choices(i); i++) {
-        lua_pushstring(L, option->choices(i)->name);
-        lua_rawseti(L, -2, i + 1);
-    }
+    push_names(L, option->choices);
     lua_setfield(L, -2, "choices");
 }
 
 static int option_list(lua_State *L) {
-    Config defaults = default_config();
     lua_newtable(L);
     for (int i = 0; option_at(i); i++) {
-        push_description(L, option_at(i), &defaults);
+        push_description(L, option_at(i));
         lua_rawseti(L, -2, i + 1);
     }
     return 1;

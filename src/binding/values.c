@@ -49,14 +49,21 @@ void push_table_to_change(lua_State *L, int user_value, EntryTest *matters) {
     *changes_left = kept + FEWEST_CHANGES;
 }
 
-static void *push_owner(lua_State *L, size_t size, const char *type, lua_CFunction release) {
-    void *data = memset(lua_newuserdatauv(L, size, 0), 0, size);
+void *push_object(lua_State *L, size_t size, const char *type, const luaL_Reg *methods) {
+    void *object = memset(lua_newuserdatauv(L, size, 2), 0, size);
     if (luaL_newmetatable(L, type)) {
-        /* A coroutine that dies of an error closes nothing. */
-        luaL_setfuncs(L, (luaL_Reg[]){{"__close", release}, {"__gc", release}, {NULL, NULL}}, 0);
+        luaL_setfuncs(L, methods, 0);
+        lua_pushvalue(L, -1);
+        lua_setfield(L, -2, "__index");
     }
     lua_setmetatable(L, -2);
-    return data;
+    return object;
+}
+
+/* It needs `__gc` too: a coroutine that dies of an error closes nothing. */
+static void *push_owner(lua_State *L, size_t size, const char *type, lua_CFunction release) {
+    const luaL_Reg methods[] = {{"__close", release}, {"__gc", release}, {NULL, NULL}};
+    return push_object(L, size, type, methods);
 }
 
 static int free_buffer(lua_State *L) {
@@ -81,5 +88,10 @@ void set_integer(lua_State *L, const char *field, uint64_t value) {
 
 void set_string(lua_State *L, const char *field, const char *value) {
     lua_pushstring(L, value);
+    lua_setfield(L, -2, field);
+}
+
+void set_boolean(lua_State *L, const char *field, bool value) {
+    lua_pushboolean(L, value);
     lua_setfield(L, -2, field);
 }

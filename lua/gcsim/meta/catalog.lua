@@ -9,7 +9,6 @@
 ---@field scripted boolean Whether it takes a strategy written in Lua.
 ---@field moves boolean An object's address can change.
 ---@field compacts boolean A full collection leaves no holes, so a larger heap holds no less.
----@field spaces 1|2 The arrays of cells that it has.
 ---@field generations 1|2
 ---@field slices boolean The program runs in the middle of a cycle.
 ---@field counts boolean It counts references, and frees outside pauses too.
@@ -26,6 +25,5 @@
 ---@field policies gcsim.CatalogEntry[]
 ---@field barriers gcsim.CatalogEntry[]
 ---@field allocators gcsim.CatalogEntry[]
----@field old_spaces gcsim.CatalogEntry[]
 ---@field units gcsim.CatalogEntry[]
 ---@field shapes gcsim.CatalogEntry[]

@@ -5,9 +5,7 @@
 ---@field name string
 ---@field kind "NAME"|"SIZE"|"BYTES"|"N"|"BOOL" A SIZE counts in the VM's `unit`.
 ---@field help string Without a full stop.
----@field default any
 ---@field choices? string[]
----@field takes_function boolean
 
 ---@class gcsim.ErrorDetails
 ---@field kind string One of those in the core's base/error.h.

@@ -188,9 +188,9 @@ end
 ---@param method function
 ---@param ... any
 local function check(method, ...)
-  local ok, problem = pcall(method, ...)
-  if not ok then
-    failure.usage("%s", (problem:gsub("^.-:%d+: ", "")))
+  local _, problem = failure.attempt(method, ...)
+  if problem then
+    failure.usage("%s", problem)
   end
 end
 

@@ -15,8 +15,7 @@ static void push_region(lua_State *L, const Region *region) {
     set_integer(L, "to", region->range.end);
     if (region->block_size > 0) set_integer(L, "block_size", region->block_size);
     if (region->line_size > 0) set_integer(L, "line_size", region->line_size);
-    lua_pushboolean(L, region->is_reserve);
-    lua_setfield(L, -2, "is_reserve");
+    set_boolean(L, "is_reserve", region->is_reserve);
 }
 
 static void set_regions(lua_State *L, const Region *regions, size_t count) {

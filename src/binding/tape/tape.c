@@ -1,8 +1,6 @@
 /* A finished tape, and its methods. */
 #include "binding/tape/tape.h"
 
-#include <string.h>
-
 static const char tape_type[] = "gcsim.tape";
 
 /* The interpreter answers Ctrl-C by setting a hook. */
@@ -53,17 +51,6 @@ static int close_tape(lua_State *L) {
     if (owner->replays > 0) raise_error(L, "the tape is being replayed");
     tape_free(&owner->tape);
     return 0;
-}
-
-void *push_object(lua_State *L, size_t size, const char *type, const luaL_Reg *methods) {
-    void *object = memset(lua_newuserdatauv(L, size, 2), 0, size);
-    if (luaL_newmetatable(L, type)) {
-        luaL_setfuncs(L, methods, 0);
-        lua_pushvalue(L, -1);
-        lua_setfield(L, -2, "__index");
-    }
-    lua_setmetatable(L, -2);
-    return object;
 }
 
 Tape *push_tape(lua_State *L) {

@@ -10,9 +10,6 @@ typedef struct TapeBox {
     unsigned replays; /* under way: it must not be closed meanwhile */
 } TapeBox;
 
-/* Pushes a userdata of zeros, with two user values. Its metamethods are among `methods`. */
-void *push_object(lua_State *L, size_t size, const char *type, const luaL_Reg *methods);
-
 Tape *push_tape(lua_State *L); /* an empty one */
 
 /* Checks the arguments (tape, vm), and swaps them: callbacks and errors expect the VM first. */
