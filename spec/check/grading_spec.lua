@@ -247,6 +247,18 @@ describe("a batch", function()
     assert.equal(2, run("class/cy").status)
   end)
 
+  it("does not grade a module that is required through pcall", function()
+    files.write(folder .. "/class/ada/mine.lua", "return select(2, pcall(require, 'util'))")
+    local result = run("class/ada")
+    assert.matches("class/ada/util.lua is not checked", result.stderr, 1, true)
+    assert.equal(0, result.status)
+  end)
+
+  it("has each file's exact name in CSV", function()
+    files.write(folder .. "/class/cy/a\1b.lua", STACK)
+    assert.matches("class/cy/a\1b.lua,true,", run("class/cy --format csv").stdout, 1, true)
+  end)
+
   it("takes its timeout in seconds, and does not read minutes as millions", function()
     assert.equal(0, run("class/ada --timeout 60s").status)
     for _, minutes in ipairs { "1m", "2min" } do

@@ -21,9 +21,8 @@ end
 local function required_by(path)
   local ok, script = pcall(scripts.read, path)
   local paths = {}
-  for name in (ok and script.text or ""):gmatch("%f[%w_]require%s*%(?%s*[\"']([^\"'\n]+)") do
-    local stem = script.folder .. name:gsub("%.", "/")
-    tables.append(paths, { stem .. ".lua", stem .. "/init.lua" })
+  for name in scripts.required_names(ok and script.text or "") do
+    tables.append(paths, script:paths_beside(name))
   end
   return paths
 end

@@ -56,14 +56,28 @@ function Script:compile(globals)
   return chunk or failure.input("%s", problem) --[[@as function]]
 end
 
+--- The names that some source gives to `require`, directly or through `pcall`.
+---@param text string
+---@return fun(): string?
+function scripts.required_names(text)
+  return text:gmatch("%f[%w_]require[%s(,]*[\"']([^\"'\n]+)[\"']")
+end
+
+--- Where a module of this name may lie beside the file.
+---@param name string
+---@return string[]
+function Script:paths_beside(name)
+  local stem = self.folder and self.folder .. name:gsub("%.", "/")
+  return stem and { stem .. ".lua", stem .. "/init.lua" } or {}
+end
+
 --- The module of this name that lies beside the file, if there is one.
 ---@param name string
 ---@return gcsim.Script?
 function Script:module(name)
-  local stem = self.folder and self.folder .. name:gsub("%.", "/")
-  for _, ending in ipairs(stem and { ".lua", "/init.lua" } or {}) do
-    if not self.modules[name] and core.file_identity(stem .. ending) then
-      self.modules[name] = scripts.read(stem .. ending)
+  for _, path in ipairs(self:paths_beside(name)) do
+    if not self.modules[name] and core.file_identity(path) then
+      self.modules[name] = scripts.read(path)
     end
   end
   return self.modules[name]
@@ -150,7 +164,7 @@ function Script:digest()
   local digest
   for _, text in ipairs(texts) do
     digest = core.digest(text, digest)
-    for name in text:gmatch("require[%s(,]*[\"']([%w_./-]+)[\"']") do
+    for name in scripts.required_names(text) do
       add(name)
     end
   end

@@ -135,7 +135,7 @@ function Sheet:add(name, verdict, scenario, failing)
     output.rows("json", self.columns, { self:row_of(name, verdict, scenario) })
   elseif self.format == "csv" then
     local with_header = csv.encode(self.columns, { self:row_of(name, verdict, scenario) })
-    console.write((with_header:gsub("^.-\n", "")))
+    console.write_data((with_header:gsub("^.-\n", "")))
   elseif self.total == 1 then
     self:write_in_full(name, verdict, scenario, failing)
   else
@@ -185,7 +185,7 @@ function verdicts.open(format, names, role)
   self.folder = widest(names, "") > LONG_NAME and failure_files.shared_folder(names) or ""
   self.name_width = math.max(#noun, widest(names, self.folder))
   if format == "csv" then
-    console.write(csv.encode(self.columns, {}))
+    output.rows("csv", self.columns, {})
   elseif format == "table" and #names > 1 then
     console.write(self.folder ~= "" and ("In %s:\n"):format(text.line(self.folder)) or "")
     self:write_cells { noun, "result", "time", "space", "remark" }
