@@ -108,7 +108,7 @@ test("a symbol means one thing on a page", () => {
       );
     assert.ok(await page.locator(".utilisation .legend .symbol").count());
     const meanings = new Map(keys);
-    assert.equal(meanings.size, 8);
+    assert.equal(meanings.size, 6);
     assert.deepEqual(
       keys.filter(([shape, name]) => meanings.get(shape) !== name),
       [],

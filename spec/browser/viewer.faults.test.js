@@ -102,6 +102,10 @@ test("side by side, a failure shows its own code, and a click chooses whose is s
     assert.equal(await page.locator(".waits").count(), 0);
     assert.equal(await page.textContent("#file"), "forgetful.lua");
     assert.match(await page.textContent("#listing .current"), /mem:move/);
+    await page.keyboard.press("Home");
+    await page.keyboard.press("End"); // the other pane has gone on to its end
+    assert.equal(await page.textContent("#file"), "forgetful.lua");
+    assert.match(await page.textContent("#listing .current"), /mem:move/);
   });
 });
 

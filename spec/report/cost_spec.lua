@@ -95,4 +95,12 @@ describe("a comparison in a heap with a size", function()
     assert.equal(#gcsim.collectors(), #tables.keys(shapes))
     assert.is_nil(fixtures.figure(html, "pause_ns"))
   end)
+
+  it("gives no symbols to strategies alone, whose points have their names", function()
+    local page = files.folder() .. "/page.html"
+    compare("--strategy stack,queue --repeat 1 --html " .. page)
+    local legend = assert(files.read(page):match('class="legend".-</ul>'))
+    assert.matches("best trade-off", legend, 1, true)
+    assert.not_matches("queue", legend)
+  end)
 end)

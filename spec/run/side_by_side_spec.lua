@@ -76,7 +76,7 @@ describe("runs that only count #threads", function()
   it("do not run in a heap that is smaller than the live objects", function()
     local _ <close> = replace(tape_methods, "start", error)
     local result = count("fragments", { heap_size = { "0.5x" } }, PARAMS)[1]
-    assert.matches("live objects alone need", result.error)
+    assert.matches("this collector needs .* for the live objects alone", result.error)
     assert.equal("out-of-memory", result.too_small)
   end)
 

@@ -23,7 +23,7 @@ function Symbols:explain(chart)
 end
 
 --- The first option that varies chooses the symbol, if the page has enough of them left. The size
---- of the heap has an axis instead.
+--- of the heap has an axis instead, and strategies alone need none: their one chart names each.
 ---@param group gcsim.Group
 ---@param taken table<string, integer> Shared by the groups of a page.
 ---@return gcsim.Symbols
@@ -36,7 +36,8 @@ function series.choose(group, taken)
   local new = tables.filter(names, function(name)
     return not taken[name]
   end)
-  if used + #new > charts.MOST_SERIES then
+  local only_strategies = option == "strategy" and #group.telling == 1
+  if only_strategies or used + #new > charts.MOST_SERIES then
     return setmetatable({ of = {}, names = {}, taken = taken }, Symbols)
   end
   for index, name in ipairs(new) do

@@ -51,7 +51,7 @@ end
 local function start(job, experiment, configuration, tape)
   local floor, size = experiment:floor(configuration.options), configuration.options.heap_size
   if size and size < floor then
-    local message = ("out of memory: the live objects alone need %s"):format(
+    local message = ("out of memory: this collector needs %s for the live objects alone"):format(
       units.exact_bytes(floor)
     )
     return results.add_failure(job.result, message, { kind = "out-of-memory", message = message })

@@ -72,7 +72,8 @@ function draw() {
   byId("step").value = position;
   drawPhases();
   const acting = [favourite, ...panes].filter((pane) => pane && !pane.waits);
-  const shown = failingPane() ?? acting.find((pane) => pane.timeline.place());
+  const failed = position === last ? panes.find((pane) => pane.hasFailed()) : undefined;
+  const shown = failingPane() ?? failed ?? acting.find((pane) => pane.timeline.place());
   const own = shown?.timeline.place();
   const lines = own && own !== places[0] ? [own, ...places] : places;
   byId("where").textContent = lines.map((line) => line.replace(/.*\//, "")).join(" ← ");
