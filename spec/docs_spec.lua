@@ -30,6 +30,15 @@ for _, page in ipairs(pages) do
   end)
 end
 
+describe("the README", function()
+  it("links to every page, and to the changelog", function()
+    local readme = files.read("README.md")
+    for _, page in ipairs { "CHANGELOG.md", table.unpack(files.manual()) } do
+      assert.is_truthy(readme:find("](" .. page, 1, true), page)
+    end
+  end)
+end)
+
 describe("the architecture's example of a collector", function()
   it("compiles against the core", function()
     local source = files.read("docs/architecture.md"):match("```c\n(.-)```")

@@ -49,7 +49,7 @@ describe("the manual", function()
   end)
 
   it("links to headings that exist", function()
-    for _, page in ipairs { "README.md", table.unpack(PAGES) } do
+    for _, page in ipairs { "README.md", "CHANGELOG.md", table.unpack(PAGES) } do
       for target, anchor in prose(page):gmatch("%]%(([^):#]*)#(.-)%)") do
         local path, anchors = target == "" and page or (page:match("^.*/") or "") .. target, {}
         for title in prose(path):gmatch("\n#+ ([^\n]+)") do
