@@ -95,7 +95,10 @@ export class Terminal {
     });
     flush();
     if (!outcome) return null;
-    if (TABLE_ROW.test(text)) printed.replaceChildren(...paragraphsOf(text));
+    if (TABLE_ROW.test(text)) {
+      printed.replaceChildren(...paragraphsOf(text));
+      if (outcome.status === 0) byId("output").scrollTop = 0; // a table comes before its notes
+    }
 
     let isDrawn = false;
     for (const [name, contents] of outcome.written) {
