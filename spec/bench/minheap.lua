@@ -7,6 +7,7 @@ local core = require "gcsim.core"
 local dkjson = require "dkjson"
 local experiments = require "gcsim.run.experiment"
 local tables = require "gcsim.tables"
+local tapes = require "gcsim.run.tape"
 local units = require "gcsim.format.units"
 local workloads = require "spec.bench.workloads"
 
@@ -45,11 +46,14 @@ end
 -- base. Neither includes reading the trace, and each is the least of a few.
 local function replay_ratios(trace)
   local experiment <close> = experiments.open(trace)
+  local tape <close> = assert(tapes.record(function(vm)
+    vm:replay(trace) -- with no collection at the end, as the model makes none
+  end))
   local ratios = {}
   for _, model in ipairs(MODELS) do
     if tables.contains(core.collectors(), model[1]) then
       local configuration = experiment:configure { collector = model[1], heap_size = "3x" }
-      local size, tape = configuration.options.heap_size, assert(experiment.taping:tape())
+      local size = configuration.options.heap_size
       local run = model[2]:format(math.min(size // 8, 4 << 20)) .. (",base=1,heap=%d "):format(size)
       local lines = timed_lines("build/bench/model %s %s", trace, run:rep(1 + REPLAYS))
       local ours, theirs = math.huge, math.huge

@@ -9,6 +9,9 @@ local units = require "gcsim.format.units"
 
 local BOEHM = "build/bench/gcbench_boehm"
 
+-- These keep a simulated address for each object, also without a heap_size.
+local LEAST_GAINS = { immix = 1, ["sticky-immix"] = 1, scavenger = 1 }
+
 -- The script of gcbench takes seconds, and the others a tenth of one.
 local SCENARIOS = {
   { name = "gcbench", rounds = (bench.rounds + 2) // 3, has_peer = true },
@@ -40,18 +43,26 @@ local function against_boehm(experiment, tape)
     assert(allocations == allocated, "bdwgc ran another program")
     return ns
   end
-  local trials = { boehm, trial(experiment, "mark-sweep", tape) }
-  local theirs, ours = table.unpack(bench.interleave(trials, 3 * bench.rounds))
-  bench.print("GCBench. A pair is 8 bytes and exact here, and 16 and conservative in bdwgc.", {
-    { "", "time", "allocations / µs", "times as fast" },
-    { "bdwgc, warmed", units.time(theirs), bench.figure(allocated / theirs * 1000), "" },
-    {
-      "mark-sweep, from the tape",
-      units.time(ours),
-      bench.figure(allocated / ours * 1000),
-      bench.against(theirs / ours, ">=", 1.4),
-    },
-  })
+  local collectors = tables.map(gcsim.collectors(), function(name)
+    return name ~= "refcount" and name or nil
+  end)
+  local trials = tables.map(collectors, function(collector)
+    return trial(experiment, collector, tape)
+  end)
+  local times = bench.interleave({ boehm, table.unpack(trials) }, 3 * bench.rounds)
+  local function row(name, ns, ratio)
+    return { name, units.time(ns), bench.figure(allocated / ns * 1000), ratio }
+  end
+  local rows =
+    { { "", "time", "allocations / µs", "times as fast" }, row("bdwgc, warmed", times[1], "") }
+  for index, collector in ipairs(collectors) do
+    local ratio = bench.against(times[1] / times[index + 1], ">=", LEAST_GAINS[collector] or 1.5)
+    table.insert(rows, row(collector, times[index + 1], ratio))
+  end
+  bench.print(
+    "GCBench from the tape. A pair is 8 bytes and exact here, and 16 and conservative in bdwgc.",
+    rows
+  )
 end
 
 local gains = tables.map(gcsim.collectors(), function(collector)

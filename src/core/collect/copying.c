@@ -39,9 +39,10 @@ static void forward_roots(Copier *c, RootSet roots) {
 
 HOT_INLINE void scan(Copier *c, Ref copy) {
     Slots slots = heap_strong_slots(c->to, copy);
-#pragma GCC unroll 2
-    for (uint32_t i = 0; i < slots.count; i++)
+    for (uint32_t i = 0; i < slots.count; i++) {
+        prefetch_within(c, slots, i);
         slots.at[i] = forward(c, slots.at[i], via_slot(copy, i));
+    }
     if (!c->is_plain && kind_of(copy) == KIND_EPHEMERON) forward_ephemeron(c, copy);
     c->scan += cells_for(kind_of(copy), slots.count);
     end_scan(c, copy, slots);

@@ -21,10 +21,9 @@ bool heap_open(Heap *heap, Extras extras) {
 
 void heap_close(Heap *heap) {
     UNPOISON(heap->cells.data, heap->cells.size);
-    Buffer *buffers[] = {&heap->cells,       &heap->ids,       &heap->links, &heap->side,
-                         &heap->groups,      &heap->marks,     &heap->pages, &heap->buckets,
-                         &heap->old_buckets, &heap->addresses, &heap->old};
-    for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
+    heap_free_tables(heap);
+    buffer_free(&heap->buckets);
+    buffer_free(&heap->old_buckets);
 }
 
 void heap_empty(Heap *heap) {

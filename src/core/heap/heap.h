@@ -316,6 +316,7 @@ bool heap_has_no_black_to_white(const Heap *heap); /* every marked object has ma
 /* ---- Pages (pages.c) ---- */
 
 bool heap_reserve(Heap *heap, uint64_t cells); /* makes cells [0, cells) exist */
+void heap_free_tables(Heap *heap);
 void heap_occupy(Heap *heap, Cell first, uint32_t count);
 void heap_retire_if_empty(Heap *heap, size_t page);
 

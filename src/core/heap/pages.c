@@ -1,5 +1,6 @@
 /* The heap's memory: growing it, knowing which pages hold objects, and giving the rest back.
  * Passes skip the pages that hold nothing, so their cost follows the heap as it is now. */
+#include "core/base/spares.h"
 #include "core/heap/heap.h"
 
 enum { SPARE_PAGES = 16 }; /* never given back: touching them again would cost more */
@@ -24,6 +25,19 @@ static void list_tables(Heap *heap, Table tables[TABLES]) {
     tables[7] = (Table){&heap->old, PAGE_GROUPS * old_size, 0};
 }
 
+static bool needs_no_zeros(const Heap *heap, const Buffer *table) {
+    return table == &heap->cells || table == &heap->ids || table == &heap->addresses;
+}
+
+void heap_free_tables(Heap *heap) {
+    Table tables[TABLES];
+    list_tables(heap, tables);
+    for (size_t i = 0; i < TABLES; i++)
+        (needs_no_zeros(heap, tables[i].buffer) ? buffer_free_to_spare
+                                                : buffer_free)(tables[i].buffer);
+    buffer_free(&heap->pages);
+}
+
 static size_t pages_for(size_t groups) {
     return (groups + PAGE_GROUPS - 1) / PAGE_GROUPS;
 }
@@ -46,7 +60,9 @@ static bool resize(Heap *heap, size_t groups) {
     bool resized = buffer_reserve(&heap->pages, pages_for(groups));
     for (size_t i = 0; resized && i < TABLES; i++) {
         size_t size = groups * (tables[i].page_bytes / PAGE_GROUPS) + tables[i].extra_bytes;
-        resized = buffer_resize(tables[i].buffer, size);
+        resized = needs_no_zeros(heap, tables[i].buffer)
+                      ? buffer_resize_from_spare(tables[i].buffer, size)
+                      : buffer_resize(tables[i].buffer, size);
     }
     if (resized || groups < heap->capacity) heap->capacity = groups;
     if (POISONING) poison_free_cells(heap);

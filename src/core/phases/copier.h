@@ -15,6 +15,7 @@ typedef struct Copier {
     Vm *vm;
     Heap *from, *to;
     size_t scan, free; /* cells of to-space */
+    size_t fetched;    /* what the cells below this one hold has been prefetched */
     uint64_t copied, scanned, edges, widest, bytes;
     uint64_t address, alignment; /* of the next block; 0 for the alignment without `heap_size` */
     bool is_plain;               /* nothing is logged, and there is no weak object */
@@ -96,6 +97,12 @@ HOT_INLINE void prefetch_children(const uint64_t *cells, const uint64_t *ids, co
     }
 }
 
+HOT_INLINE void prefetch_within(const Copier *c, Slots slots, uint32_t index) {
+    if (index + PREFETCH_AHEAD >= slots.count) return;
+    __builtin_prefetch(heap_words(c->from, slots.at[index + PREFETCH_AHEAD]));
+    __builtin_prefetch(heap_id(c->from, slots.at[index + PREFETCH_AHEAD]));
+}
+
 HOT_INLINE bool is_pair_at_scan(const Copier *c) {
     return !(heap_group(c->to, c->scan / GROUP_CELLS)->used & bit_at(c->scan));
 }
@@ -128,9 +135,11 @@ HOT_INLINE bool scan_pairs_of_pairs(Copier *c) {
 
 /* The copy at `scan`. These two keep the figures and the log. */
 HOT_INLINE Ref begin_scan(Copier *c) {
-    if (c->scan + PREFETCH_AHEAD < c->free)
+    const uint64_t *to_cells = c->to->cells.data;
+    size_t horizon = least(c->scan + 2 * PREFETCH_AHEAD, c->free);
+    for (c->fetched = most(c->fetched, c->scan + 1); c->fetched < horizon; c->fetched++)
         prefetch_children(c->from->cells.data, heap_id(c->from, NIL),
-                          heap_words(c->to, make_ref(c->scan + PREFETCH_AHEAD, KIND_PAIR)));
+                          (const Ref *)&to_cells[c->fetched]);
     c->widest = most(c->widest, c->copied - c->scanned++);
     Ref copy = is_pair_at_scan(c) ? make_ref(c->scan, KIND_PAIR) : heap_object_at(c->to, c->scan);
     if (!c->is_plain) log_event(&c->vm->log, c->to, EVENT_POP, copy);

@@ -4,10 +4,11 @@
  * object was born after the last pause, and any other is trusted while its cell still has its id.
  * After a pause that moved cells, the survivors are entered again. */
 #include "core/base/processor.h"
+#include "core/base/spares.h"
 #include "core/tape/pins.h"
 #include "core/tape/player.h"
 
-enum { BATCHES_BETWEEN_POLLS = 64, AHEAD = 24 };
+enum { BATCHES_BETWEEN_POLLS = 64, AHEAD = 24, STREAM_AHEAD = 256, CACHE_LINE = 64 };
 
 typedef struct Spool {
     Player *player;
@@ -112,6 +113,7 @@ static Status make_change(Spool *spool, Change change) {
 /* A value that is long since born is far away, and so is what tells whether it is still there. */
 HOT_INLINE void prefetch_for(const Heap *heap, const Ref *refs, const Change *soon,
                              const Change *later) {
+    __builtin_prefetch(later + STREAM_AHEAD);
     __builtin_prefetch(&refs[later->value]);
     if (soon->slot < CHANGE_ADD_ROOT) __builtin_prefetch(heap_id(heap, refs[soon->value]));
 }
@@ -168,6 +170,9 @@ static Status give_birth(Spool *spool) {
     size_t plain =
         least(reel->plain_births - least(spool->born, reel->plain_births), MOST_RECORDS_AT_ONCE);
     size_t made = plain > 0 && is_unobserved(spool) ? vm_make_records(vm, headers, plain, refs) : 0;
+    /* The processor would notice too late that the next batch follows this one. */
+    for (size_t i = 0; i < made; i += CACHE_LINE / sizeof *headers)
+        __builtin_prefetch(headers + MOST_RECORDS_AT_ONCE + i);
     uint32_t slots = header_slot_count(*headers);
     if (made == 0 && plain > 0) {
         TRY(vm_push_record(vm, slots, header_bytes(*headers)));
@@ -209,8 +214,9 @@ Status play_reel(Player *player, const Reel *reel) {
     static const Observer observer = {.after_pause = after_pause};
     Vm *vm = player->vm;
     Buffer refs = {0};
-    if (!buffer_resize(&refs, in_huge_pages((reel->birth_count + 1) * sizeof(Ref))))
+    if (!buffer_resize_from_spare(&refs, in_huge_pages((reel->birth_count + 1) * sizeof(Ref))))
         return STATUS_NO_MEMORY;
+    *(Ref *)refs.data = NIL;
     reserve_expected_cells(vm, reel);
     Spool spool = {player, vm, reel, vm->last_id, refs.data, .pins.vm = vm};
     player->spool = &spool;
@@ -219,6 +225,6 @@ Status play_reel(Player *player, const Reel *reel) {
     vm_remove_observer(vm, &observer);
     player->spool = NULL;
     pins_close(&spool.pins);
-    buffer_free(&refs);
+    buffer_free_to_spare(&refs);
     return status;
 }

@@ -6,6 +6,7 @@
  * and is loaded by its id before the use. So the recorder never holds more than a chunk of calls.
  *
  * The VM moves nothing, so an object's cell names it for as long as it can be used. */
+#include "core/base/spares.h"
 #include "core/tape/format.h"
 #include "core/vm/vm.h"
 
@@ -130,6 +131,12 @@ static uint8_t *write_call(const Recorder *recorder, uint8_t *at, const Pending 
     return at;
 }
 
+/* A line of a trace takes about four times the bytes of a call, and as many should be allowed. */
+static bool is_within_limit(const Recorder *recorder) {
+    const Tape *tape = &recorder->tape;
+    return tape->size + (tape->size_of_reels + reel_size(&recorder->reel)) / 4 <= recorder->limit;
+}
+
 static Status write_chunk(Recorder *recorder) {
     Tape *tape = &recorder->tape;
     if (!buffer_reserve(&tape->code, tape->size + recorder->chunk_size * LONGEST_CALL + 1))
@@ -141,7 +148,7 @@ static Status write_chunk(Recorder *recorder) {
     *at++ = OP_END_CHUNK;
     tape->size = (size_t)(at - code);
     recorder->chunk_size = 0;
-    return tape_bytes(tape) <= recorder->limit ? STATUS_OK : STATUS_REFUSED;
+    return is_within_limit(recorder) ? STATUS_OK : STATUS_REFUSED;
 }
 
 /* ---- The host's side ---- */
@@ -173,8 +180,7 @@ void recorder_begin_reel(Recorder *recorder) {
 
 Status recorder_check_reel(Recorder *recorder, bool noted) {
     if (!noted) recorder->status = STATUS_NO_MEMORY;
-    if (noted && tape_bytes(&recorder->tape) + reel_size(&recorder->reel) > recorder->limit)
-        recorder->status = STATUS_REFUSED;
+    if (noted && !is_within_limit(recorder)) recorder->status = STATUS_REFUSED;
     return recorder->status;
 }
 
@@ -192,6 +198,8 @@ void tape_free(Tape *tape) {
     while (tape->reel_count > 0) reel_free((Reel *)tape->reels.data + --tape->reel_count);
     buffer_free(&tape->reels);
     buffer_free(&tape->code);
+    if (tape->keeps_spares) spares_end();
+    tape->keeps_spares = false;
 }
 
 Status recorder_finish(Recorder *recorder, Tape *tape) {
@@ -200,6 +208,8 @@ Status recorder_finish(Recorder *recorder, Tape *tape) {
     *tape = recorder->tape;
     recorder->tape = (Tape){0};
     buffer_resize(&tape->code, tape->size);
+    tape->keeps_spares = true;
+    spares_begin();
     return STATUS_OK;
 }
 

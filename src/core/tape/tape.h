@@ -54,6 +54,7 @@ typedef struct Tape {
     Buffer code;
     size_t size;
     unsigned registers; /* it uses none from this one on */
+    bool keeps_spares;
     Buffer reels;
     size_t reel_count, size_of_reels;
 } Tape;

@@ -4,10 +4,11 @@
 #include "core/vm/vm.h"
 
 /* The size that the heap will reach before the next cycle, over its size before this pause. After
- * a collection by hand the threshold says nothing, since the program may never fill the heap. */
+ * a collection by hand the threshold says nothing, since the program may never fill the heap.
+ * A replay keeps its pages all the same, as the next one can use them. */
 static double expected_share(const Vm *vm) {
     double expected = (double)in_units(vm, vm->heap.live) * vm->config.growth;
-    if (vm->pause.record.cause != CAUSE_EXPLICIT) {
+    if (vm->pause.record.cause != CAUSE_EXPLICIT || vm->player) {
         uint64_t next = least(policy_next_threshold(vm, vm->pause.cycle_work), vm->config.max_heap);
         if ((double)next > expected) expected = (double)next;
     }
