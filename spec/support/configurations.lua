@@ -1,5 +1,6 @@
 -- Every collector, strategy and barrier that go together, from the catalog.
 local core = require "gcsim.core"
+local tables = require "gcsim.tables"
 local union = require "spec.support.union"
 
 local configurations = {}
@@ -17,6 +18,10 @@ local function add(list, traits, strategy, barrier)
   local configuration =
     { collector = traits.name, strategy = strategy, barrier = barrier, traits = traits }
   configuration.name = table.concat({ traits.name, strategy, barrier }, " ")
+  -- The collectors that share Immix mark as the others do, so the quick specs try one strategy.
+  if tables.contains(traits.options, "defrag") and strategy ~= traits.strategies[1] then
+    configuration.name = configuration.name .. " #long"
+  end
   list[#list + 1] = setmetatable(configuration, Configuration)
 end
 

@@ -126,7 +126,7 @@ static Status open_spaces(Vm *vm) {
 
 const Collector copying_collector = {
     .choice = {"copying", "Cheney's two spaces: copies the survivors, breadth first"},
-    .traits = {.moves = true, .compacts = true, .two_heaps = true},
+    .traits = {.moves = true, .compacts = true},
     .only_strategy = "queue",
     .state_size = sizeof(Heap),
     .open = open_spaces,

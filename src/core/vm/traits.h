@@ -8,7 +8,6 @@
 typedef struct Traits {
     bool moves;       /* an object's address can change */
     bool compacts;    /* a full collection leaves no holes, so a larger heap holds no less */
-    bool two_heaps;   /* survivors are copied to a second array of cells */
     bool generations; /* it has minor collections, and survivors become old */
     bool slices;      /* the program runs in the middle of a cycle */
     bool counts;      /* it counts references, and frees outside pauses too */
