@@ -369,6 +369,7 @@ void heap_flip_used_widely(Heap *heap, Cell first, uint32_t count);
 
 HOT_INLINE void heap_flip_used(Heap *heap, Cell first, uint32_t count) {
     if (LIKELY(first % GROUP_CELLS + count <= GROUP_CELLS))
+        /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): the count is never 0 */
         heap_group(heap, first / GROUP_CELLS)->used ^= UINT64_MAX >> (64 - count) << first % 64;
     else
         heap_flip_used_widely(heap, first, count);

@@ -138,6 +138,7 @@ BIT_LOOP static const Change *write_slots(const Spool *spool, const Change *at, 
         if (at->object <= doubted) {
             if (!is_still_there(heap, object, spool->last_id + at->object)) break;
             if (old && test_bit(old, cell_of(object)))
+                /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): `old` implies a barrier */
                 barrier->before_slot_write(vm, object, slot, value);
         }
         if (has_barrier && !old) barrier->before_slot_write(vm, object, slot, value);
