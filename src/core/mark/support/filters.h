@@ -1,5 +1,5 @@
 /* A loop over many Refs at once, for the markers that work in batches.
- * It has no branch to guess, and uses vector instructions where they are fast. */
+ * It has no branch to guess. */
 #ifndef GCSIM_FILTERS_H
 #define GCSIM_FILTERS_H
 
