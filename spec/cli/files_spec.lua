@@ -100,7 +100,8 @@ describe("a draft", function()
         io.popen("kill -%s $PPID"):close()
         draft:keep()]]):format(signal)
       )
-      assert.not_equal(0, run({ "lua5.4", script }).status)
+      -- Whatever started the specs may have had this signal ignored, as nohup does.
+      assert.not_equal(0, run({ "env", "--default-signal", "lua5.4", script }).status)
       assert.same({ "old", "old\n" }, { read("old"), run("ls -A").stdout })
     end)
   end

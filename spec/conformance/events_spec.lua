@@ -133,6 +133,7 @@ for _, configuration in ipairs(configurations.conforming) do
         change_at_random(vm, draw)
         vm:collect(round % 3 == 0 and "full" or "minor")
       end
+      local copies = traits.compacts and not traits.scripted -- no marker can stand in for a copy
       for fact, expected in pairs {
         ["mark slot"] = true,
         ["mark ephemeron"] = true,
@@ -140,8 +141,8 @@ for _, configuration in ipairs(configurations.conforming) do
         ["mark count"] = traits.counts,
         ["mark remembered"] = traits.generations > 1,
         ["finalize "] = true,
-        ["phase flip"] = traits.name == "copying",
-        ["phase compact"] = traits.compacts and traits.name ~= "copying",
+        ["phase flip"] = copies,
+        ["phase compact"] = traits.compacts and not copies,
       } do
         assert.equal(expected, seen[fact] or false, fact)
       end
