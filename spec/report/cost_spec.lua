@@ -32,6 +32,12 @@ describe("a comparison in a heap with a size", function()
     assert.matches("mark%-sweep had the least tracing cost", text)
   end)
 
+  it("names no winner of a sweep in which nothing collects", function()
+    local _, text = compare("--collector copying,mark-sweep --heap-size 1GB,2GB")
+    assert.matches("no heap was small enough to need a collection", text)
+    assert.not_matches("had the least", text)
+  end)
+
   it("shows a collector that works between pauses with that work, and does not rank it", function()
     local stats = gcsim.run(STRINGS, { collector = "refcount", heap_size = "4x" }).stats
     local lines, text = compare("--collector refcount,mark-compact,copying --heap-size 4x")

@@ -201,6 +201,12 @@ local function of_sweep(group, what)
   )
 end
 
+---@param result gcsim.Result
+---@return boolean
+local function has_paused(result)
+  return assert(result.stats).pauses > 0
+end
+
 ---@param group gcsim.Group Of several results.
 ---@return string
 local function of_comparison(group)
@@ -213,6 +219,8 @@ local function of_comparison(group)
     local verb = #group.ran == 1 and "ran" or "can be ranked"
     local sentence = "only %s %s, with %s of %s"
     return sentence:format(name_of(group, ranked[1]), verb, figure_of(group, ranked[1]), what)
+  elseif group.sizes[2] and not tables.filter(ranked, has_paused)[1] then
+    return "no heap was small enough to need a collection, so try smaller ones or a longer run"
   elseif group.sizes[2] then
     return of_sweep(group, what)
   end
