@@ -69,17 +69,21 @@ HOT_INLINE uint32_t copy_cells(const Copier *c, Ref object, Ref copy) {
     return cells;
 }
 
-/* All that follows a copy but is no part of the algorithm. The other half always has room. */
+/* The other half always has room. */
+HOT_INLINE void give_next_block(Copier *c, Ref copy, uint64_t bytes) {
+    *heap_address(c->to, copy) = c->address;
+    c->address += align_up(most(bytes, 1), c->alignment);
+}
+
+/* All that follows a copy but is no part of the algorithm. */
 HOT_INLINE void note_copy(Copier *c, Ref object, Ref copy, Via via) {
     uint64_t bytes = heap_bytes(c->to, copy);
     c->copied++;
     c->bytes += bytes;
-    if (c->alignment && LIKELY(bytes <= LARGEST_COPIED)) {
-        *heap_address(c->to, copy) = c->address;
-        c->address += align_up(most(bytes, 1), c->alignment);
-    } else if (c->alignment) {
+    if (c->alignment && LIKELY(bytes <= LARGEST_COPIED))
+        give_next_block(c, copy, bytes);
+    else if (c->alignment)
         *heap_address(c->to, copy) = keep_large_block(c->vm, *heap_address(c->from, object), bytes);
-    }
     if (c->is_plain) return;
     waiting_wake(c->waiting, object);
     if (c->vm->log.watched) log_copy(*c, object, via);
@@ -107,8 +111,8 @@ HOT_INLINE bool is_pair_at_scan(const Copier *c) {
     return !(heap_group(c->to, c->scan / GROUP_CELLS)->used & bit_at(c->scan));
 }
 
-/* Pairs that hold only pairs, and need no block, have a loop of their own. It does just what
- * copying.c would, in about two thirds of the time. */
+/* Pairs that hold only pairs have a loop of their own. It does just what copying.c would, in about
+ * two thirds of the time. */
 typedef struct PairsScanned {
     size_t scan, free, most_cells; /* the last: between those two, at any moment */
 } PairsScanned;
@@ -118,8 +122,7 @@ PairsScanned scan_only_pairs(const Heap *from, const Heap *to, size_t scan, size
 /* False if the next copy is no such pair. */
 HOT_INLINE bool scan_pairs_of_pairs(Copier *c) {
     const Ref *slots = heap_words(c->to, make_ref(c->scan, KIND_PAIR));
-    if (c->alignment || !is_pair_at_scan(c) || kind_of(slots[0] | slots[1]) != KIND_PAIR)
-        return false;
+    if (!is_pair_at_scan(c) || kind_of(slots[0] | slots[1]) != KIND_PAIR) return false;
     uint64_t tail_cells =
         c->free - c->scan - (c->copied - c->scanned); /* in the queue, all along */
     PairsScanned done = scan_only_pairs(c->from, c->to, c->scan, c->free);
@@ -128,6 +131,8 @@ HOT_INLINE bool scan_pairs_of_pairs(Copier *c) {
     c->edges += 2 * (done.scan - c->scan);
     c->copied += done.free - c->free;
     c->bytes += (done.free - c->free) * PAIR_BYTES;
+    for (size_t cell = c->free; c->alignment && cell < done.free; cell++)
+        give_next_block(c, make_ref(cell, KIND_PAIR), PAIR_BYTES);
     c->scan = done.scan;
     c->free = done.free;
     return true;
