@@ -1,4 +1,4 @@
--- The rules of immix and sticky-immix in docs/spaces.md, each on an example worked by hand.
+-- The rules of immix and sticky-immix, each on an example worked by hand.
 local inspect = require "spec.support.inspect"
 local worked = require "spec.space.worked"
 

@@ -1,7 +1,11 @@
 /* Copying the heap into a graph, in the terms of a V8 snapshot.
  *
  * Each object is a node, and each slot that is not nil an edge. The slots of weak objects are weak
- * edges. An ephemeron is a WeakMap of one entry, so its key gains an edge to its value. */
+ * edges. An ephemeron is a WeakMap of one entry, so its key gains an edge to its value.
+ *
+ * The first node stands for the roots, and a named root is a property of it. Objects keep the ids
+ * of their file if all came from one, and otherwise have the VM's. Slots keep their imported names,
+ * or else are `left`, `right` or a number. */
 #include <inttypes.h>
 #include <stdlib.h>
 
