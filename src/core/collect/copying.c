@@ -16,17 +16,21 @@ static void forward_ephemeron(Copier *c, Ref copy);
 
 /* ---- Cheney's algorithm ---- */
 
-HOT_INLINE Ref copy_object(Copier *c, Ref object, Via via) {
-    Ref copy = make_ref(c->free, kind_of(object));
-    c->free += copy_cells(c, object, copy);
+HOT_INLINE Ref copy_object(Copier *c, Ref object, Kind kind, Via via) {
+    Ref copy = make_ref(c->free, kind);
+    uint32_t cells = copy_cells(c, object, kind);
     leave_forwarding_address(c, object, copy);
-    note_copy(c, object, copy, via);
+    note_copy(c, object, kind, via);
+    c->free += cells;
     return copy;
 }
 
+/* A call with a constant kind becomes code of its own, with no test of the kind left in it. */
 HOT_INLINE Ref forward(Copier *c, Ref object, Via via) {
     if (object == NIL) return NIL;
-    return is_copied(c, object) ? *forwarding_address(c, object) : copy_object(c, object, via);
+    if (is_copied(c, object)) return *forwarding_address(c, object);
+    if (kind_of(object) == KIND_RECORD) return copy_object(c, object, KIND_RECORD, via);
+    return copy_object(c, object, kind_of(object), via);
 }
 
 static void forward_roots(Copier *c, RootSet roots) {
@@ -37,27 +41,33 @@ static void forward_roots(Copier *c, RootSet roots) {
     }
 }
 
-HOT_INLINE void scan(Copier *c, Ref copy) {
-    Slots slots = heap_strong_slots(c->to, copy);
+HOT_INLINE void scan(Copier *c, Kind kind) {
+    Ref copy = make_ref(c->scan, kind);
+    Slots slots = slots_at_scan(c, kind);
+    begin_scan(c, copy);
     for (uint32_t i = 0; i < slots.count; i++) {
-        prefetch_within(c, slots, i);
+        prefetch_after(c, &slots.at[i]);
         slots.at[i] = forward(c, slots.at[i], via_slot(copy, i));
     }
-    if (!c->is_plain && kind_of(copy) == KIND_EPHEMERON) forward_ephemeron(c, copy);
-    c->scan += cells_for(kind_of(copy), slots.count);
+    if (!c->is_plain && kind == KIND_EPHEMERON) forward_ephemeron(c, copy);
+    c->scan += cells_for(kind, slots.count);
     end_scan(c, copy, slots);
 }
 
 static void scan_copies(Copier *c) {
-    while (c->scan < c->free) scan(c, begin_scan(c));
+    while (c->scan < c->free) scan(c, kind_of(heap_object_at(c->to, c->scan)));
 }
 
 /* The same loop, from which the compiler drops the log and all that weak objects need. */
 BIT_LOOP static void scan_plain_copies(Copier *copier) {
     Copier c = *copier;
     c.is_plain = true;
-    while (c.scan < c.free)
-        if (!scan_pairs_of_pairs(&c)) scan(&c, begin_scan(&c));
+    while (c.scan < c.free) {
+        if (is_at_scan(&c, KIND_RECORD))
+            scan(&c, KIND_RECORD);
+        else if (!scan_pairs_of_pairs(&c))
+            scan(&c, is_at_scan(&c, KIND_PAIR) ? KIND_PAIR : KIND_INT);
+    }
     *copier = c;
 }
 

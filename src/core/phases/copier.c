@@ -38,8 +38,15 @@ bool begin_copying(Vm *vm, Copier *c, Waiting *waiting) {
         waiting_free(waiting);
         return false;
     }
+    c->from_cells = c->from->cells.data;
+    c->from_ids = heap_id(c->from, NIL);
+    c->marks = heap_marks(c->from);
+    c->to_cells = c->to->cells.data;
+    c->to_ids = heap_id(c->to, NIL);
+    c->to_groups = c->to->groups.data;
     log_phase(&vm->log, PHASE_COPY);
     if (!has_spaces(vm)) return true;
+    c->to_addresses = heap_address(c->to, NIL);
     semispace_flip(halves_of(vm));
     large_of(vm)->kind->begin_sweep(large_of(vm), false);
     c->address = halves_of(vm)->cursor.start;
@@ -76,10 +83,19 @@ HOT_INLINE Ref forward_pair(PairCopier *p, Ref pair) {
     return *forwarding_address = make_ref(p->free++, KIND_PAIR);
 }
 
-/* The next cell of its group that an object other than a pair has claimed, or the group's end. */
+HOT_INLINE void prefetch_children(const PairCopier *p, const Ref slots[2]) {
+#pragma GCC unroll 2
+    for (int i = 0; i < 2; i++) {
+        __builtin_prefetch(&p->from_cells[cell_of(slots[i])]);
+        __builtin_prefetch(&p->from_ids[cell_of(slots[i])]);
+    }
+}
+
+/* The next cell of its group at which an object other than a pair starts, or the group's end. */
 static size_t end_of_pairs(const Heap *to, size_t cell) {
-    uint64_t claimed = heap_group(to, cell / GROUP_CELLS)->used & bits_from(cell);
-    return cell - cell % GROUP_CELLS + (claimed ? lowest_bit(claimed) : GROUP_CELLS);
+    const Group *group = heap_group(to, cell / GROUP_CELLS);
+    uint64_t others = group_objects(group) & ~group->starts[KIND_PAIR] & bits_from(cell);
+    return cell - cell % GROUP_CELLS + (others ? lowest_bit(others) : GROUP_CELLS);
 }
 
 BIT_LOOP static PairsScanned scan_pairs(const Heap *from, const Heap *to, size_t scan,
@@ -90,12 +106,15 @@ BIT_LOOP static PairsScanned scan_pairs(const Heap *from, const Heap *to, size_t
     for (; scan < end && scan < p.free; scan++) {
         Ref *slots = (Ref *)&p.to_cells[scan], left = slots[0], right = slots[1];
         if (kind_of(left | right) != KIND_PAIR) break;
-        if (scan + PREFETCH_AHEAD < p.free)
-            prefetch_children(p.from_cells, p.from_ids, (Ref *)&p.to_cells[scan + PREFETCH_AHEAD]);
+        if (scan + WORDS_AHEAD / 2 < p.free)
+            prefetch_children(&p, (Ref *)&p.to_cells[scan + WORDS_AHEAD / 2]);
         widest = most(widest, p.free - scan);
         slots[0] = forward_pair(&p, left);
         slots[1] = forward_pair(&p, right);
     }
+    for (; free < p.free; free = align_down(free, GROUP_CELLS) + GROUP_CELLS)
+        heap_group(to, free / GROUP_CELLS)->starts[KIND_PAIR] |=
+            bits_from(free) & ~group_cells_from(free / GROUP_CELLS, (Cell)p.free);
     return (PairsScanned){scan, p.free, widest};
 }
 
@@ -109,8 +128,7 @@ static void claim_copies(const Copier *c) {
     Heap *to = c->to;
     for (size_t index = 0; index * GROUP_CELLS < c->free; index++) {
         Group *group = heap_group(to, index);
-        group->starts[KIND_PAIR] = ~group->used & ~group_cells_from(index, (Cell)c->free);
-        group->used |= group->starts[KIND_PAIR];
+        group->used = ~group_cells_from(index, (Cell)c->free);
         uint64_t weak = group->starts[KIND_WEAK] | group->starts[KIND_EPHEMERON];
         if (weak) to->weak_objects += count_bits(weak);
     }
