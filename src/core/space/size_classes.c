@@ -13,10 +13,17 @@
 
 enum { LARGEST_SMALL = SPACE_PAGE / 2, CLASSES = LARGEST_SMALL / GRAIN };
 
+/* Cells that a class has taken out of its lowest page, 64 at a time: bit i is the cell at
+ * `start` + i * its size. */
+typedef struct Handful {
+    uint64_t cells, start;
+} Handful;
+
 typedef struct Classes {
     FitSpace free_pages;
     ClassPages pages;
     PageQueue with_room[CLASSES];
+    Handful handfuls[CLASSES]; /* empty between calls */
 } Classes;
 
 /* The class of so many grains is the largest size that still gives a page as many cells: a smaller
@@ -69,21 +76,57 @@ static Status place(Space *space, uint64_t count, Run *run) {
     return STATUS_OK;
 }
 
+/* ---- Many records ---- */
+
+static bool take_handful(Space *space, uint64_t cell, Handful *handful) {
+    PageQueue *queue = queue_of(space, cell);
+    if (queue->count == 0 && (start_page(space, cell) != STATUS_OK || queue->count == 0))
+        return false;
+    ClassPage *page = lowest_page(pages_of(space), queue);
+    size_t word = 0;
+    while (page->free[word] == 0) word++;
+    *handful = (Handful){page->free[word], page->start + 64 * word * cell};
+    page->free[word] = 0;
+    page->free_cells -= count_bits(handful->cells);
+    if (page->free_cells == 0) dequeue_page(pages_of(space), queue, page);
+    return true;
+}
+
+static void put_back(Space *space, uint64_t cell, Handful handful) {
+    ClassPage *page = page_at(pages_of(space), handful.start);
+    if (page->free_cells == 0) enqueue_page(pages_of(space), queue_of(space, cell), page);
+    page->free[cells_in(page, handful.start - page->start) / 64] = handful.cells;
+    page->free_cells += count_bits(handful.cells);
+}
+
 BIT_LOOP static size_t place_records(Space *space, const uint64_t *headers, size_t count,
                                      uint64_t *addresses) {
-    uint64_t occupied = space->occupied, alarm = space->alarm;
+    Handful *handfuls = ((Classes *)space)->handfuls;
+    uint64_t occupied = space->occupied, alarm = space->alarm, classes_used[CLASSES / 64] = {0};
     size_t placed = 0;
     for (; placed < count && occupied < alarm; placed++) {
         uint64_t bytes = header_bytes(headers[placed]);
-        if (UNLIKELY(bytes > LARGEST_SMALL || queue_of(space, class_of(bytes))->count == 0)) break;
-        Run run = {.block = class_of(bytes)};
-        take_from_class(space, 1, &run);
-        addresses[placed] = run.start;
-        occupied += run.size;
+        if (UNLIKELY(bytes > LARGEST_SMALL)) break;
+        uint64_t cell = class_of(bytes), class = cell / GRAIN - 1;
+        if (UNLIKELY(handfuls[class].cells == 0)) {
+            if (!take_handful(space, cell, &handfuls[class])) break;
+            set_bit(classes_used, class);
+        }
+        addresses[placed] = handfuls[class].start + take_lowest_bit(&handfuls[class].cells) * cell;
+        occupied += cell;
+    }
+    for (size_t word = 0; word < COUNT_OF(classes_used); word++) {
+        while (classes_used[word]) {
+            size_t class = 64 * word + take_lowest_bit(&classes_used[word]);
+            if (handfuls[class].cells) put_back(space, (class + 1) * GRAIN, handfuls[class]);
+            handfuls[class].cells = 0;
+        }
     }
     space->occupied = occupied;
     return placed;
 }
+
+/* ---- Freeing ---- */
 
 static void give_up_page(Space *space, ClassPage *page, uint64_t cell) {
     free_list_release(list_of(space), &(Run){page->start, SPACE_PAGE, SPACE_PAGE}, 1);
