@@ -11,6 +11,7 @@
 #include <inttypes.h>
 
 #include "core/barrier/barriers.h"
+#include "core/base/processor.h"
 #include "core/phases/generations.h"
 #include "core/space/immix.h"
 #include "core/space/spaces.h"
@@ -34,7 +35,7 @@ static uint8_t *age_of(const Vm *vm, Ref object) {
     return heap_side(&vm->heap, object);
 }
 
-static uint64_t survivals_of(const Vm *vm, Ref object) {
+HOT_INLINE uint64_t survivals_of(const Vm *vm, Ref object) {
     const Scavenger *s = state_of(vm);
     uint64_t address = *heap_address(&vm->heap, object);
     return lies_in(s->nursery->range, address) && address < s->end_of_aged ? *age_of(vm, object)
@@ -42,7 +43,7 @@ static uint64_t survivals_of(const Vm *vm, Ref object) {
 }
 
 /* An object that was too large for the nursery was born elsewhere, and is promoted where it is. */
-static void scavenge(Vm *vm, Ref object, Range from, uint64_t tenure) {
+HOT_INLINE void scavenge(Vm *vm, Ref object, Range from, uint64_t tenure) {
     Scavenger *s = state_of(vm);
     uint64_t address = *heap_address(&vm->heap, object);
     uint64_t age = survivals_of(vm, object) + 1;
@@ -56,20 +57,28 @@ static void scavenge(Vm *vm, Ref object, Range from, uint64_t tenure) {
     log_number(&vm->log, &vm->heap, EVENT_AGE, object, age);
 }
 
-static void scavenge_survivors(Vm *vm, Scope scope, uint64_t tenure) {
+HOT_INLINE void prefetch_for_scavenging(const Vm *vm, Ref object) {
+    __builtin_prefetch(heap_address(&vm->heap, object));
+    __builtin_prefetch(heap_words(&vm->heap, object));
+    __builtin_prefetch(age_of(vm, object));
+}
+
+BIT_LOOP static void scavenge_survivors(Vm *vm, Scope scope, uint64_t tenure) {
     Scavenger *s = state_of(vm);
     const Heap *heap = &vm->heap;
-    const Ref *survivors = s->survivors.refs.data;
+    const Span survivors = {s->survivors.refs.data, s->survivors.count};
     log_phase(&vm->log, PHASE_EVACUATE);
     semispace_flip(s->nursery);
     Range from = semispace_idle_half(s->nursery);
     s->old_space_refused = false;
-    for (size_t i = 0; i < s->survivors.count; i++)
-        if (heap_is_young(heap, survivors[i])) scavenge(vm, survivors[i], from, tenure);
+    for (size_t i = 0; i < survivors.count; i++) {
+        prefetch_for_scavenging(vm, soon_in(survivors, i));
+        if (heap_is_young(heap, survivors.refs[i])) scavenge(vm, survivors.refs[i], from, tenure);
+    }
     s->end_of_aged = s->nursery->cursor.start;
 
-    for (size_t i = 0; scope.is_minor && s->nursery->occupied > 0 && i < s->survivors.count; i++)
-        if (heap_is_old(heap, survivors[i])) remember_young_targets(vm, survivors[i]);
+    for (size_t i = 0; scope.is_minor && s->nursery->occupied > 0 && i < survivors.count; i++)
+        if (heap_is_old(heap, survivors.refs[i])) remember_young_targets(vm, survivors.refs[i]);
     end_generation(vm, scope);
 }
 

@@ -87,9 +87,10 @@ uint64_t heap_place_ints(Heap *heap, uint64_t count, uint64_t first_value, uint6
 
 /* ---- Many records ---- */
 
+enum { ENOUGH_CELLS = 512 };
+
 /* The end of the gap that starts here, or of enough of it. */
 static size_t end_of_gap(const Heap *heap, size_t first) {
-    enum { ENOUGH_CELLS = 512 };
     return find_bit(heap, first, least(first + ENOUGH_CELLS, heap->capacity * GROUP_CELLS), true);
 }
 
@@ -106,6 +107,9 @@ HOT_INLINE size_t fill_gap(Heap *heap, size_t first, const uint64_t *headers, si
         uint64_t header = headers[made];
         size_t length = cells_for(KIND_RECORD, header_slot_count(header));
         if (UNLIKELY(length >= SHORT_RUN || next + length > end)) break;
+        __builtin_prefetch(&cells[next + ENOUGH_CELLS], 1); /* which the next call clears */
+        __builtin_prefetch(&ids[next + ENOUGH_CELLS / 2], 1);
+        if (addresses) __builtin_prefetch(&places[next + ENOUGH_CELLS / 2], 1);
         cells[next] = header;
         ids[next] = id + made;
         if (addresses) places[next] = addresses[made];

@@ -1,40 +1,50 @@
 /* Marking in the order in which Cheney's loop would copy, for a collector that then gives the
  * survivors new addresses. The list of those reached is the queue, and is kept. */
+#include "core/base/processor.h"
 #include "core/phases/phases.h"
 
 typedef struct Search {
-    Heap *heap;
-    Log *log;
+    const Heap *heap;
+    uint64_t *marks;
+    Log *log; /* NULL unless someone watches */
     Ref *reached;
     size_t count;
 } Search;
 
 HOT_INLINE void reach(Search *search, Ref ref, Via via) {
-    if (ref == NIL || heap_is_marked(search->heap, ref)) return;
-    set_bit(heap_marks(search->heap), cell_of(ref));
-    __builtin_prefetch(heap_words(search->heap, ref));
+    if (ref == NIL || test_bit(search->marks, cell_of(ref))) return;
+    set_bit(search->marks, cell_of(ref));
     search->reached[search->count++] = ref;
+    if (!search->log) return;
     log_via(search->log, search->heap, EVENT_MARK, ref, via);
     log_event(search->log, search->heap, EVENT_PUSH, ref);
 }
 
-static Effort search_from(Search search, const RootSet *roots) {
+HOT_INLINE Effort search_from(Vm *vm, Log *log, const RootSet *roots, Ref *reached) {
+    const Heap *heap = &vm->heap;
+    Search search = {heap, heap_marks(heap), log, reached, 0};
     for (size_t span = 0; span < SPANS; span++) {
         for (size_t i = 0; i < roots->spans[span].count; i++)
-            reach(&search, roots->spans[span].refs[i],
-                  via_root(search.log, search.heap, roots, span, i));
+            reach(&search, roots->spans[span].refs[i], via_root(&vm->log, heap, roots, span, i));
     }
     uint64_t edges = 0, widest = 0;
     for (size_t scanned = 0; scanned < search.count; scanned++) {
-        Ref object = search.reached[scanned];
+        Ref object = reached[scanned];
+        __builtin_prefetch(heap_words(heap, soon_in((Span){reached, search.count}, scanned)));
         widest = most(widest, search.count - scanned);
-        log_event(search.log, search.heap, EVENT_POP, object);
-        Slots slots = heap_strong_slots(search.heap, object);
+        if (log) log_event(log, heap, EVENT_POP, object);
+        Slots slots = heap_strong_slots(heap, object);
         for (uint32_t i = 0; i < slots.count; i++) reach(&search, slots.at[i], via_slot(object, i));
         edges += slots.count;
-        log_event(search.log, search.heap, EVENT_SCANNED, object);
+        if (log) log_event(log, heap, EVENT_SCANNED, object);
     }
     return (Effort){search.count, edges, widest, search.count * sizeof(Ref)};
+}
+
+/* The compiler drops the log from the second. */
+BIT_LOOP static Effort search(Vm *vm, const RootSet *roots, Ref *reached) {
+    if (vm->log.watched) return search_from(vm, &vm->log, roots, reached);
+    return search_from(vm, NULL, roots, reached);
 }
 
 /* What ephemerons and finalizers keep comes last, in order of cells. */
@@ -53,7 +63,7 @@ Status mark_in_order(Vm *vm, Scope scope, Order *order) {
     buffer_trim(&order->refs, bytes);
     if (!buffer_reserve(&order->refs, bytes)) return STATUS_NO_MEMORY;
     RootSet roots = begin_marking_scope(vm, scope);
-    Effort effort = search_from((Search){&vm->heap, &vm->log, order->refs.data, 0}, &roots);
+    Effort effort = search(vm, &roots, order->refs.data);
     pause_add_effort(vm, effort);
     order->count = effort.marked;
 

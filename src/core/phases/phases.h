@@ -59,6 +59,12 @@ typedef struct Order {
     size_t count;
 } Order;
 
+/* What a loop that has come to this index should prefetch. */
+HOT_INLINE Ref soon_in(Span objects, size_t index) {
+    enum { AHEAD = 16 };
+    return objects.refs[least(index + AHEAD, objects.count - 1)];
+}
+
 /* mark_phase, breadth first. It lists the survivors. */
 Status mark_in_order(Vm *vm, Scope scope, Order *order);
 

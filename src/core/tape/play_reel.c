@@ -24,9 +24,24 @@ typedef struct Spool {
 
 /* ---- Objects ---- */
 
-HOT_INLINE bool is_still_there(const Heap *heap, Ref object, uint64_t id) {
-    return cell_of(object) < heap->top * GROUP_CELLS && *heap_id(heap, object) == id &&
-           heap_group_of(heap, object)->starts[KIND_RECORD] & bit_at(cell_of(object));
+/* The tables that tell where an object is. As local variables, they stay in the processor. */
+typedef struct Finder {
+    const Ref *refs;
+    const uint64_t *ids;
+    const Group *groups;
+    uint64_t last_id, end_of_cells;
+} Finder;
+
+HOT_INLINE Finder finder_for(const Spool *spool) {
+    const Heap *heap = &spool->vm->heap;
+    return (Finder){spool->refs, heap_id(heap, NIL), heap->groups.data, spool->last_id,
+                    heap->top * GROUP_CELLS};
+}
+
+HOT_INLINE bool is_still_there(Finder f, uint32_t number) {
+    size_t cell = cell_of(f.refs[number]);
+    return cell < f.end_of_cells && f.ids[cell] == f.last_id + number &&
+           f.groups[cell / GROUP_CELLS].starts[KIND_RECORD] >> cell % GROUP_CELLS & 1;
 }
 
 static Status find(const Spool *spool, uint32_t number, Ref *object) {
@@ -35,7 +50,7 @@ static Status find(const Spool *spool, uint32_t number, Ref *object) {
     *object = spool->refs[number];
     if (number == 0) return STATUS_OK;
     bool is_there =
-        is_still_there(&vm->heap, *object, id) && !heap_is_condemned(&vm->heap, *object);
+        is_still_there(finder_for(spool), number) && !heap_is_condemned(&vm->heap, *object);
     if (LIKELY(is_there && !vm_is_abandoned(vm, *object))) return STATUS_OK;
     return refuse_freed(vm, is_there ? *object : FREED, id);
 }
@@ -111,37 +126,35 @@ static Status make_change(Spool *spool, Change change) {
 /* ---- Many at once ---- */
 
 /* A value that is long since born is far away, and so is what tells whether it is still there. */
-HOT_INLINE void prefetch_for(const Heap *heap, const Ref *refs, const Change *soon,
-                             const Change *later) {
+HOT_INLINE void prefetch_for(Finder f, const Change *soon, const Change *later) {
     __builtin_prefetch(later + STREAM_AHEAD);
-    __builtin_prefetch(&refs[later->value]);
-    if (soon->slot < CHANGE_ADD_ROOT) __builtin_prefetch(heap_id(heap, refs[soon->value]));
+    __builtin_prefetch(&f.refs[later->value]);
+    if (soon->slot < CHANGE_ADD_ROOT) __builtin_prefetch(&f.ids[cell_of(f.refs[soon->value])]);
 }
 
 /* Writes slots for as long as that is all there is to it, and returns the next change. */
 BIT_LOOP static const Change *write_slots(const Spool *spool, const Change *at, const Change *end) {
     Vm *vm = spool->vm;
-    const Heap *heap = &vm->heap;
-    const Barrier *barrier = &vm->listeners.active;
-    const Ref *refs = spool->refs;
+    const Finder f = finder_for(spool);
     const uint32_t doubted = spool->doubted;
-    const bool has_barrier = barrier->before_slot_write != NULL;
-    const uint64_t *old = barrier->ignores_young_objects ? heap_old(heap) : NULL;
+    const Barrier *barrier = &vm->listeners.active;
+    const uint64_t *old = barrier->ignores_young_objects ? heap_old(&vm->heap) : NULL;
+    const bool hears_all = barrier->before_slot_write && !old;
     const Change *last = (const Change *)spool->reel->changes.data + spool->reel->change_count;
-    char *first_slots = (char *)heap->cells.data + CELL_BYTES - KIND_RECORD;
+    char *first_slots = (char *)vm->heap.cells.data + CELL_BYTES - KIND_RECORD;
     for (; at < end && at->slot < CHANGE_ADD_ROOT; at++) {
-        if (at + 2 * AHEAD < last) prefetch_for(heap, refs, at + AHEAD, at + 2 * AHEAD);
-        Ref object = refs[at->object], value = refs[at->value];
-        Ref *slot = (Ref *)(first_slots + object) + at->slot;
-        if (at->value - 1 < doubted && !is_still_there(heap, value, spool->last_id + at->value))
-            break;
-        if (at->object <= doubted) {
-            if (!is_still_there(heap, object, spool->last_id + at->object)) break;
+        if (last - at > 2 * AHEAD) prefetch_for(f, at + AHEAD, at + 2 * AHEAD);
+        Change change = *at;
+        Ref object = f.refs[change.object], value = f.refs[change.value];
+        Ref *slot = (Ref *)(first_slots + object) + change.slot;
+        if (change.value - 1 < doubted && UNLIKELY(!is_still_there(f, change.value))) break;
+        if (change.object <= doubted) {
+            if (UNLIKELY(!is_still_there(f, change.object))) break;
             if (old && test_bit(old, cell_of(object)))
                 /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): `old` implies a barrier */
                 barrier->before_slot_write(vm, object, slot, value);
         }
-        if (has_barrier && !old) barrier->before_slot_write(vm, object, slot, value);
+        if (UNLIKELY(hears_all)) barrier->before_slot_write(vm, object, slot, value);
         *slot = value;
     }
     return at;
