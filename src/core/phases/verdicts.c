@@ -129,8 +129,10 @@ void tell_of_survivors(Vm *vm, Space *space, Hearer *hear) {
 static void release_the_dead(Vm *vm, Scope scope) {
     Hearer *hearers[MOST_SPACES] = {0};
     bool is_wanted = false;
-    for (size_t i = 0; i < vm->spaces.count; i++)
+    for (size_t i = 0; i < vm->spaces.count; i++) {
+        space_settle(vm->spaces.list[i]);
         is_wanted |= (hearers[i] = vm->spaces.list[i]->kind->release) != NULL;
+    }
     if (!is_wanted) return;
     Clock clock = pause_switch(vm, CLOCK_STOPPED);
     tell_spaces(vm, scope, false, hearers);

@@ -43,6 +43,11 @@ typedef struct Space {
     uint64_t slack;    /* bytes that are in no block, and can be in none */
     uint64_t rover;    /* where the latest run ended, in a space whose choice depends on that */
 
+    /* Counts often free the latest block before the next is wanted. That leaves a free list as it
+     * was, so without a rover it would choose that block again, and need not hear of either. */
+    Run latest; /* empty once the kind has heard of anything else */
+    bool is_latest_freed;
+
     /* Its collector may set these. */
     uint64_t largest_object, largest_request; /* what is larger goes to the next space */
     uint64_t alarm;                           /* a slice is due once this much is occupied */
@@ -124,11 +129,25 @@ HOT_INLINE bool take_from(Range *range, uint64_t count, Run *run) {
     return true;
 }
 
+/* Tells the kind if the latest block was freed. Call it before any of a free list's functions. */
+static inline void space_settle(Space *space) {
+    if (space->is_latest_freed) space->kind->release(space, &space->latest, 1);
+    space->is_latest_freed = false;
+    space->latest.size = 0;
+}
+
 HOT_INLINE Status space_place(Space *space, uint64_t count, Run *run) {
-    if (!take_from(&space->cursor, count, run) && space->kind->place) {
+    if (take_from(&space->cursor, count, run)) {
+        /* The usual case, where there is no free list. */
+    } else if (space->is_latest_freed && count == 1 && run->block == space->latest.size) {
+        *run = (Run){space->latest.start, run->block, run->block};
+        space->is_latest_freed = false;
+    } else if (space->kind->place) {
         Run placed = *run; /* so that the caller's can stay in registers */
+        space_settle(space);
         TRY(space->kind->place(space, count, &placed));
-        *run = placed;
+        *run = (Run){placed.start, placed.size, run->block};
+        if (count == 1 && space->rover == 0) space->latest = *run;
     }
     space->occupied += run->size;
     return STATUS_OK;
@@ -142,6 +161,11 @@ size_t space_place_records(Space *space, const uint64_t *headers, size_t count,
 /* Frees one run, in a space that has `release`. */
 static inline void space_release(Space *space, Run run) {
     space->occupied -= run.size;
+    if (run.start == space->latest.start && run.size == space->latest.size) {
+        space->is_latest_freed = true;
+        return;
+    }
+    space_settle(space);
     space->kind->release(space, &run, 1);
 }
 

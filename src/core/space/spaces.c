@@ -15,6 +15,7 @@ const Choice *allocator_choice(int index) {
 }
 
 void space_take_back(Space *space, Run run) {
+    space_settle(space);
     space->occupied -= run.size;
     if (space->kind->take_back)
         space->kind->take_back(space, run);

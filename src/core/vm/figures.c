@@ -45,6 +45,7 @@ SpaceFigures vm_space_figures(const Vm *vm) {
     if (placement) return placement->figures(vm);
     SpaceFigures figures = {.is_simulated = vm->spaces.count > 0};
     FOR_EACH_SPACE(space, vm) {
+        space_settle(space);
         Room room = space->kind->room(space);
         figures.has_holes |= space->kind->has_holes;
         figures.occupied_bytes += space->occupied;

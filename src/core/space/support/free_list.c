@@ -30,7 +30,6 @@ static bool add_hole(FreeList *list, Hole hole) {
 /* Turns the released blocks into holes. Those that there is no memory for wait until next time. */
 static Status settle(FreeList *list) {
     Runs *released = &list->released;
-    list->latest.size = 0;
     if (join_runs(released)) {
         if (holes_merge_all(&list->holes, keeps_sizes(list) ? &list->by_size : NULL, released))
             released->count = 0;
@@ -55,21 +54,7 @@ bool lowest_fit(const FreeList *list, uint64_t block, uint64_t rover, Cursor *ho
     return holes_find(&list->holes, block, 0, hole);
 }
 
-/* Counts often free the latest block before the next is wanted. To merge it would leave the list as
- * it was before, so without a rover the same block would be chosen again. */
-static bool can_retake_latest(const FreeList *list, uint64_t block) {
-    const Run *freed = list->released.runs.data;
-    return list->released.count == 1 && list->latest.size == block && freed->size == block &&
-           freed->start == list->latest.start;
-}
-
 Status free_list_place(FreeList *list, Fit *fit, uint64_t rover, uint64_t count, Run *run) {
-    if (count == 1 && rover == 0 && can_retake_latest(list, run->block)) {
-        list->released.count = 0;
-        list->blocks++;
-        *run = (Run){list->latest.start, run->block, run->block};
-        return STATUS_OK;
-    }
     if (list->released.count > 0) TRY(settle(list));
     if (!buffer_reserve(&list->released.runs, (list->blocks + count) * sizeof(Run)) ||
         (keeps_sizes(list) && !holes_reserve(&list->by_size)))
@@ -86,7 +71,6 @@ Status free_list_place(FreeList *list, Fit *fit, uint64_t rover, uint64_t count,
     }
     list->blocks += blocks_in(*run);
     list->furthest = most(list->furthest, run->start + run->size);
-    list->latest = (Run){run->start, run->size == run->block ? run->size : 0, run->block};
     return STATUS_OK;
 }
 

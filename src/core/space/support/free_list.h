@@ -16,7 +16,6 @@ typedef struct FreeList {
     Runs released;
     uint64_t blocks;
     uint64_t furthest; /* the end of the highest block that there has been */
-    Run latest;        /* what was taken last, while nothing else has happened */
 } FreeList;
 
 bool free_list_open(FreeList *list, Range range);

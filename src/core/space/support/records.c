@@ -22,6 +22,7 @@ size_t space_place_records(Space *space, const uint64_t *headers, size_t count,
                            uint64_t *addresses) {
     size_t placed = 0;
     while (placed < count && space->occupied < space->alarm) {
+        space_settle(space);
         if (space->kind->place_records)
             placed += space->kind->place_records(space, headers + placed, count - placed,
                                                  addresses + placed);
