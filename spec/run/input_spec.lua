@@ -49,10 +49,10 @@ describe("an input", function()
     ["a redirected file"] = "lua5.4 twice.lua -",
     ["a FIFO"] = "cat >in && mkfifo f.trace && { cat in >f.trace & lua5.4 twice.lua f.trace; }",
   } do
-    it("can be read twice from " .. name, function()
+    it("can be read twice, without its byte-order mark, from " .. name, function()
       local folder = files.folder()
       files.write(folder .. "/twice.lua", twice)
-      local run = process.run(line, { cwd = folder, stdin = trace })
+      local run = process.run(line, { cwd = folder, stdin = "\u{FEFF}" .. trace })
       assert.equal("", run.stderr)
       assert.is_true(run.stdout == "trace " .. trace .. trace)
     end)

@@ -12,7 +12,7 @@ local FORMAT_OF_EXTENSION = { heapsnapshot = "snapshot", trace = "trace", lua = 
 ---@field name string What messages call it.
 ---@field format "snapshot"|"trace"|"lua"|"json"
 ---@field file file*
----@field start integer Where the content starts in `file`.
+---@field start integer Where the content starts in `file`, after any byte-order mark.
 local Input = {}
 Input.__index = Input
 
@@ -21,12 +21,6 @@ Input.__index = Input
 ---@return "snapshot"|"trace"|"lua"|nil
 function inputs.format_of_path(path)
   return FORMAT_OF_EXTENSION[path:lower():match("%.(%a+)$")]
-end
-
----@param head string The first bytes of a file.
----@return string
-local function without_bom(head)
-  return (head:gsub("^\u{FEFF}", ""))
 end
 
 ---@param name string
@@ -74,14 +68,16 @@ function inputs.open(path, format)
   end
   local input = setmetatable({ name = name, file = file, start = file:seek() }, Input)
   local head = checked(name, "read", file:read(BLOCK)) or ""
-  local text = without_bom(head)
+  local text = head:gsub("^\u{FEFF}", "")
   if text:find("^.?\0") or text:find("^[^\t-\r -~]") then
     local advice = "unpack it if it is gzipped, or save it as UTF-8 if it is UTF-16"
     failure.input("%s is not plain text; %s", name, advice)
   end
   input.format = format or inputs.format_of_path(path) or format_of_content(name, text)
-  if not input.start then
-    input:spool(head)
+  if input.start then
+    input.start = input.start + #head - #text
+  else
+    input:spool(text)
   end
   return input
 end
@@ -94,14 +90,13 @@ end
 
 ---@return string
 function Input:text()
-  return without_bom(checked(self.name, "read", self:rewind():read("a")))
+  return checked(self.name, "read", self:rewind():read("a"))
 end
 
 --- Identifies the file by its content.
 ---@return string
 function Input:digest()
   local block, digest = checked(self.name, "read", self:rewind():read(BLOCK)) or "", nil
-  block = without_bom(block)
   while block do
     digest = core.digest(block, digest)
     block = checked(self.name, "read", self.file:read(BLOCK))
