@@ -23,8 +23,10 @@ return function(code, owns_globals)
   while pending[1] do
     local holder = table.remove(pending)
     if type(holder) == "table" then
-      for _, value in next, holder do
+      reach(getmetatable(holder))
+      for key, value in next, holder do
         entries = entries + 1
+        reach(key)
         reach(value)
       end
     elseif not places.is_library(debug.getinfo(holder, "S").source) then
