@@ -353,7 +353,7 @@ describe("gcsim compare", function()
     assert.matches("\ncollector +heap_size +.* collections +moved", run.stdout)
     assert.matches("\ncopying +1.5x +too small: out of memory\ncopying +4.00 kB +%d", run.stdout)
     assert.matches("A heap of 1x is 1,216 B", run.stdout)
-    assert.matches("Pauses%sleave%sout", run.stdout)
+    assert.matches("no room for times", run.stdout)
   end)
 
   it("shows the scenario's triggers where only some heap sizes keep them", function()

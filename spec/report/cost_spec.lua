@@ -85,6 +85,16 @@ describe("a comparison in a heap with a size", function()
     end
   end)
 
+  it("shows the times of repeats in a table that is full, and explains no others", function()
+    local flags = "--collector incremental,refcount,sticky-immix --step 1 --heap-size 2x,30x "
+    local _, repeated = compare(flags .. "--repeat 2")
+    assert.matches("hits all pauses.*Times are medians of 2 runs", repeated)
+    local _, once = compare(flags .. "--tape false")
+    assert.not_matches("hits all pauses", once)
+    assert.not_matches("Each time", once)
+    assert.matches("no room for times", once)
+  end)
+
   it("takes a nursery that only the larger multiples have room for", function()
     local lines = compare("--collector scavenger --nursery-size 256k --heap-size 2x,100x")
     assert.matches("\n *2x +too small[^\n]*\n *100x +%d", lines)

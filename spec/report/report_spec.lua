@@ -74,7 +74,7 @@ describe("a report's finding", function()
     result(QUEUE, CLOSE)
   )
   finds(
-    "only stack ran, with 12.0 ms of mark time; 1 configuration failed.",
+    "only stack ran, with its mark time at 12.0 ms; 1 configuration failed.",
     failed(QUEUE, "no"),
     result(STACK, FAST)
   )

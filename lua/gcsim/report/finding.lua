@@ -217,8 +217,8 @@ local function of_comparison(group)
     return ("no configuration measures %s"):format(what)
   elseif #ranked == 1 then
     local verb = #group.ran == 1 and "ran" or "can be ranked"
-    local sentence = "only %s %s, with %s of %s"
-    return sentence:format(name_of(group, ranked[1]), verb, figure_of(group, ranked[1]), what)
+    local sentence = "only %s %s, with its %s at %s"
+    return sentence:format(name_of(group, ranked[1]), verb, what, figure_of(group, ranked[1]))
   elseif group.sizes[2] and not tables.filter(ranked, has_paused)[1] then
     return "no heap was small enough to need a collection, so try smaller ones or a longer run"
   elseif group.sizes[2] then

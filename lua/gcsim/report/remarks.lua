@@ -11,6 +11,7 @@ local COST = "The tracing cost is the work of all pauses, counted in objects tra
   .. "edges, bytes moved and remembered slots, but not what allocators and barriers do in between."
 local PLACED = "With a heap_size, moving bytes takes no time, and much of the elapsed time is the "
   .. "simulator's. Pauses leave out what allocators and barriers do in between."
+local NO_ROOM = "The table has no room for times. To see them too, give --repeat 5."
 local FALLBACKS = "A cycle “fell back” if it ran out of room, and ended in one full pause."
 
 --- Says so if half of some row's runs were disturbed, since a median withstands only fewer.
@@ -75,8 +76,8 @@ local function of_ranking(group)
   add(needed, ("To tell a difference from noise, use --repeat %s or more."):format(needed))
   if group.aside[1] then
     local sentence = "%s is not ranked: it does most of its work between the pauses, in changes of "
-      .. "counts, which the %s leaves out."
-    add(true, sentence:format(group.aside[1].options.collector, columns.view(group.measure).name))
+      .. "counts, which the ranked figure leaves out."
+    add(true, sentence:format(group.aside[1].options.collector))
   end
   return sentences
 end
@@ -119,12 +120,13 @@ local function of_times(group)
 end
 
 ---@param group gcsim.Group One in which something ran.
+---@param hides_times? boolean Whether the table had no room for the times that were measured.
 ---@return string[] sentences
-function remarks.of(group)
+function remarks.of(group, hides_times)
   local sentences = of_ranking(group)
   sentences[#sentences + 1] = group.measure == "tracing_cost" and COST or nil
   sentences[#sentences + 1] = columns.any_has(group.ran, "fallbacks", 1) and FALLBACKS or nil
-  tables.append(sentences, of_times(group))
+  tables.append(sentences, hides_times and { NO_ROOM } or of_times(group))
   sentences[#sentences + 1] = remarks.base(group.results)
   return sentences
 end

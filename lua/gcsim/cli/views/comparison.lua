@@ -5,6 +5,7 @@ local groups = require "gcsim.report.group"
 local heading = require "gcsim.run.heading"
 local layout = require "gcsim.format.layout"
 local remarks = require "gcsim.report.remarks"
+local results = require "gcsim.run.result"
 local tables = require "gcsim.tables"
 local text = require "gcsim.format.text"
 
@@ -38,21 +39,33 @@ local function draw(group, varying, keys)
   return layout.columns(rows, table.concat(alignment) .. ("r"):rep(#keys))
 end
 
+---@param keys string[]
+---@return string[]
+local function times_among(keys)
+  return tables.filter(keys, function(key)
+    return results.is_time(COLUMNS[key].figure or "")
+  end)
+end
+
+--- Drops columns until the table fits. Repeats are made for their times, so one of those stays.
 ---@param group gcsim.Group
 ---@param varying string[]
----@return string
+---@return string drawn
+---@return boolean hides_times
 local function draw_to_fit(group, varying)
   local keys = columns.keys(group.measure, varying, group.results)
+  local first_time = times_among(keys)[1]
+  local kept = #group.ran[1].samples > 1 and first_time
   local drawn = draw(group, varying, keys)
   for _, spare in ipairs(columns.view(group.measure, varying).spare) do
-    if text.width(drawn:match("[^\n]*")) > layout.WIDTH and spare ~= group.measure then
+    if text.width(drawn:match("[^\n]*")) > layout.WIDTH and spare ~= group.measure and spare ~= kept then
       keys = tables.filter(keys, function(key)
         return key ~= spare
       end)
       drawn = draw(group, varying, keys)
     end
   end
-  return drawn
+  return drawn, first_time ~= nil and not times_among(keys)[1]
 end
 
 ---@param list gcsim.Result[] At least one of them has no `error`.
@@ -62,10 +75,11 @@ end
 ---@return string
 function comparison.render(list, varying, measure, conflicts)
   local group = groups.new(list, measure)
-  local parts = { heading.of(list, varying), draw_to_fit(group, varying) }
+  local drawn, hides_times = draw_to_fit(group, varying)
+  local parts = { heading.of(list, varying), drawn }
   parts[#parts + 1] = group.sizes[2] and layout.columns(finding.by_size(group), "llrr")
   parts[#parts + 1] = list[2] and layout.paragraph(finding.of(group))
-  local notes = remarks.of(group)
+  local notes = remarks.of(group, hides_times)
   notes[#notes + 1] = remarks.left_out(conflicts)
   parts[#parts + 1] = table.concat(tables.map(notes, layout.paragraph))
   return table.concat(parts, "\n")
