@@ -92,6 +92,20 @@ end]]
     assert.equal(1000, coroutine.wrap(profiler.stop)(profiler).sites[1].objects)
   end)
 
+  it("refuses a second at the user's line, unless the host has lost the first", function()
+    local shown = support.hosted [[
+local first = gcsim.profiler()
+print(pcall(function() local _ = gcsim.profiler() end))
+print(pcall(gcsim.profile, function() end))
+first = nil
+local second = gcsim.profiler { sample = 1 }
+for _ = 1, 5000 do local t = {} end
+print(second:stop().sites[1].objects)]]
+    local refusal = "false\t[^\n]*:%d+: a profile is already being taken\n"
+    assert.matches("^" .. refusal:rep(2) .. "5000\n$", shown)
+    assert.not_matches("init.lua", shown)
+  end)
+
   it("refuses a finalizer, and goes on", function()
     local shown = support.hosted [[
 local profiler = gcsim.profiler { sample = 1 }

@@ -51,6 +51,27 @@ function profile.check(given)
   return chosen
 end
 
+---@type gcsim.CoreProfiler? The one that `profile.start` has started, until it stops.
+local started = nil
+local holders = setmetatable({}, { __mode = "k" })
+
+--- A console easily loses a profiler, which could then never be stopped.
+local function close_if_lost()
+  if started and collectgarbage() and not next(holders) then
+    started:close()
+    started = nil
+  end
+end
+
+--- Calls the core, and raises its refusal as a mistake in the user's call.
+---@param f function
+---@param argument any
+---@return any
+local function ask(f, argument)
+  local value, problem = failure.attempt(f, argument)
+  return problem and failure.usage("%s", problem) or value
+end
+
 ---@param depth integer
 local function descend(depth)
   if depth > 0 then
@@ -75,12 +96,14 @@ function profile.call(f, given)
       failure.usage("the program must be a function, not a %s", type(f))
     end
     local chosen, outputs = profile.check(given), load_outputs()
+    close_if_lost()
     local snapshot <close> = chosen.snapshot and files.draft(chosen.snapshot)
     local trace <close> = chosen.trace and files.draft(chosen.trace)
-    local profiler <close> = core.profiler(tables.merge(chosen, { trace = trace and trace.file }))
-    profiler:call(f, deepen_stack)
+    local profiler <close> =
+      ask(core.profiler, tables.merge(chosen, { trace = trace and trace.file }))
     local defined = debug.getinfo(f, "S")
     local subject = findings.name { source = defined.short_src, line = defined.linedefined }
+    failure.call_users(subject, profiler.call, profiler, f, deepen_stack)
     local found = findings.complete(profiler:findings(true), subject)
     if trace and not found.counted.is_forked then
       trace:keep()
@@ -125,7 +148,7 @@ function Profiler:stop()
     running:collect()
     running:stop()
     local _ <close> = running
-    self.running = nil
+    self.running, started, holders[self] = nil, nil, nil
     self.last = profile_so_far(running)
   end
   return self.last
@@ -137,12 +160,15 @@ Profiler.__close = Profiler.stop
 ---@param given? gcsim.ProfilerSettings
 ---@return gcsim.Profiler
 function profile.start(given)
-  local running = failure.blame_caller(function()
-    return core.profiler(settings.complete(given, HOST_NUMBERS))
+  local profiler = setmetatable({}, Profiler)
+  failure.blame_caller(function()
+    profiler.running = ask(core.profiler, settings.complete(given, HOST_NUMBERS))
+    load_outputs()
+    close_if_lost()
+    holders[profiler] = true
+    ask(profiler.running.start, profiler.running)
   end)
-  local profiler = setmetatable({ running = running }, Profiler)
-  load_outputs()
-  running:start()
+  started = profiler.running
   return profiler
 end
 
