@@ -54,11 +54,12 @@ test("the page names the leak, and draws the live heap by line", () =>
 test("the keyboard reaches each chart and table", () =>
   visit("app.lua.html", async (page) => {
     await page.keyboard.press("Tab");
+    assert.equal(await page.locator(".table:focus-visible").count(), 1);
+    await page.keyboard.press("Tab");
     await page.keyboard.press("End");
     assert.match(await page.locator("#tip").innerText(), /app.lua:2 < app.lua:6: 600 kB/);
     for (const part of [
       ".survival .plot",
-      ".table",
       ".flame ol",
       ".flame ol",
       ".table",
@@ -82,6 +83,7 @@ test("the flame graph draws each call to scale, and widens the one that is chose
       (await graph.getByText(name).first().boundingBox()).width / (await graph.boundingBox()).width;
     const assertShare = async (name, expected) =>
       assert.ok(Math.abs((await share(name)) - expected) < 0.02, `${name}: ${await share(name)}`);
+    assert.ok(await page.$eval(".pointed", (line) => line.scrollHeight <= line.clientHeight));
     await assertShare("large (calls.lua:3)", 0.75);
     await assertShare("small (calls.lua:2)", 0.25);
     await graph.getByText("small").click();
@@ -91,6 +93,8 @@ test("the flame graph draws each call to scale, and widens the one that is chose
     await assertShare("small", 0.25);
     const first = await page.locator("table").last().locator("tbody tr").first().innerText();
     assert.match(first, /leaf \(calls.lua:1\)\s+224 kB\s+224 kB/);
+    const script = page.locator("table").last().getByText("calls.lua", { exact: true });
+    assert.equal(await script.count(), 1);
   }));
 
 for (const look of ["phone", "lecture", "print", "dark"]) {

@@ -222,12 +222,12 @@ function profile_page.render(found)
     tables.map(words.caveats(found), function(caveat)
       return document.note((caveat:gsub("^%l", string.upper)))
     end),
+    leak_table(run),
+    growth and document.note(growth) or false,
     charts.row {
       #profile.timeline > 1 and profile.peak_live_bytes > 0 and heap_figure(run),
       #profile.survival > 0 and survival.figure(profile.survival),
     },
-    leak_table(run),
-    growth and document.note(growth) or false,
     flame_graphs(run, tree),
     line_table(run),
     document.note(

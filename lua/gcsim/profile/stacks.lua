@@ -26,14 +26,20 @@ function stacks.name(func, aliases)
   return func.name ~= "" and ("%s (%s)"):format(func.name, place) or place
 end
 
+--- A script's compilation has the name of its main chunk, and so counts as part of that.
 ---@param counted gcsim.CountedStacks
 ---@return gcsim.CallNode root
 function stacks.tree(counted)
   local root = { callees = {}, bytes = 0, live_bytes = 0 }
   local nodes, of_stack, by_function = {}, { [0] = root }, { [root] = {} }
+  local by_name, functions = {}, {}
+  for index, func in ipairs(counted.functions) do
+    local name = stacks.name(func)
+    by_name[name] = by_name[name] or func
+    functions[index] = by_name[name]
+  end
   for stack, line in ipairs(counted.line) do
-    local caller, func =
-      of_stack[counted.callers[stack]], counted.functions[counted.lines[line].func]
+    local caller, func = of_stack[counted.callers[stack]], functions[counted.lines[line].func]
     local node = by_function[caller][func]
     if not node then
       node = { func = func, caller = caller, callees = {}, bytes = 0, live_bytes = 0 }
