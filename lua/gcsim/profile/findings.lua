@@ -137,14 +137,9 @@ end
 ---@param field string
 ---@return T[]
 function findings.largest_first(list, field)
-  local sorted, rank = {}, {}
-  for index, item in ipairs(list) do
-    sorted[index], rank[item] = item, index
-  end
-  table.sort(sorted, function(a, b)
-    return a[field] > b[field] or a[field] == b[field] and rank[a] < rank[b]
+  return tables.sorted_by(list, function(item)
+    return -item[field]
   end)
-  return sorted
 end
 
 ---@param line gcsim.LineTotal
