@@ -95,6 +95,14 @@ describe("a comparison in a heap with a size", function()
     assert.matches("no room for times", once)
   end)
 
+  it("does not call collectors equal because their times are too few to test", function()
+    local _, text = compare(
+      "--collector copying,mark-sweep,mark-compact --heap-size 9x,12x --rank elapsed_ns --repeat 1"
+    )
+    assert.matches("had the least elapsed time .*, but so few runs cannot tell that", text)
+    assert.not_matches("2 others", text)
+  end)
+
   it("takes a nursery that only the larger multiples have room for", function()
     local lines = compare("--collector scavenger --nursery-size 256k --heap-size 2x,100x")
     assert.matches("\n *2x +too small[^\n]*\n *100x +%d", lines)

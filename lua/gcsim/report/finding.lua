@@ -151,14 +151,14 @@ local function of_winner(group, what)
   return ("%s, but %s %s within the noise of it"):format(lead, name_or_count(group, close), verb)
 end
 
---- The best in one size of heap, with those that are not shown to be worse.
+--- The best in one size of heap, with those that a test has not shown to be worse.
 ---@param group gcsim.Group
 ---@param contest gcsim.Ranking
 ---@return string
 local function leaders(group, contest)
   local options = groups.besides_size(group)
   local names = tables.distinct(contest.ranked, function(result)
-    return contest.standings[result].verdict ~= "slower"
+    return not tables.contains({ "slower", "untested" }, contest.standings[result].verdict)
         and set_apart(groups.phrase(result, options), #options)
       or nil
   end)
@@ -171,13 +171,14 @@ end
 ---@param what string
 ---@return string
 local function of_sweep(group, what)
-  local spans, clauses = {}, {}
+  local spans, clauses, caveat = {}, {}, ""
   for _, contest in ipairs(group.contests[2] and group.contests or {}) do
     local who, size = leaders(group, contest), groups.size_name(contest.ranked[1])
     if not spans[1] or spans[#spans].who ~= who then
       table.insert(spans, { who = who, from = size })
     end
     spans[#spans].to = size
+    caveat = contest.repeats_needed and ", but so few runs cannot tell that from noise" or caveat
   end
   for index, span in ipairs(spans) do
     local sizes = span.from == span.to and "in " .. span.from
@@ -189,7 +190,7 @@ local function of_sweep(group, what)
     )
   end
   if clauses[1] and #clauses <= MOST_SPANS then
-    return table.concat(clauses, "; ")
+    return table.concat(clauses, "; ") .. caveat
   end
   local first, last = group.sizes[1].ranked[1], group.sizes[#group.sizes].ranked[1]
   return ("the %s went from %s in a heap of %s to %s in %s"):format(
