@@ -10,6 +10,11 @@ const scenario = (body) => `return function(vm)\n  ${body}\nend\n`;
 
 test("is one file of at most 1.5 MB", () => assert.ok(fs.statSync(BUILT).size <= 1.5e6));
 
+inPlayground("promises no full run of a scenario that is always small", async ({ page }) => {
+  await page.selectOption("#menu", { label: "regions" });
+  assert.match(await page.textContent("#hint"), /choose the scavenger and press Watch/);
+});
+
 for (const colorScheme of ["light", "dark"]) {
   const opens = async ({ page, frame }) => {
     assert.match(await page.textContent("#hint"), /^[^.]*Watch[^.]*\.$/);

@@ -29,6 +29,12 @@ function rulesIn(markdown) {
   return joinWords(words.filter((word, at) => RULES.test(word) || takesValue(words[at - 1] ?? "")));
 }
 
+// These scenarios are small in every run.
+const HINTS = {
+  tour: "Play the viewer to see the garbage found, then choose another collector and press Watch.",
+  regions: "Play the viewer to see Immix mark lines, then choose the scavenger and press Watch.",
+};
+
 function scenarios(catalog) {
   const listed = catalog.filter(({ kind }) => kind === "scenario");
   listed.sort((a, b) => (b.name === "tour") - (a.name === "tour"));
@@ -37,9 +43,8 @@ function scenarios(catalog) {
       group: "Scenarios",
       title: name,
       hint:
-        name === "tour"
-          ? "Play the viewer to see the garbage found, then choose another collector and press Watch."
-          : `${summary}: Watch shows a small run, and Compare ranks the collectors on a full one.`,
+        HINTS[name] ??
+        `${summary}: Watch shows a small run, and Compare ranks the collectors on a full one.`,
       files: new Map([[`${name}.lua`, read(`lua/gcsim/scenarios/${name}.lua`)]]),
       main: `${name}.lua`,
     }),
