@@ -58,13 +58,7 @@ test("the keyboard reaches each chart and table", () =>
     await page.keyboard.press("Tab");
     await page.keyboard.press("End");
     assert.match(await page.locator("#tip").innerText(), /app.lua:2 < app.lua:6: 600 kB/);
-    for (const part of [
-      ".survival .plot",
-      ".flame ol",
-      ".flame ol",
-      ".table",
-      ".table",
-    ]) {
+    for (const part of [".survival .plot", ".flame ol", ".flame ol", ".table", ".table"]) {
       await page.keyboard.press("Tab");
       assert.equal(await page.locator(`${part}:focus-visible`).count(), 1, part);
     }

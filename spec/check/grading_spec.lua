@@ -124,9 +124,9 @@ describe("growth", function()
   for name, start in pairs {
     ["as the file loads"] = FILLED .. "return function(heap)",
     ["in a global"] = FILLED:gsub("local ", "") .. "return function(heap)",
-    ["in a class"] = ("local Class = {} Class.__index = Class do %s Class.stack = stack end "):format(
-      FILLED
-    ) .. "local self = setmetatable({}, Class) return function(heap) local stack = self.stack ",
+    ["in a class"] = FILLED
+      .. "local Class = { stack = stack } Class.__index = Class "
+      .. "local self = setmetatable({}, Class) return function(heap) local stack = self.stack ",
     ["as the marker starts"] = "return function(heap) " .. FILLED,
   } do
     it("counts a stack that is filled " .. name .. " #long", function()

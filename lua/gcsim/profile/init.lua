@@ -161,14 +161,14 @@ Profiler.__close = Profiler.stop
 ---@return gcsim.Profiler
 function profile.start(given)
   local profiler = setmetatable({}, Profiler)
-  failure.blame_caller(function()
-    profiler.running = ask(core.profiler, settings.complete(given, HOST_NUMBERS))
+  started = failure.blame_caller(function()
+    local running = ask(core.profiler, settings.complete(given, HOST_NUMBERS))
     load_outputs()
     close_if_lost()
-    holders[profiler] = true
-    ask(profiler.running.start, profiler.running)
+    profiler.running, holders[profiler] = running, true
+    ask(running.start, running)
+    return running
   end)
-  started = profiler.running
   return profiler
 end
 

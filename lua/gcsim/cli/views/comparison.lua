@@ -58,7 +58,11 @@ local function draw_to_fit(group, varying)
   local kept = #group.ran[1].samples > 1 and first_time
   local drawn = draw(group, varying, keys)
   for _, spare in ipairs(columns.view(group.measure, varying).spare) do
-    if text.width(drawn:match("[^\n]*")) > layout.WIDTH and spare ~= group.measure and spare ~= kept then
+    if
+      text.width(drawn:match("[^\n]*")) > layout.WIDTH
+      and spare ~= group.measure
+      and spare ~= kept
+    then
       keys = tables.filter(keys, function(key)
         return key ~= spare
       end)
