@@ -54,6 +54,7 @@ describe("gcsim report", function()
 
   for form, text in pairs {
     ["CRLF and blank lines"] = "\r\n" .. SAVED:gsub("\n", "\r\n\r\n"),
+    ["joined arrays with byte-order marks"] = SAVED:gsub("[^\n]+", "\u{FEFF}[%0]"),
     ["joined files with byte-order marks"] = SAVED:gsub("[^\n]+", "\u{FEFF}%0"),
     ["no last line break"] = SAVED:sub(1, -2),
     ["pretty-printed objects"] = SAVED:gsub("[^\n]+", pretty),

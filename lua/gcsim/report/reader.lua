@@ -230,10 +230,10 @@ function reader.read(path)
   end
   while source:find("[^%s,]", position) do
     position = source:find("[^%s,]", position) --[[@as integer]]
-    local mark = source:match("^[][]", position)
+    local mark = source:match("^\u{FEFF}", position) or source:match("^[][]", position)
     open_arrays = open_arrays + (mark == "[" and 1 or mark == "]" and -1 or 0)
     if mark and open_arrays >= 0 then
-      position = position + 1
+      position = position + #mark
     else
       local ok, result, after = pcall(read_one, source, position)
       if not ok then
