@@ -113,6 +113,17 @@ setmetatable({}, { __gc = function() print(pcall(profiler.stop, profiler)) end }
 for _ = 1, 5000 do local t = {} end
 print(profiler:stop().sites[1].objects)]]
     assert.matches("^false\t.*a finalizer cannot use the profiler\n5000\n$", shown)
+    assert.not_matches("init.lua", shown)
+  end)
+
+  it("blames the caller for a dot in place of the colon", function()
+    local profiler <close> = gcsim.profiler()
+    for _, method in ipairs { profiler.report, profiler.stop } do
+      local _, problem = pcall(function()
+        method()
+      end)
+      assert.matches("profiler_spec.lua:%d+: .* called with a colon", problem)
+    end
   end)
 
   it("saves by the extension, and refuses another", function()

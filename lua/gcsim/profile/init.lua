@@ -3,6 +3,7 @@ local core = require "gcsim.core"
 local failure = require "gcsim.failure"
 local files = require "gcsim.files"
 local findings = require "gcsim.profile.findings"
+local places = require "gcsim.places"
 local settings = require "gcsim.run.settings"
 local tables = require "gcsim.tables"
 
@@ -130,22 +131,35 @@ local function profile_so_far(running)
   return load_outputs().publish(findings.complete(running:findings(true), script or "Lua"))
 end
 
+--- Forces a collection for a method, and blames a mistake on that method's caller.
+---@param profiler gcsim.Profiler
+---@return gcsim.CoreProfiler? running
+local function collect(profiler)
+  if getmetatable(profiler) ~= Profiler then
+    error("a profiler's methods are called with a colon, as in profiler:report()", 3)
+  end
+  local running = profiler.running
+  if running then
+    local ok, problem = pcall(running.collect, running)
+    if not ok then
+      error(places.relocate(failure.message(problem)), 3)
+    end
+  end
+  return running
+end
+
 --- The profile since the start. It forces one full collection.
 ---@return gcsim.Profile
 function Profiler:report()
-  if not self.running then
-    return self.last
-  end
-  self.running:collect()
-  return core.unprofiled(profile_so_far, self.running)
+  local running = collect(self)
+  return running and core.unprofiled(profile_so_far, running) or self.last
 end
 
 --- Stops, and gives the last profile.
 ---@return gcsim.Profile
 function Profiler:stop()
-  local running = self.running
+  local running = collect(self)
   if running then
-    running:collect()
     running:stop()
     local _ <close> = running
     self.running, started, holders[self] = nil, nil, nil
