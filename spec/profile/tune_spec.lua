@@ -249,6 +249,14 @@ describe("a program that sets the collector itself", function()
     .. SET_PAUSE
     .. ", 1000)\n"
 
+  it("with several calls on a line has each kind of them in its default's name", function()
+    local line = 'collectgarbage "incremental" for n = 110, 112 do collectgarbage(%s, n) end\n'
+    local rows = tune(line:format(SET_PAUSE) .. STEADY, "TUNE --repeat 1 app.lua")
+    local expected = 'collectgarbage("incremental"); collectgarbage(%s, 110)'
+    assert.equal(expected:format(SET_PAUSE), rows[1].setting)
+    assert.same({ "app.lua:1" }, rows[1].replaces)
+  end)
+
   for how, case in pairs {
     ["on two lines"] = { WASTEFUL, { "app.lua:1", "app.lua:2" } },
     ["by stopping it"] = { "\ncollectgarbage 'stop'\n", { "app.lua:2" } },

@@ -15,7 +15,7 @@ typedef struct Outcome {
     _Atomic uint64_t allocated_by_others;
     bool has_raised, has_too_much;
     bool is_stopped;         /* the script has stopped the collector, and not restarted it */
-    char own_calls[1 << 14]; /* how it set the collector: "CALL\tFILE:LINE\n" once for each line */
+    char own_calls[1 << 14]; /* how it set the collector: lines of "CALL\tFILE:LINE" */
 } Outcome;
 
 typedef struct Trial {

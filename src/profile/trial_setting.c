@@ -60,11 +60,23 @@ static void describe_call(lua_State *L, char *call) {
     }
 }
 
+/* Calls that differ only in their numbers set the same thing, as in a loop that adapts the pause.
+ */
+static bool is_noted(const char *calls, const char *call, const char *ending) {
+    size_t option_length = (size_t)(strrchr(call, '"') - call);
+    for (const char *tab; (tab = strchr(calls, '\t')) != NULL; calls = tab + strcspn(tab, "\n")) {
+        calls += *calls == '\n';
+        if (strncmp(calls, call, option_length) == 0 && strncmp(tab, ending, strlen(ending)) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void note_call(lua_State *L, const char *place) {
     char call[LONGEST_CALL] = "", ending[LONGEST_PLACE + 2], *calls = trial->outcome->own_calls;
     (void)snprintf(ending, sizeof ending, "\t%s\n", place);
-    if (strstr(calls, ending)) return;
     describe_call(L, call);
+    if (is_noted(calls, call, ending)) return;
     append(calls, sizeof trial->outcome->own_calls, call);
     append(calls, sizeof trial->outcome->own_calls, ending);
 }

@@ -75,7 +75,7 @@ function settings.with(statements, interpreter)
 end
 
 ---@class gcsim.OwnSetting
----@field statement string The first call of each line.
+---@field statement string The first call of each kind on each line.
 ---@field places string[] Each is "FILE:LINE", in the order in which they first ran.
 
 --- How the program set the collector, if it did. To stop the collector is a setting only if it
@@ -89,6 +89,7 @@ function settings.own(outcome)
       calls[#calls + 1], places[#places + 1] = call, place
     end
   end
+  places = tables.distinct(places, tostring)
   return calls[1] and { statement = table.concat(calls, "; "), places = places }
 end
 
