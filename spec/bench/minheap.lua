@@ -42,8 +42,30 @@ local function timed_lines(format, ...)
   return lines, ns
 end
 
+-- The least processor time of a few runs after a first, or nil if the heap is too small.
+local function model_seconds(trace, run)
+  local lines, least =
+    timed_lines("build/bench/model %s %s", trace, run:rep(1 + REPLAYS)), math.huge
+  for index = 2, #lines do
+    least = math.min(least, lines[index].clock - lines[index - 1].clock)
+  end
+  return lines[1].ok == 1 and least or nil
+end
+
+local function replay_seconds(tape, options)
+  local least = math.huge
+  for index = 1, 1 + REPLAYS do
+    local began = os.clock()
+    local vm = core.new(options)
+    tape:replay(vm)
+    vm:close()
+    least = index > 1 and math.min(least, os.clock() - began) or least
+  end
+  return least
+end
+
 -- Our replay's processor time over the model's, for each collector in a heap of three times the
--- base. Neither includes reading the trace, and each is the least of a few.
+-- base. Neither includes reading the trace. They take turns, since the machine's speed drifts.
 local function replay_ratios(trace)
   local experiment <close> = experiments.open(trace)
   local tape <close> = assert(tapes.record(function(vm)
@@ -51,22 +73,14 @@ local function replay_ratios(trace)
   end))
   local ratios = {}
   for _, model in ipairs(MODELS) do
-    if tables.contains(core.collectors(), model[1]) then
-      local configuration = experiment:configure { collector = model[1], heap_size = "3x" }
-      local size = configuration.options.heap_size
-      local run = model[2]:format(math.min(size // 8, 4 << 20)) .. (",base=1,heap=%d "):format(size)
-      local lines = timed_lines("build/bench/model %s %s", trace, run:rep(1 + REPLAYS))
-      local ours, theirs = math.huge, math.huge
-      for repetition = 1, lines[1].ok == 1 and REPLAYS or 0 do
-        local began = os.clock()
-        local vm = core.new(configuration.options)
-        tape:replay(vm)
-        vm:close()
-        ours = math.min(ours, os.clock() - began)
-        theirs = math.min(theirs, lines[repetition + 1].clock - lines[repetition].clock)
-      end
-      ratios[model[1]] = ours < math.huge and ours / theirs or nil
+    local options = experiment:configure({ collector = model[1], heap_size = "3x" }).options
+    local size, turns = options.heap_size, {}
+    local run = model[2]:format(math.min(size // 8, 4 << 20)) .. (",base=1,heap=%d "):format(size)
+    for turn = 1, bench.rounds + 2 do
+      local theirs = model_seconds(trace, run)
+      turns[turn] = theirs and replay_seconds(tape, options) / theirs
     end
+    ratios[model[1]] = turns[1] and bench.median(turns)
   end
   return ratios
 end

@@ -59,13 +59,18 @@ local function run(program, times, runner)
   return output_of(line:format(environment, runner, program.script, program.arguments(times)))
 end
 
--- The median time of the program under each of the runners.
+-- The median time of the program alone, and under each runner the median of its ratio to the run
+-- just before. Those two have met the machine at much the same speed.
 local function times_of(program, times, runners)
-  return table.unpack(bench.interleave(tables.map(runners, function(runner)
+  local alone = {}
+  local trials = tables.map(runners, function(runner)
     return function()
-      return bench.time(run, program, times, runner)
+      alone[#alone + 1] = bench.time(run, program, times, lua)
+      return bench.time(run, program, times, runner) / alone[#alone]
     end
-  end)))
+  end)
+  local ratios = bench.interleave(trials, 3 * bench.rounds)
+  return bench.median(alone), table.unpack(ratios)
 end
 
 local function bytes_by_line(program, times, runner)
@@ -90,27 +95,24 @@ local function errors_in_percent(program, times)
   return errors, profile.bytes
 end
 
-local short = { { "program", "alone", "every block", "ratio", "4 kB", "ratio" } }
-local long = { { "program", "allocated", "alone", "4 kB", "ratio", "median error, %", "worst" } }
+local short = { { "program", "alone", "every block, over that", "4 kB, over that" } }
+local long = { { "program", "allocated", "alone", "4 kB, over that", "median error, %", "worst" } }
 for _, program in ipairs(PROGRAMS) do
   if program.script then
-    local alone, exact, sampled = times_of(program, 1, { lua, profiler, sampler })
+    local alone, exact, sampled = times_of(program, 1, { profiler, sampler })
     table.insert(short, {
       program.name,
       units.time(alone),
-      units.time(exact),
-      bench.against(exact / alone, "<=", EXACT_SLOWDOWN),
-      units.time(sampled),
-      bench.figure(sampled / alone),
+      bench.against(exact, "<=", EXACT_SLOWDOWN),
+      bench.figure(sampled),
     })
-    alone, sampled = times_of(program, LONGER, { lua, sampler })
+    alone, sampled = times_of(program, LONGER, { sampler })
     local errors, bytes = errors_in_percent(program, LONGER)
     table.insert(long, {
       program.name,
       units.bytes(bytes),
       units.time(alone),
-      units.time(sampled),
-      bench.against(sampled / alone, "<=", SAMPLED_SLOWDOWN),
+      bench.against(sampled, "<=", SAMPLED_SLOWDOWN),
       bench.against(bench.median(errors), "<=", MEDIAN_ERROR_PERCENT),
       bench.figure(math.max(table.unpack(errors))),
     })
