@@ -46,9 +46,18 @@ local function add_help(parser)
   }
 end
 
+--- To load every command would take longer than many of them run.
+---@param first_word? string
+---@return string[]
+local function commands_needed(first_word)
+  local all = bundled.names("cli/commands")
+  return tables.contains(all, first_word) and { first_word } or all
+end
+
+---@param names string[]
 ---@return table parser
 ---@return table<string, gcsim.Command> commands
-local function build_parser()
+local function build_parser(names)
   local parser = argparse("gcsim", "A garbage-collector laboratory.")
     :usage("Usage: gcsim COMMAND ...")
     :epilog("To begin: gcsim list, then gcsim compare binary-trees. Each command has its --help.")
@@ -61,7 +70,7 @@ local function build_parser()
     finish_with("gcsim " .. gcsim.version)
   end)
   local commands = {}
-  for _, name in ipairs(bundled.names("cli/commands")) do
+  for _, name in ipairs(names) do
     local command = require("gcsim.cli.commands." .. name)
     local subparser = parser:command(name, command.summary)
     subparser:usage(("Usage: gcsim %s %s"):format(name, command.usage))
@@ -91,7 +100,7 @@ end
 ---@param argv string[]
 ---@return integer?
 local function dispatch(argv)
-  local parser, commands = build_parser()
+  local parser, commands = build_parser(commands_needed(argv[1]))
   local runs_program = commands[argv[1]] and commands[argv[1]].runs_program
   local args = runs_program and parse_up_to_program(parser, argv)
     or parser:parse(flags.join_values(argv))
