@@ -190,6 +190,7 @@ for _ = 1, 9000 do local t = {} end]]
     assert.is_true(support.site(profile, 1, "other").surviving_bytes > 0)
   end)
 
+  -- Its strings must not keep growing: the search for a leak's holder allocates, uncounted.
   it("counts what an allocator below it counts", function()
     local shown = support.hosted(support.with_library [[
 library.wrap()
@@ -200,7 +201,7 @@ for _, sample in ipairs { 1, 4096 } do
     for i = 1, 3000 do
       local list = {}
       for j = 1, i % 20 do list[j] = { i .. j } end
-      coroutine.wrap(table.concat)({ ("x"):rep(i), i })
+      coroutine.wrap(table.concat)({ ("x"):rep(i % 1100), i })
     end
     blocks, bytes = library.counts()
     blocks, bytes = blocks - blocks_before, bytes - bytes_before
