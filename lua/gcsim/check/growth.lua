@@ -10,6 +10,7 @@ growth.LEAST_DEPTH = 1000 -- below this, a stack is too small to tell from noise
 local LARGEST, LEAST = 1000, 20 -- the smaller size of the two
 local LINEAR = 15 -- work of n log n grows by 13
 local NOISE = 2048 -- bytes
+local TIE = 512 -- bytes
 local MOST_CONSTANT = 80000 -- bytes; a table with room for the whole graph needs more
 
 --- A figure on the graph where it grew most.
@@ -62,6 +63,14 @@ local function excess(memory)
   return math.max(memory.to - memory.from - NOISE, memory.to - MOST_CONSTANT)
 end
 
+--- Several graphs often need the same table, and then a few stray bytes must not choose among them.
+---@param memory gcsim.Growth
+---@param worst gcsim.Growth
+---@return boolean
+local function is_worse(memory, worst)
+  return excess(memory) > excess(worst) + TIE or excess(memory) > 0 and excess(worst) <= 0
+end
+
 ---@param search gcsim.FaultSearch One that has found no fault. It may do so now.
 ---@return gcsim.Growths?
 function growth.measure(search)
@@ -84,7 +93,7 @@ function growth.measure(search)
       if not worst.work or work.factor > worst.work.factor then
         worst.work = work
       end
-      if not worst.memory or excess(memory) > excess(worst.memory) then
+      if not worst.memory or is_worse(memory, worst.memory) then
         worst.memory = memory
       end
     end
