@@ -133,6 +133,18 @@ function failure.attempt(f, ...)
   return nil, places.relocate(failure.message(outcome)), core.error_details(outcome)
 end
 
+--- Like `attempt`, but raises the core's refusal as a mistake in the user's call.
+---@param f function
+---@param ... any
+---@return any value
+function failure.ask(f, ...)
+  local value, problem = failure.attempt(f, ...)
+  if problem then
+    failure.usage("%s", problem)
+  end
+  return value
+end
+
 --- Checks an argument that is a table or is left out.
 ---@param value any
 ---@param name string

@@ -21,17 +21,14 @@ static uint64_t integer_setting(lua_State *L, const char *name, lua_Integer low,
     return value;
 }
 
-static void push_metatable(lua_State *L);
+static Profiler *push_profiler(lua_State *L);
 
 static int new_profiler(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     if (!layout_is_known())
         raise_error(L, "the profiler does not know the inside of this Lua: it needs a stock "
                        "64-bit Lua 5.4.3 or later, or 5.5");
-    Profiler *profiler = lua_newuserdatauv(L, sizeof *profiler, 1);
-    memset(profiler, 0, sizeof *profiler);
-    push_metatable(L);
-    lua_setmetatable(L, -2);
+    Profiler *profiler = push_profiler(L);
     ProfileSettings *settings = &profiler->settings;
     settings->frames = (int)integer_setting(L, "frames", 1, MAX_FRAMES);
     settings->sample = integer_setting(L, "sample", 1, TIME_MASK);
@@ -190,7 +187,7 @@ static int import_snapshot(lua_State *L) {
     return 1;
 }
 
-static void push_metatable(lua_State *L) {
+static Profiler *push_profiler(lua_State *L) {
     static const luaL_Reg methods[] = {{"start", start},
                                        {"stop", stop},
                                        {"collect", collect},
@@ -201,10 +198,7 @@ static void push_metatable(lua_State *L) {
                                        {"__gc", close_profiler},
                                        {"__close", close_profiler},
                                        {NULL, NULL}};
-    if (!luaL_newmetatable(L, PROFILER_TYPE)) return;
-    luaL_setfuncs(L, methods, 0);
-    lua_pushvalue(L, -1);
-    lua_setfield(L, -2, "__index");
+    return push_object(L, sizeof(Profiler), PROFILER_TYPE, methods);
 }
 
 const luaL_Reg profile_functions[] = {{"profiler", new_profiler},

@@ -124,8 +124,8 @@ function findings.short_sources(lines)
   end
   local aliases = {}
   for source, list in pairs(endings) do
-    aliases[source] = tables.map(list, function(ending)
-      return sharers[ending] == 1 and not endings[ending] and ending ~= "init.lua" and ending or nil
+    aliases[source] = tables.filter(list, function(ending)
+      return sharers[ending] == 1 and not endings[ending] and ending ~= "init.lua"
     end)[1]
   end
   return aliases

@@ -3,7 +3,6 @@ local core = require "gcsim.core"
 local failure = require "gcsim.failure"
 local files = require "gcsim.files"
 local findings = require "gcsim.profile.findings"
-local places = require "gcsim.places"
 local settings = require "gcsim.run.settings"
 local tables = require "gcsim.tables"
 
@@ -64,15 +63,6 @@ local function close_if_lost()
   end
 end
 
---- Calls the core, and raises its refusal as a mistake in the user's call.
----@param f function
----@param argument any
----@return any
-local function ask(f, argument)
-  local value, problem = failure.attempt(f, argument)
-  return problem and failure.usage("%s", problem) or value
-end
-
 ---@param depth integer
 local function descend(depth)
   if depth > 0 then
@@ -101,7 +91,7 @@ function profile.call(f, given)
     local snapshot <close> = chosen.snapshot and files.draft(chosen.snapshot)
     local trace <close> = chosen.trace and files.draft(chosen.trace)
     local profiler <close> =
-      ask(core.profiler, tables.merge(chosen, { trace = trace and trace.file }))
+      failure.ask(core.profiler, tables.merge(chosen, { trace = trace and trace.file }))
     local defined = debug.getinfo(f, "S")
     local subject = findings.name { source = defined.short_src, line = defined.linedefined }
     failure.call_users(subject, profiler.call, profiler, f, deepen_stack)
@@ -140,9 +130,9 @@ local function collect(profiler)
   end
   local running = profiler.running
   if running then
-    local ok, problem = pcall(running.collect, running)
-    if not ok then
-      error(places.relocate(failure.message(problem)), 3)
+    local _, problem = failure.attempt(running.collect, running)
+    if problem then
+      error(problem, 3)
     end
   end
   return running
@@ -176,11 +166,11 @@ Profiler.__close = Profiler.stop
 function profile.start(given)
   local profiler = setmetatable({}, Profiler)
   started = failure.blame_caller(function()
-    local running = ask(core.profiler, settings.complete(given, HOST_NUMBERS))
+    local running = failure.ask(core.profiler, settings.complete(given, HOST_NUMBERS))
     load_outputs()
     close_if_lost()
     profiler.running, holders[profiler] = running, true
-    ask(running.start, running)
+    failure.ask(running.start, running)
     return running
   end)
   return profiler

@@ -191,16 +191,16 @@ end
 ---@return gcsim.Tuned?
 function tuning.choose(rows, has_limit)
   local default, size = rows[1], tuning.size_figure(rows)
-  local fitting = tables.map(rows, function(row)
-    return row.fits and row or nil
+  local fitting = tables.filter(rows, function(row)
+    return row.fits
   end)
   if has_limit or default.error then
     return lowest(fitting, has_limit and "cpu_ns" or size)
   end
   ---@param row gcsim.Tuned
-  local better = tables.map(fitting, function(row)
+  local better = tables.filter(fitting, function(row)
     local is_smaller = row[size] < default[size] * (1 - MARGIN)
-    return is_smaller and row.cpu_ns <= default.cpu_ns * (1 + MARGIN) and row or nil
+    return is_smaller and row.cpu_ns <= default.cpu_ns * (1 + MARGIN)
   end)
   return lowest(better, size) or default
 end
@@ -210,7 +210,7 @@ end
 ---@return gcsim.Tuned[]
 local function new_rows(statements, own)
   local all = tables.append({ own and own.statement }, statements)
-  return tables.map(tables.distinct(all, tostring), function(setting)
+  return tables.map(tables.unique(all), function(setting)
     local samples = { cpu_ns = {}, peak_bytes = {}, process_peak_bytes = {} }
     return {
       setting = setting,

@@ -71,7 +71,7 @@ function settings.with(statements, interpreter)
   for _, statement in ipairs(statements) do
     check(statement, interpreter)
   end
-  return tables.distinct(tables.append(tables.map(STANDARD, statement_of), statements), tostring)
+  return tables.unique(tables.append(tables.map(STANDARD, statement_of), statements))
 end
 
 ---@class gcsim.OwnSetting
@@ -89,8 +89,7 @@ function settings.own(outcome)
       calls[#calls + 1], places[#places + 1] = call, place
     end
   end
-  places = tables.distinct(places, tostring)
-  return calls[1] and { statement = table.concat(calls, "; "), places = places }
+  return calls[1] and { statement = table.concat(calls, "; "), places = tables.unique(places) }
 end
 
 return settings

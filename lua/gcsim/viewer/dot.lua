@@ -184,27 +184,17 @@ local function source(vm, drawing)
   return table.concat(lines, "\n") .. "\n}\n"
 end
 
---- Gives the core's own complaint about a VM or a handle, without this file's line.
----@param method function
----@param ... any
-local function check(method, ...)
-  local _, problem = failure.attempt(method, ...)
-  if problem then
-    failure.usage("%s", problem)
-  end
-end
-
 ---@param vm gcsim.VM
 ---@param centre? gcsim.Handle
 ---@param depth? number
 ---@return string
 function core.methods.dot(vm, centre, depth)
   local dot = failure.blame_caller(function()
-    check(core.methods.count, vm)
+    failure.ask(core.methods.count, vm)
     if centre == nil and depth == nil then
       return source(vm, whole_heap(vm))
     end
-    check(vm.kind, vm, centre)
+    failure.ask(vm.kind, vm, centre)
     depth = depth == nil and DEFAULT_DEPTH or depth --[[@as number]]
     if not math.type(depth) or not (depth >= 0 and depth == math.floor(depth)) then
       failure.usage("depth must be an integer from 0, or math.huge, not %s", tostring(depth))

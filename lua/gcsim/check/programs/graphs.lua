@@ -89,8 +89,8 @@ end
 ---@param instructions number
 ---@return integer? size Nil if that is no larger than the last.
 function Graph:next_size(instructions)
-  local larger = tables.map(graphs.SIZES, function(size)
-    return size > self.reached and size or nil
+  local larger = tables.filter(graphs.SIZES, function(size)
+    return size > self.reached
   end)
   local size = math.min(larger[1] or self.limit, self.limit)
   while size > self.reached and self:predict(size) > instructions do
